@@ -1,0 +1,3 @@
+from cc.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Settings, folders, bundled files, subprocesses and git."""

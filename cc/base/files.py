@@ -1,0 +1,32 @@
+"""Reading files that people wrote, and writing files that only the user may read."""
+
+import os
+from pathlib import Path
+
+
+def read_text(path: Path) -> str:
+    """The file's text, without a byte order mark and with plain line ends."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def make_private_dir(path: Path) -> Path:
+    if not path.parent.is_dir():
+        make_private_dir(path.parent)
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash leaves the old content or the new. Its mode is 0600."""
+    import tempfile
+
+    descriptor, temporary = tempfile.mkstemp(dir=make_private_dir(path.parent), prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        Path(temporary).unlink(missing_ok=True)
+        raise

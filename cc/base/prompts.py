@@ -1,0 +1,19 @@
+"""The prompts in `prompts/`. A file of the same name in the user's own `prompts` folder takes its place."""
+
+from functools import cache
+from string import Template
+
+from cc.base.files import read_text
+from cc.base.folders import bundled, config_dir
+
+
+def render_prompt(name: str, /, **variables: object) -> str:
+    """The text of `NAME.md`, with each `$variable` filled in."""
+    own = config_dir() / "prompts" / f"{name}.md"
+    template = Template(read_text(own)) if own.is_file() else _shipped(name)
+    return template.safe_substitute(variables).strip()
+
+
+@cache
+def _shipped(name: str) -> Template:
+    return Template(read_text(bundled("prompts") / f"{name}.md"))

@@ -1,0 +1,102 @@
+"""Reads a YAML file against type annotations, so that every mistake is named with its line."""
+
+import os
+import re
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cc.base.settings.schema import KEYS
+from cc.base.settings.values import check_range, is_scalar, parse_scalar, suggestion, without_none
+from cc.core.errors import Error
+
+MAX_BYTES = 1_000_000
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def compose(data: bytes, path: Path) -> yaml.Node | None:
+    """The YAML's tree of nodes, which know their lines. None for an empty file."""
+    if len(data) > MAX_BYTES:
+        raise Error(f"{path} is larger than {MAX_BYTES:,} bytes, so it cannot be a settings file.")
+    try:
+        node: yaml.Node | None = yaml.compose(data, Loader=yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Error(f"{path}:{line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise Error(f"{path} is nested too deeply to be read.") from None
+    return None if node is None or _is_null(node) else node
+
+
+class Document:
+    def __init__(self, path: Path, *, expand: bool) -> None:
+        self._path = path
+        self._expand = expand
+        self.unset_variables: list[str] = []
+
+    def entries(self, node: yaml.Node, what: str, known: Mapping[str, Any] | None = None) -> dict[str, yaml.Node]:
+        """A mapping's values by key, without the empty ones. With `known`, any other key is an error."""
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, f"{what} must hold 'key: value' lines.")
+        found: dict[str, yaml.Node] = {}
+        for key_node, value_node in node.value:
+            written = self.read(key_node, str, "a key")
+            key = written if known is None else written.strip().lower().replace("-", "_")
+            if known is not None and key not in known:
+                raise self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
+            if key in found:
+                raise self.error(key_node, f"'{written}' is set twice. Remove one.")
+            found[key] = value_node
+        return {key: value for key, value in found.items() if not _is_null(value)}
+
+    def read(self, node: yaml.Node, hint: Any, name: str) -> Any:
+        """The node as a scalar, a tuple, a mapping or a named tuple, as the annotation says."""
+        hint = without_none(hint)
+        if is_scalar(hint):
+            return self._scalar(node, hint, name)
+        origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+        if origin is tuple:
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+            return tuple(self.read(item, arguments[0], name) for item in items if not _is_null(item))
+        if origin is Mapping:
+            entries = self.entries(node, f"'{name}'")
+            return {key: self.read(value, arguments[1], key) for key, value in entries.items()}
+        hints = hint.__annotations__
+        entries = self.entries(node, f"'{name}'", hints)
+        if missing := [key for key in hints if key not in entries and key not in hint._field_defaults]:
+            raise self.error(node, f"'{name}' needs '{missing[0]}'.")
+        return hint(**{key: self.read(value, hints[key], key) for key, value in entries.items()})
+
+    def setting(self, key: str, node: yaml.Node) -> Any:
+        value = self.read(node, KEYS[key].type, key)
+        try:
+            check_range(key, value)
+        except ValueError as error:
+            raise self.error(node, f"'{key}' {error}.") from None
+        return value
+
+    def error(self, node: yaml.Node, problem: str) -> Error:
+        return Error(f"{self._path}:{node.start_mark.line + 1}: {problem}")
+
+    def _scalar(self, node: yaml.Node, hint: Any, name: str) -> Any:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(node, f"'{name}' must be a single value. Put it in quotes if it holds ': ' or brackets.")
+        text = _VARIABLE.sub(self._variable, node.value) if self._expand else node.value
+        try:
+            return parse_scalar(text, hint)
+        except ValueError as error:
+            raise self.error(node, f"'{name}' {error}.") from None
+
+    def _variable(self, match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            self.unset_variables.append(match[1])
+        return os.environ.get(match[1], "")
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"

@@ -1,0 +1,47 @@
+"""Which projects the user has trusted, and for which content."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from cc.base.files import write_private
+from cc.base.folders import data_dir
+from cc.core.errors import Error
+
+FORMAT_VERSION = 1
+
+
+def is_trusted(root: Path, content: bytes) -> bool:
+    """Whether the user trusted this project while its settings file held exactly `content`."""
+    return _records().get(str(root)) == _digest(content)
+
+
+def trust(root: Path, content: bytes) -> None:
+    _save(_records() | {str(root): _digest(content)})
+
+
+def distrust(root: Path) -> None:
+    _save({project: digest for project, digest in _records().items() if project != str(root)})
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _path() -> Path:
+    return data_dir() / "trust.json"
+
+
+def _records() -> dict[str, str]:
+    try:
+        stored = json.loads(_path().read_bytes())
+        version, projects = stored["version"], dict(stored["projects"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}  # Trusting nothing is the safe reading of a missing or damaged file.
+    if version != FORMAT_VERSION:
+        raise Error(f"{_path()} was written by a newer cc. Upgrade cc, or remove the file.")
+    return projects
+
+
+def _save(projects: dict[str, str]) -> None:
+    write_private(_path(), json.dumps({"version": FORMAT_VERSION, "projects": projects}, indent=1).encode())

@@ -1,0 +1,1 @@
+"""The command line: the only package that touches stdout or the terminal."""

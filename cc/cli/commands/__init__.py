@@ -1,0 +1,1 @@
+"""One thin file for each command. Each exposes a Typer `app`."""

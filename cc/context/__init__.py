@@ -1,0 +1,1 @@
+"""Text in, safe and small text out."""

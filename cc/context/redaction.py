@@ -1,0 +1,117 @@
+"""Replaces secrets with placeholders, and knows how to put them back."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator
+
+from cc.context.secret_finder import Span, find_secrets
+from cc.core.errors import Error
+
+PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"
+
+
+class Redactor:
+    """One secret always gets the same placeholder. It is numbered, since even a short hash would help a guesser.
+
+    Redacting keeps every line break, and redacting twice changes nothing.
+    """
+
+    def __init__(self, known: Iterable[str] = (), patterns: Iterable[str] = (), *, enabled: bool = True) -> None:
+        """`known` holds values that are secret wherever they appear; `patterns` are the user's own."""
+        self.enabled = enabled
+        self._known = set(known)
+        self._patterns = [_compile(pattern) for pattern in patterns]
+        self._placeholders: dict[str, str] = {}
+        self._last_number = 0
+        self._lock = threading.Lock()
+
+    def redact(self, text: str) -> str:
+        if not self.enabled:
+            return text
+        pieces: list[str] = []
+        position = 0
+        for start, end, kind in self.find(text):
+            pieces += text[position:start], self.placeholder(text[start:end], kind)
+            position = end
+        return "".join(pieces) + text[position:]
+
+    def find(self, text: str) -> list[Span]:
+        """The secrets in the text, in order and without overlap, even when redaction is off."""
+        spans = [*find_secrets(text), *self._users_secrets(text)]
+        if not spans:
+            return []
+        # A value that was recognised in one place is just as secret where nothing gives it away.
+        recognised = {text[start:end]: kind for start, end, kind in spans if _is_distinctive(text[start:end])}
+        if len(recognised) <= 200:
+            spans += (span for value, kind in recognised.items() for span in _occurrences(value, text, kind))
+        return _merged(_outside_placeholders(spans, text))
+
+    def placeholder(self, secret: str, kind: str) -> str:
+        with self._lock:
+            if secret not in self._placeholders:
+                self._last_number += 1
+                self._placeholders[secret] = f"[REDACTED:{kind}#{self._last_number}]"
+            return self._placeholders[secret]
+
+    def add_known(self, secret: str) -> None:
+        self._known.add(secret)
+
+    def reserve(self, text: str) -> None:
+        """Never give out the numbers that an earlier run used in this text."""
+        with self._lock:
+            self._last_number = max([self._last_number, *map(int, re.findall(PLACEHOLDER, text))])
+
+    def restore(self, text: str, original: str) -> str:
+        """Put back the secrets that `original` holds. Any other placeholder stays, so no secret can be moved."""
+        with self._lock:
+            secrets = {mark: secret for secret, mark in self._placeholders.items() if secret in original}
+        return re.sub(PLACEHOLDER, lambda match: secrets.get(match[0], match[0]), text)
+
+    def _users_secrets(self, text: str) -> Iterator[Span]:
+        for value in tuple(self._known):
+            yield from _occurrences(value, text, "secret")
+        for pattern in self._patterns:
+            for match in pattern.finditer(text):
+                for line in re.compile(r"[^\r\n]+").finditer(text, *match.span()):
+                    yield Span(*line.span(), "custom")
+
+
+def placeholders_in(text: str) -> set[str]:
+    return {match[0] for match in re.finditer(PLACEHOLDER, text)} if "[REDACTED:" in text else set()
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.MULTILINE)
+    except re.error as error:
+        raise Error(f"redact_patterns: {pattern!r} is not a regular expression: {error}.") from None
+
+
+def _is_distinctive(value: str) -> bool:
+    return len(value) >= 8 and any(map(str.isdigit, value)) and not value.isdigit()
+
+
+def _occurrences(value: str, text: str, kind: str) -> Iterator[Span]:
+    start = text.find(value)
+    while start >= 0:
+        yield Span(start, start + len(value), kind)
+        start = text.find(value, start + len(value))
+
+
+def _outside_placeholders(spans: list[Span], text: str) -> list[Span]:
+    if "[REDACTED:" not in text:
+        return spans
+    taken = bytearray(len(text))
+    for match in re.finditer(PLACEHOLDER, text):
+        taken[match.start() : match.end()] = b"\1" * len(match[0])
+    return [span for span in spans if not any(taken[span.start : span.end])]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged

@@ -1,0 +1,142 @@
+"""What secrets look like.
+
+Each rule has hints: lower-case literals, one of which every match contains. A rule is compiled and run only on
+text that holds a hint. Where a pattern has a group, the group is the secret. No pattern may scan unboundedly
+from a position that can recur, or a long line would take quadratic time.
+"""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]
+    pattern: str
+
+
+def _token(kind: str, prefixes: str, body: str) -> Rule:
+    """A token with a fixed beginning."""
+    starts = prefixes.split()
+    choice = "|".join(start.replace(".", r"\.") for start in starts)
+    # It may follow an escape such as \n or %3D, but not the rest of a word.
+    boundary = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+    return Rule(kind, tuple(start.lower() for start in starts), f"{boundary}(?:{choice}){body}")
+
+
+_URL_SAFE = "[A-Za-z0-9_-]"
+_ALNUM = "[A-Za-z0-9]"
+
+TOKENS = (
+    _token("anthropic-key", "sk-ant-", f"{_URL_SAFE}{{20,}}"),
+    _token("openrouter-key", "sk-or-", f"{_URL_SAFE}{{20,}}"),
+    _token("openai-key", "sk-proj- sk-svcacct- sk-admin-", f"{_URL_SAFE}{{20,}}"),
+    _token("api-key", "sk-", f"(?={_URL_SAFE}{{0,40}}{_ALNUM}{{20}}){_URL_SAFE}{{20,}}"),
+    _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", f"{_ALNUM}{{20,}}"),
+    _token("github-token", "github_pat_", r"\w{22,}"),
+    _token("gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glsoat-", r"[\w.-]{19,}\w"),
+    _token("aws-key-id", "AKIA ASIA ABIA ACCA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _token("google-key", "AIza", f"{_URL_SAFE}{{30,}}"),
+    _token("google-oauth", "ya29. GOCSPX-", r"[\w.-]{19,}\w"),
+    _token("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", "[A-Za-z0-9-]{10,}"),
+    _token("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", f"{_ALNUM}{{16,}}"),
+    _token("npm-token", "npm_", f"{_ALNUM}{{30,}}"),
+    _token("pypi-token", "pypi-Ag", f"{_URL_SAFE}{{30,}}"),
+    _token("rubygems-key", "rubygems_", "[a-f0-9]{48}"),
+    _token("nuget-key", "oy2", "[a-z0-9]{43}(?![A-Za-z0-9])"),
+    _token("huggingface-token", "hf_", f"{_ALNUM}{{30,}}"),
+    _token("groq-key", "gsk_", f"{_ALNUM}{{30,}}"),
+    _token("xai-key", "xai-", f"{_ALNUM}{{40,}}"),
+    _token("perplexity-key", "pplx-", f"{_ALNUM}{{40,}}"),
+    _token("replicate-token", "r8_", f"{_ALNUM}{{30,}}"),
+    _token("sendgrid-key", "SG.", rf"{_URL_SAFE}{{16,32}}\.{_URL_SAFE}{{16,}}"),
+    _token("mailgun-key", "key-", "[a-f0-9]{32}(?![A-Za-z0-9])"),
+    _token("twilio-key", "SK", "[a-f0-9]{32}(?![A-Za-z0-9])"),
+    _token("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", "[a-f0-9]{40,}"),
+    _token("docker-token", "dckr_pat_ dckr_oat_", f"{_URL_SAFE}{{20,}}"),
+    _token("shopify-token", "shpat_ shpca_ shppa_ shpss_", "[a-fA-F0-9]{32,}"),
+    _token("square-token", "sq0atp- sq0csp-", f"{_URL_SAFE}{{22,}}"),
+    _token("vault-token", "hvs. hvb.", f"{_URL_SAFE}{{24,}}"),
+    _token("doppler-token", "dp.pt. dp.st. dp.sa.", r"[\w.-]{39,}\w"),
+    _token("databricks-token", "dapi", "[a-f0-9]{32}(?:-[0-9])?"),
+    _token("linear-key", "lin_api_", f"{_ALNUM}{{30,}}"),
+    _token("notion-token", "ntn_", f"{_ALNUM}{{40,}}"),
+    _token("atlassian-token", "ATATT3", "[A-Za-z0-9_=-]{40,}"),
+    _token("postman-key", "PMAK-", "[a-f0-9-]{40,}"),
+    _token("pulumi-token", "pul-", "[a-f0-9]{40}"),
+    _token("grafana-token", "glsa_ glc_", "[A-Za-z0-9_+/=]{32,}"),
+    _token("sentry-token", "sntrys_ sntryu_", "[A-Za-z0-9_+/=]{40,}"),
+    _token("new-relic-key", "NRAK-", "[A-Z0-9]{27}"),
+    _token("sonar-token", "squ_ sqp_ sqa_", "[a-f0-9]{40}"),
+    _token("buildkite-token", "bkua_", "[a-z0-9]{40,}"),
+    _token("circleci-token", "CCIPAT_", r"\w{40,}"),
+    _token("netlify-token", "nfp_", f"{_ALNUM}{{30,}}"),
+    _token("supabase-key", "sbp_ sb_secret_", f"{_URL_SAFE}{{30,}}"),
+    _token("planetscale-token", "pscale_tkn_ pscale_pw_", f"{_URL_SAFE}{{30,}}"),
+    _token("tailscale-key", "tskey-", "[A-Za-z0-9-]{24,}"),
+    _token("heroku-key", "HRKU-", f"{_URL_SAFE}{{30,}}"),
+    _token("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
+    Rule("terraform-token", (".atlasv1.",), rf"\b{_ALNUM}{{14}}\.atlasv1\.[A-Za-z0-9_=-]{{40,}}"),
+    Rule("telegram-token", (":aa",), rf"(?<![0-9])[0-9]{{8,10}}:AA{_URL_SAFE}{{32,}}"),
+    Rule("slack-webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})"),
+    Rule("discord-webhook", ("/api/webhooks/",), rf"/api/webhooks/[0-9]{{15,22}}/({_URL_SAFE}{{40,}})"),
+    Rule("azure-key", ("accountkey=", "accesskey="), r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
+    Rule("signature", ("sig=", "signature="), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=]{20,})"),
+    Rule("jwt", ("eyj",), rf"(?<![\w-])eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
+    Rule("registry-auth", ('"auth"',), r'"auth"[ \t]*:[ \t]*"([A-Za-z0-9+/]{16,}=*)"'),
+)
+
+_HEADER_START = r"""\\?["']?\]?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?"""
+
+# Secrets known by where they stand. What these match is dropped if it is plainly a reference or a mask.
+PLACES = (
+    Rule("url-password", ("://",), r"""://[^\s/:@"'<>]{0,200}+:(?![0-9]+(?:[/?#,]|\s))([^\s/"<>]{1,400})@[\w\[]"""),
+    Rule(
+        "authorization",
+        ("authorization",),
+        rf"(?i)authorization{_HEADER_START}(?:bearer|basic|token|digest|negotiate|apikey|bot)[ \t]+([\w.~+/=:-]{{4,}})",
+    ),
+    Rule(
+        "authorization",
+        ("authorization",),
+        rf"(?i)authorization{_HEADER_START}(?=[\w.-]{{0,40}}[0-9])([\w.~+/=-]{{12,}})",
+    ),
+    Rule("authorization", ("bearer ",), r"(?i)\bbearer (?=[\w.-]{0,40}[0-9])([\w.~+/-]{16,}=*)"),
+    Rule("cookie", ("cookie:",), r"""(?i)(?<![\w.])cookie:[ \t]*([\w.-]{1,80}=[^\r\n"']{8,})"""),
+    Rule("password", ("curl ",), r"""\bcurl [^\n]{0,300}?(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:([^\s"']{3,})"""),
+    Rule("password", ("mysql",), r"""\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"']{3,})"""),
+    Rule(
+        "password",
+        (" login ", "sshpass"),
+        r"""(?:\b(?:docker|podman|helm registry) login [^\n]{0,200}?|sshpass )-p ["']?([^\s"']{3,})""",
+    ),
+    Rule(
+        "password",
+        ("--password ", "--token ", "--api-key "),
+        r"""--(?:password|token|api-key) +["']?(?![-<\[])(?=\S{0,40}[0-9])([^\s"']{6,})""",
+    ),
+    Rule("password", ("<password>",), r"<password>([^<\s]{3,200})</password>"),
+    Rule("password", ("machine ",), r"\bmachine \S{1,200} login \S{1,200} password (\S{3,})"),
+)
+
+SECRET_WORDS = (
+    *("password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "credential", "_auth"),
+    *("apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey", "private_key"),
+    *("_key", "_dsn"),
+)
+
+# NAME=value, NAME: value, "name": "value" and name => 'value', where the name ends in a secret word.
+ASSIGNMENT = Rule(
+    "secret",
+    SECRET_WORDS,
+    rf"""(?ix)
+    (?P<word>{"|".join(SECRET_WORDS)}) (?:s|_base|_value|_?[0-9]{{1,2}})?
+    (?:\\?["'])? \]? (?P<sign>[ \t]{{0,40}} (?::=|=>|=(?!=)|:(?!:)) [ \t]{{0,40}})
+    (?: (?P<quote>\\?["']) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n])){{0,2000}}+) (?P=quote)
+      | ["']? (?P<bare>[^\s"'`]{{1,2000}}+) )
+    """,
+)
+
+KEY_BLOCK_HINT = "PRIVATE KEY"
+KEY_BLOCK_BEGIN = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+KEY_BLOCK_END = r"-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+KEY_BLOCK_MAX_LINES = 200

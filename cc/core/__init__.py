@@ -1,0 +1,1 @@
+"""Values, errors and the bounded loop. Standard library only, and no I/O."""

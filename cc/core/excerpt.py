@@ -1,0 +1,37 @@
+"""What is left of a text once it fits, and a piece of a request that has yet to be fitted."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+LineRange = tuple[int, int]  # first and last, counted from 1
+
+
+class Excerpt(NamedTuple):
+    text: str  # redacted, with its gaps marked
+    kept: tuple[LineRange, ...] = ()
+    omitted: tuple[LineRange, ...] = ()
+    total_lines: int = 0
+    shortened: tuple[int, ...] = ()  # kept lines that were too long to keep whole
+
+    @property
+    def whole(self) -> bool:
+        return not self.omitted and not self.shortened
+
+
+class Priority(IntEnum):
+    """Who gets the budget first."""
+
+    INPUT = 0  # what the user handed over: the failure, a diff, a file
+    NAMED = 1  # the source that it names
+    RULES = 2  # the project's rules and conventions
+    BACKGROUND = 3
+
+
+class Part(NamedTuple):
+    """One titled piece of a request."""
+
+    title: str
+    fit: Callable[[int], Excerpt]  # given tokens, returns at most that many; an empty text drops the part
+    priority: Priority = Priority.INPUT
+    share: float = 1.0  # the most of the whole budget that it may take

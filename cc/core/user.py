@@ -1,0 +1,33 @@
+"""What the layers below the command line may say to the user, and ask. All text is shown as inert data."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+
+class User(Protocol):
+    @property
+    def assume_yes(self) -> bool:
+        """Whether `--yes` was given."""
+
+    @property
+    def reachable(self) -> bool:
+        """Whether there is a terminal to ask on."""
+
+    def note(self, text: str) -> None:
+        """One line of progress, or of what was left out."""
+
+    def warn(self, text: str) -> None:
+        """One line about something that went wrong but does not end the run."""
+
+    def error(self, text: str) -> None:
+        """One line that `--quiet` does not hide."""
+
+    def show(self, text: str) -> None:
+        """Several lines that are not the result, such as an explanation."""
+
+    def confirm(self, question: str, *, detail: str = "", in_person: bool = False) -> bool:
+        """Show `detail`, then ask. `--yes` answers unless `in_person`. With no terminal the answer is no."""
+
+    def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
+        """A progress bar. Call what it yields with each amount of work done."""

@@ -1,0 +1,1 @@
+"""One file for each wire format, behind the `Provider` seam."""

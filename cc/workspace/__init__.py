@@ -1,0 +1,1 @@
+"""The project's files: what may be read, the trial copy, applying and undoing."""

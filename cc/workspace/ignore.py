@@ -1,0 +1,63 @@
+"""Ignore files in git's syntax, one for each folder."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cc.base.files import read_text
+from cc.core.errors import Error
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class IgnoreRules:
+    def __init__(self, root: Path, file_name: str, always: Sequence[str] = ()) -> None:
+        """No file can take back the patterns in `always`."""
+        self._root = root
+        self._file_name = file_name
+        self._always = _compile(always, "the 'ignore' setting")
+        self._specs: dict[str, GitIgnoreSpec | None] = {}
+        self._folders: dict[str, bool] = {}
+
+    def ignores(self, relative: str) -> bool:
+        """A folder's name ends in a slash."""
+        parent = relative.rstrip("/").rpartition("/")[0]
+        if parent and parent not in self._folders:
+            self._folders[parent] = self.ignores(f"{parent}/")
+        if (parent and self._folders[parent]) or (self._always and self._always.match_file(relative)):
+            return True
+        while True:  # The nearest file that has something to say decides.
+            if spec := self._spec(parent):
+                verdict = spec.check_file(relative[len(parent) :].lstrip("/")).include
+                if verdict is not None:
+                    return verdict
+            if not parent:
+                return False
+            parent = parent.rpartition("/")[0]
+
+    def without_ignored(self, paths: list[str]) -> list[str]:
+        if self._always or self._spec("") or any(path.endswith(self._file_name) for path in paths):
+            return [path for path in paths if not self.ignores(path)]
+        return paths
+
+    def _spec(self, folder: str) -> "GitIgnoreSpec | None":
+        if folder not in self._specs:
+            path = self._root / folder / self._file_name
+            text = read_text(path) if os.path.isfile(path) else ""
+            if "\0" in text:
+                raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.")
+            self._specs[folder] = _compile(text.splitlines(), str(path))
+        return self._specs[folder]
+
+
+def _compile(patterns: Sequence[str], source: str) -> "GitIgnoreSpec | None":
+    if not patterns:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise Error(f"{source}: {error}. Correct or remove that pattern.") from None

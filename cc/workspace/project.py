@@ -1,0 +1,112 @@
+"""The project's files as a model may see them: inside the root, not ignored, and not secret."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cc.base.folders import project_root
+from cc.core.errors import ToolError
+
+if TYPE_CHECKING:
+    from cc.workspace.ignore import IgnoreRules
+
+MAX_FILES = 200_000
+
+
+class Listing(NamedTuple):
+    paths: list[str]  # relative to the root, sorted
+    complete: bool  # False if the walk stopped at its bound
+
+
+class Project:
+    def __init__(self, cwd: Path, ignore: tuple[str, ...] = ()) -> None:
+        self.cwd = cwd
+        self.root = project_root(cwd)
+        self.ignore = ignore
+        self.is_git = os.path.exists(self.root / ".git")
+        home = Path(os.path.realpath(os.path.expanduser("~")))
+        # The home folder, or one above it, is no project: it holds everything the user has.
+        self.is_broad = home.is_relative_to(self.root)
+
+    def resolve(self, path: str) -> str:
+        """The path relative to the root, with symlinks followed. Raises `ToolError` if it is off limits.
+
+        A relative path starts at the root. The file need not exist.
+        """
+        relative = self.confine(path)
+        # A link must not be a way round the rules, whichever of its two names they cover.
+        written = os.path.relpath(self.root / path, self.root)
+        for name in {relative, written}:
+            if not name.startswith("../") and (reason := self.refusal(name)):
+                raise ToolError(f"{path} is off limits: {reason}.")
+        return relative
+
+    def confine(self, path: str) -> str:
+        """Like `resolve`, but only checks that the path is inside the project."""
+        try:
+            real = Path(os.path.realpath(self.root / path))
+        except ValueError:
+            raise ToolError(f"{path!r} is not a valid path.") from None
+        if path.startswith("~/") or not real.is_relative_to(self.root):
+            raise ToolError(f"{path} is outside the project.")
+        return str(real.relative_to(self.root))
+
+    def refusal(self, relative: str) -> str:
+        """Why the file may not be read, or nothing."""
+        from cc.workspace.secret_files import is_secret_file
+
+        if relative == ".":
+            return ""
+        if ".git" in relative.lower().split("/"):
+            return "it is part of git's own data"
+        if is_secret_file(relative):
+            return "it may hold secrets"
+        name = f"{relative}/" if os.path.isdir(self.location(relative)) else relative
+        if self._own_rules.ignores(name):
+            return "it is ignored by .ccignore or the settings"
+        return "it is ignored by .gitignore" if self.git_ignores(name) else ""
+
+    def git_ignores(self, relative: str) -> bool:
+        """A folder's name ends in a slash."""
+        if self.is_git:
+            from cc.base.git import try_git
+
+            if try_git(self.root, "check-ignore", "--quiet", "--", f"./{relative}") is not None:
+                return True
+            # git does not ignore what it tracks. Where it cannot tell, as in a submodule, the files decide.
+            if try_git(self.root, "--literal-pathspecs", "ls-files", "--", relative):
+                return False
+        return self._git_rules.ignores(relative)
+
+    def location(self, relative: str) -> Path:
+        """Where the content of a resolved path is to be read."""
+        return self.root / relative
+
+    def files(self, under: str = ".") -> Listing:
+        """The files that may be read below a resolved path. A symlink among them still needs `resolve`."""
+        from cc.workspace.secret_files import is_secret_file
+
+        paths, complete = self.source_files(under)
+        return Listing([path for path in self._own_rules.without_ignored(paths) if not is_secret_file(path)], complete)
+
+    def source_files(self, under: str = ".") -> Listing:
+        """Every file that git would not ignore, whether or not a model may read it."""
+        from cc.workspace.walk import list_with_git, walk
+
+        paths = list_with_git(self.root, under) if self.is_git else None
+        if paths is None:
+            return Listing(*walk(self.root, under, self._git_rules, MAX_FILES))
+        return Listing(paths[:MAX_FILES], len(paths) <= MAX_FILES)
+
+    @cached_property
+    def _own_rules(self) -> "IgnoreRules":
+        from cc.workspace.ignore import IgnoreRules
+
+        return IgnoreRules(self.root, ".ccignore", self.ignore)
+
+    @cached_property
+    def _git_rules(self) -> "IgnoreRules":
+        from cc.workspace.ignore import IgnoreRules
+
+        return IgnoreRules(self.root, ".gitignore")
