@@ -9,7 +9,8 @@ from cc.core.errors import ModelError, Stopped
 from cc.core.messages import Event, Message, Reply, Request, ToolCall
 
 REPEAT_WARNING = "\n[This call has already given this same result. Try something else, or answer.]"
-MAX_REPEATS = 4
+NOT_RUN = "Not run: a limit was reached."
+MAX_REPEATS = 5
 
 
 class Outcome(NamedTuple):
@@ -27,36 +28,33 @@ def run_loop(
     request: Request,
     execute: Callable[[ToolCall], Message],
     *,
-    max_steps: int,
-    limit_reached: Callable[[], str],
+    limit: Callable[[], str],
     on_event: Callable[[Event], None],
 ) -> Outcome:
-    """Run until the model answers without a call. `limit_reached` names a limit on tokens, cost or time, if any."""
+    """Run until the model answers without a call, repeats itself, or meets a limit.
+
+    `limit` names a limit that forbids further work. `stream` raises `Stopped` for one that forbids or cuts a turn.
+    """
     messages = request.messages
     seen: Counter[tuple[str, str, str]] = Counter()
-    for step in range(1, max_steps + 1):
-        if limit := limit_reached():
-            return Outcome(messages, limit)
+    while not (reached := limit()):
         try:
             turn = _take_turn(stream(replace(request, messages=messages)), on_event)
         except Stopped as stop:
             return Outcome(messages, str(stop))
         if not turn.calls:
             return Outcome((*messages, turn))
-        # No turn is left to read the results, so the calls would act for nothing.
-        if limit := limit_reached():
-            return Outcome(messages, limit)
         results = []
         for call in turn.calls:
-            result = execute(call)
+            result = Message("tool", NOT_RUN, answers=call, failed=True) if limit() else execute(call)
             key = (call.name, call.arguments, result.text)
             seen[key] += 1
             results.append(replace(result, text=result.text + REPEAT_WARNING) if seen[key] > 1 else result)
         messages = (*messages, turn, *results)
         (name, _, _), repeats = seen.most_common(1)[0]
-        if repeats >= MAX_REPEATS and step < max_steps:
-            return Outcome(messages, f"the model made the same {name} call {repeats} times; try a stronger model")
-    return Outcome(messages, f"the limit of {max_steps} steps was reached; raise it with --max-steps")
+        if repeats >= MAX_REPEATS:
+            return Outcome(messages, f"the model repeated the same {name} call {repeats} times; try a stronger model")
+    return Outcome(messages, reached)
 
 
 def _take_turn(events: Iterator[Event], on_event: Callable[[Event], None]) -> Message:

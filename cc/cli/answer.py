@@ -1,0 +1,64 @@
+"""Prints a model's turns as they stream."""
+
+from types import TracebackType
+
+from cc.cli import inert
+from cc.cli.console import Console
+from cc.core.messages import Event, Reply
+
+# Off a terminal, this much is held back to see whether it only leads in to a tool call.
+LEAD_IN_CHARS = 200
+
+
+class AnswerPrinter:
+    """Call it with each event. On leaving the block, whatever arrived has been printed, even after a failure."""
+
+    def __init__(self, console: Console, *, tools_offered: bool) -> None:
+        self._console = console
+        self._lead_in = LEAD_IN_CHARS if tools_offered and not console.stdout_is_terminal else 0
+        # A runner's commands are recognised line by line.
+        self._by_line = inert.under_runner()
+        self._styler = None
+        if console.stdout_is_terminal and console.colour:
+            from cc.cli.markdown import MarkdownStyler
+
+            self._styler = MarkdownStyler()
+        self._held = ""
+        self._last_printed = ""  # the last character of this turn
+
+    def __enter__(self) -> "AnswerPrinter":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._end_turn()
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Reply):
+            if event.message.calls and self._lead_in and not self._last_printed:
+                self._console.show(self._held)
+                self._held = ""
+            self._end_turn()
+            return
+        self._held += event.text
+        if not self._last_printed:
+            self._held = self._held.lstrip("\n")
+            if len(self._held.strip()) <= self._lead_in:
+                return
+        ready = self._held.rfind("\n") + 1 if self._by_line else len(self._held)
+        self._print(ready)
+
+    def _print(self, length: int) -> None:
+        text, self._held = inert.plain(self._held[:length]), self._held[length:]
+        if text:
+            self._last_printed = text[-1]
+            text = inert.defused(text) if self._by_line else text
+            self._console.write(self._styler.feed(text) if self._styler else text)
+
+    def _end_turn(self) -> None:
+        if self._last_printed or self._held.strip():
+            self._print(len(self._held))
+            if ending := (self._styler.finish() if self._styler else "") + "\n" * (self._last_printed != "\n"):
+                self._console.write(ending)
+        self._held = self._last_printed = ""

@@ -1,0 +1,17 @@
+import cc
+from cc.cli.console import Console
+from cc.cli.options import new_app, takes
+
+app = new_app()
+
+
+@app.command()
+@takes()
+def version(console: Console) -> None:
+    """Print the version. (`cc --version` is the compiler's.)
+
+    \b
+    Example:
+      cc version
+    """
+    console.print(f"cc-ai {cc.__version__}")

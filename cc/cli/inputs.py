@@ -1,0 +1,116 @@
+"""Reads stdin and the files that the user names."""
+
+import io
+import os
+import select
+import stat
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from cc.context.spool import Spool
+from cc.core.errors import Error
+from cc.core.messages import Image
+from cc.core.user import User
+from cc.tasks.inputs import Inputs
+from cc.tasks.session import Session
+
+STDIN = 0
+STDIN_NAME = "stdin"
+SILENT_SECONDS = 3
+MAX_IMAGE_BYTES = 20_000_000
+_IMAGE_TYPES = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+
+
+def stdin_is_piped() -> bool:
+    """True for a pipe, a file or a socket; false for a terminal and for /dev/null."""
+    return not stat.S_ISCHR(os.fstat(STDIN).st_mode)
+
+
+@contextmanager
+def open_stdin(user: User, prepare: Callable[[], object] | None = None) -> Iterator[io.BufferedReader]:
+    """stdin, however slow. If the producer keeps us waiting, `prepare` runs meanwhile, and ends with the block."""
+    raw = _PatientStdin(user, prepare)
+    yield io.BufferedReader(raw, 1 << 16)
+    raw.wait_for_preparation()
+
+
+def read_stdin(session: Session, prepare: Callable[[], object] | None = None) -> Inputs:
+    """Empty if only white space came."""
+    with open_stdin(session.user, prepare) as stream:
+        inputs = _read(session, stream, STDIN_NAME)
+    return inputs._replace(texts=tuple(spool for spool in inputs.texts if not spool.is_blank))
+
+
+def read_files(session: Session, paths: Sequence[str]) -> Inputs:
+    """`-` is stdin."""
+    inputs = Inputs()
+    for path in dict.fromkeys(paths):
+        if path == "-":
+            inputs = inputs.plus(read_stdin(session))
+            continue
+        try:
+            with open(path, "rb") as file:
+                inputs = inputs.plus(_read(session, file, path))
+        except OSError as error:
+            raise Error(f"cannot read {path}: {error.strerror}.") from None
+    return inputs
+
+
+def _read(session: Session, stream: io.BufferedReader, name: str) -> Inputs:
+    head = stream.peek(12)
+    kind = next((kind for magic, kind in _IMAGE_TYPES.items() if head.startswith(magic)), None)
+    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
+        kind = "webp"
+    if kind is None:
+        return Inputs((session.enter_context(Spool.read(stream, name)),))
+    data = stream.read(MAX_IMAGE_BYTES + 1)
+    if len(data) > MAX_IMAGE_BYTES:
+        raise Error(f"{name} is an image of more than {MAX_IMAGE_BYTES // 1_000_000} MB. Scale it down.")
+    return Inputs(images=(Image(f"image/{kind}", data),))
+
+
+class _PatientStdin(io.RawIOBase):
+    def __init__(self, user: User, prepare: Callable[[], object] | None) -> None:
+        self._user = user
+        self._preparation = threading.Thread(target=_quietly, args=(prepare,), daemon=True) if prepare else None
+        self._told = False
+        self._ended = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._ended:
+            return 0
+        try:
+            if not _ready(0):
+                self._wait()
+            count = os.readv(STDIN, [buffer])
+        except OSError as error:
+            raise Error(f"cannot read stdin: {error.strerror}. To do without it, add --no-stdin.") from None
+        self._ended = not count
+        return count
+
+    def wait_for_preparation(self) -> None:
+        if self._preparation and self._preparation.ident:
+            self._preparation.join()
+
+    def _wait(self) -> None:
+        if self._preparation and not self._preparation.ident:
+            self._preparation.start()
+        if not self._told and not _ready(SILENT_SECONDS):
+            self._told = True
+            self._user.note("waiting for stdin to end (if nothing is being piped in, add --no-stdin)")
+        _ready(None)
+
+
+def _ready(seconds: float | None) -> bool:
+    return bool(select.select((STDIN,), (), (), seconds)[0])
+
+
+def _quietly(prepare: Callable[[], object]) -> None:
+    # Whatever fails here fails again when it is needed, and is reported then. Stopping now would kill the build.
+    with suppress(Exception):
+        prepare()

@@ -1,0 +1,111 @@
+"""The entry point: sets the process up, routes the arguments, and turns every ending into an exit code."""
+
+import gc
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+
+def main() -> NoReturn:
+    # Start-up makes many objects and no garbage, and the last collection would only delay the exit.
+    gc.set_threshold(100_000)
+    # httpx imports its own command line, with rich and pygments, wherever click is installed.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _unwind)
+    try:
+        status = run(sys.argv[1:]) if _fill_closed_streams() else 141
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    import typer
+
+    from cc.cli.app import root_command
+    from cc.cli.console import Console, OutputClosed
+    from cc.core.errors import Error
+
+    try:
+        command = root_command()
+        with command.make_context("cc", _routed(arguments)) as context:
+            command.invoke(context)
+    except typer.Exit as ending:
+        return ending.exit_code
+    except (OutputClosed, BrokenPipeError):
+        # Python would complain about help text that it still holds for the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 141
+    except Exception as error:
+        if os.environ.get("CC_DEBUG") == "1":
+            import traceback
+
+            traceback.print_exc()
+        Console().error(_explain(error))
+        return error.exit_code if isinstance(error, Error) else 2
+    return 0
+
+
+def _routed(arguments: list[str]) -> list[str]:
+    """Anything that is not a command is a task for `cc do`."""
+    from cc.cli.app import COMMANDS
+    from cc.core.errors import Error
+
+    if not arguments:
+        return ["chat"] if os.isatty(0) and os.isatty(1) else ["--help"] if os.isatty(0) else _no_command()
+    first = arguments[0]
+    if first in COMMANDS or first in ("-h", "--help"):
+        return arguments
+    if first == "--version":
+        return ["version"]
+    if first.startswith("-"):
+        raise Error(f"options come after the command or the task: cc ask {first} ...")
+    if len(first.split()) == 1:
+        import difflib
+
+        if nearest := difflib.get_close_matches(first.lower(), COMMANDS, n=1, cutoff=0.65):
+            raise Error(f"there is no command '{first}'. Did you mean 'cc {nearest[0]}'? For a task: cc do {first}")
+    return ["do", *arguments]
+
+
+def _no_command() -> NoReturn:
+    from cc.core.errors import Error
+
+    raise Error("no command was given. To ask about piped input: ... | cc ask. For the others: cc --help")
+
+
+def _explain(error: Exception) -> str:
+    from cc.context.redaction import Redactor
+    from cc.context.secret_finder import environment_secrets
+    from cc.core.errors import Error
+
+    if isinstance(error, Error):
+        text = str(error)
+    elif hasattr(error, "format_message"):  # Typer keeps the class of its usage errors private.
+        context = getattr(error, "ctx", None)
+        text = f"{error.format_message()}\nSee '{context.command_path if context else 'cc'} --help'."
+    elif isinstance(error, OSError):
+        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    else:
+        text = f"internal error: {type(error).__name__}: {error}\nSet CC_DEBUG=1 to see where."
+    return Redactor(environment_secrets(os.environ)).redact(text)
+
+
+def _fill_closed_streams() -> bool:
+    """Keep a socket or a spool from taking a closed stream's number. False if stdout was closed."""
+    filled = []
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+        filled.append(descriptor)
+    os.close(descriptor)
+    return 1 not in filled
+
+
+def _unwind(number: int, frame: FrameType | None) -> NoReturn:
+    """End by way of every `finally`, so that no child or scratch folder is left."""
+    raise SystemExit(128 + number)

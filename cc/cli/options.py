@@ -1,0 +1,119 @@
+"""The flags that commands share, each defined once, and the decorator that gives a command its session."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from cc.cli.console import Console
+from cc.core.errors import DryRun
+
+if TYPE_CHECKING:
+    from cc.tasks.session import Session
+
+Command = Callable[..., None]
+
+# For a command's own signature.
+Files = Annotated[list[str] | None, Option("-f", "--file", metavar="FILE", help="Add a file or an image. Repeatable.")]
+NoStdin = Annotated[bool, Option("--no-stdin", help="Do not read stdin.")]
+NoScrollback = Annotated[bool, Option("--no-scrollback", help="Do not look at the last command.")]
+Last = Annotated[int | None, Option("--last", metavar="N", min=1, help="Take the last N commands, failed or not.")]
+Pane = Annotated[str | None, Option("--pane", metavar="PANE", help="Take them from another tmux pane.")]
+Continue = Annotated[bool, Option("-c", "--continue", help="Go on with this terminal's last conversation.")]
+Name = Annotated[
+    str | None, Option("--name", metavar="NAME", help="Start or go on with the conversation of this name.")
+]
+
+# For `takes`. A flag that is named after a setting overrides it, and no_X turns X off.
+_SHARED: dict[str, tuple[Any, Any]] = {
+    "model": (str | None, Option("-m", "--model", metavar="PROVIDER/NAME", help="The model, or an alias.")),
+    "budget": (int | None, Option("--budget", metavar="TOKENS", help="The most tokens in the first request.")),
+    "max_cost": (float | None, Option("--max-cost", metavar="USD", help="Stop at this cost.")),
+    "timeout": (float | None, Option("--timeout", metavar="SECONDS", help="Stop after this long.")),
+    "cache": (bool, Option("--cache", help="Replay the answer to an identical request.")),
+    "dry_run": (bool, Option("--dry-run", help="Print what would be sent, and send nothing.")),
+    "no_redact": (bool, Option("--no-redact", help="Leave secrets as they are.")),
+    "no_tools": (bool, Option("--no-tools", help="Offer no tools to the model.")),
+    "read_only": (bool, Option("--read-only", help="Offer only the tools that read.")),
+    "max_steps": (int | None, Option("--max-steps", metavar="N", help="Stop after this many turns.")),
+    "skill": (list[str] | None, Option("--skill", metavar="NAME", help="Use this skill. Repeatable.")),
+    "jobs": (int | None, Option("-j", "--jobs", metavar="N", help="Make this many requests at once.")),
+    "yes": (bool, Option("-y", "--yes", help="Answer yes wherever a flag may.")),
+    "json": (bool, Option("--json", help="Print JSON.")),
+    "quiet": (bool, Option("-q", "--quiet", help="Leave only errors on stderr.")),
+}
+_NOT_SETTINGS = ("dry_run", "skill", "yes", "json", "quiet")
+
+MODEL_FLAGS = ("model", "budget", "max_cost", "timeout", "cache", "dry_run", "no_redact", "quiet")
+TOOL_FLAGS = ("no_tools", "read_only", "max_steps", "skill", "yes")
+
+
+def new_app(help: str | None = None) -> typer.Typer:
+    """Give `help` to an app that has subcommands. Help is plain text, so rich is never loaded for it."""
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    return typer.Typer(help=help, add_completion=False, rich_markup_mode=None, context_settings=settings)
+
+
+def takes(*flags: str) -> Callable[[Command], Command]:
+    """Add shared flags to a command. It gets them through its `console` and `session` parameters, if it has those."""
+
+    def decorate(function: Command) -> Command:
+        parameters = inspect.signature(function).parameters
+
+        @functools.wraps(function)
+        def command(**arguments: Any) -> None:
+            given = {flag: arguments.pop(flag) for flag in flags}
+            console = Console(
+                quiet="quiet" in flags and given["quiet"],
+                assume_yes=bool(given.get("yes")),
+                as_json=bool(given.get("json")),
+            )
+            if "console" in parameters:
+                arguments["console"] = console
+            if "session" not in parameters:
+                function(**arguments)
+                return
+            with _open_session(function.__module__.rpartition(".")[2], console, given) as session, suppress(DryRun):
+                try:
+                    function(session=session, **arguments)
+                finally:
+                    if session.used_model and console.stderr_is_terminal and not console.quiet:
+                        console.note(session.model.summary())
+
+        own = [parameter for name, parameter in parameters.items() if name not in ("console", "session")]
+        everything = [*own, *map(_parameter, flags)]
+        # Typer reads a command's options from these two.
+        command.__signature__ = inspect.Signature(everything)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in everything}
+        return command
+
+    return decorate
+
+
+def _parameter(flag: str) -> inspect.Parameter:
+    kind, option = _SHARED[flag]
+    default = False if kind is bool else None
+    return inspect.Parameter(flag, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+
+
+def _open_session(command: str, console: Console, given: Mapping[str, Any]) -> "Session":
+    from cc.base.folders import project_root, working_dir
+    from cc.base.settings.load import load_settings
+    from cc.tasks.session import Session
+
+    overrides = {
+        flag.removeprefix("no_"): not value if flag.startswith("no_") else value
+        for flag, value in given.items()
+        if flag not in _NOT_SETTINGS and value is not None and value is not False
+    }
+    settings = load_settings(project_root(working_dir()), overrides, console.warn)
+    preview = None
+    if given.get("dry_run"):
+        from cc.cli.preview import print_preview
+
+        preview = functools.partial(print_preview, console)
+    return Session(command, settings, console, skills=given.get("skill") or (), preview=preview)

@@ -1,0 +1,91 @@
+"""`cc ask`: answer a question about the input, looking things up but changing nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cc.base.prompts import render_prompt
+from cc.context.tokens import estimate_tokens
+from cc.core.errors import Error, NoModel, ToolsUnsupported
+from cc.core.messages import Event, Message
+from cc.core.tool import Tool
+from cc.tasks import briefing
+from cc.tasks.converse import Exchange, converse
+from cc.tasks.equipment import open_gate
+from cc.tasks.inputs import Inputs, evidence, input_part
+from cc.tasks.prompt import Prompt, describe_tools
+from cc.tasks.session import Session
+from cc.tools.gate import Gate
+
+SMALL_MODEL_CHARS = 1500
+NO_MODEL_CHARS = 2500
+
+
+class Question(NamedTuple):
+    text: str
+    inputs: Inputs
+    schema: Mapping[str, Any] | None = None
+    history: tuple[Message, ...] = ()
+    tools: Sequence[Tool] = ()
+
+
+class Answer(NamedTuple):
+    exchange: Exchange
+    value: Any = None  # with a schema, the checked JSON value
+
+
+def prepare(session: Session) -> None:
+    """Do what does not depend on the input, while it is still being written."""
+    from cc.context.logs.condense import warm_up
+
+    session.model.provider.prepare()
+    warm_up()
+    briefing.prepare(session)
+
+
+def ask(session: Session, question: Question, on_event: Callable[[Event], None]) -> Answer:
+    if not question.text.strip() and not any(question.inputs):
+        raise Error('nothing to ask about. Give a question or pipe something in: make 2>&1 | cc ask "why"')
+    try:
+        small = session.info.small
+    except NoModel:
+        if question.inputs.texts:
+            session.user.show(evidence(question.inputs.texts, session.redactor, question.text, NO_MODEL_CHARS))
+        raise
+    prompt, gate = (_plain_prompt(session, question), None) if small else _full_prompt(session, question)
+    try:
+        return _put(session, prompt, gate, on_event, announce=True)
+    except ToolsUnsupported:
+        session.user.note(f"{session.info.name} does not support tools, so it answers without them")
+        return _put(session, prompt, None, on_event, announce=False)
+
+
+def _put(
+    session: Session, prompt: Prompt, gate: Gate | None, on_event: Callable[[Event], None], *, announce: bool
+) -> Answer:
+    if prompt.schema is None:
+        return Answer(converse(session, prompt, gate, on_event=on_event, announce=announce))
+    from cc.tasks.structured import converse_structured
+
+    value, exchange = converse_structured(session, prompt, gate, announce=announce)
+    return Answer(exchange, value)
+
+
+def _full_prompt(session: Session, question: Question) -> tuple[Prompt, Gate | None]:
+    texts, images = question.inputs
+    text = question.text.strip() or render_prompt("ask_default")
+    brief = briefing.brief(session, render_prompt("ask"), text, evidence(texts, session.redactor, question.text))
+    gate = open_gate(session, brief, texts, extra=question.tools)
+    if gate and estimate_tokens(describe_tools(gate.tools)) > session.budget * 0.6:
+        session.user.note(f"a budget of {session.budget:,} tokens leaves no room for tools")
+        gate = None
+    parts = (*(input_part(spool, session.redactor, question.text) for spool in texts), *brief.parts)
+    return Prompt(brief.system, text, parts, images, question.schema, question.history), gate
+
+
+def _plain_prompt(session: Session, question: Question) -> Prompt:
+    """One short user turn: all that a small model can follow."""
+    texts, images = question.inputs
+    each = SMALL_MODEL_CHARS // max(1, len(texts))
+    parts = tuple(input_part(spool, session.redactor, question.text, chars=each) for spool in texts)
+    text = render_prompt("ask_small", question=question.text) if texts else question.text
+    return Prompt("", text, parts, images, question.schema, question.history, titles=False)

@@ -1,0 +1,112 @@
+"""Puts a prompt to the model and runs the tool loop within the limits. Every request passes through here."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from cc.context.budget import usable_window
+from cc.core.errors import DryRun, Stopped
+from cc.core.loop import Outcome, run_loop
+from cc.core.messages import Event, Message, Reply, Request, ToolCall
+from cc.tasks.model import Model
+from cc.tasks.prompt import Assembly, Prompt, assemble
+from cc.tasks.session import Session
+from cc.tasks.window import Window
+from cc.tools.gate import Gate
+
+
+class Exchange(NamedTuple):
+    outcome: Outcome
+    assembly: Assembly
+
+    def answer(self) -> str:
+        """The model's last words. Raises `Stopped` if a limit came first."""
+        if self.outcome.stopped:
+            raise Stopped(f"stopped: {self.outcome.stopped}.")
+        return self.outcome.answer
+
+
+class Allowance:
+    """What is left of the limits on steps, tokens and time. Several rounds of one job share one."""
+
+    def __init__(self, session: Session) -> None:
+        self._settings = session.settings
+        self._deadline = time.monotonic() + session.settings.timeout
+        self._steps = 0
+        self._tokens = 0
+
+    def extend(self, seconds: float) -> None:
+        """Time spent waiting for the user does not count."""
+        self._deadline += seconds
+
+    def count(self, reply: Reply) -> None:
+        self._steps += 1
+        if reply.usage:
+            self._tokens += reply.usage.input_tokens + reply.usage.output_tokens
+
+    def time_limit(self) -> str:
+        if time.monotonic() < self._deadline:
+            return ""
+        return f"the time limit of {self._settings.timeout:g} s was reached; raise it with --timeout"
+
+    def step_limit(self) -> str:
+        if self._steps < self._settings.max_steps:
+            return ""
+        return f"the limit of {self._settings.max_steps} steps was reached; raise it with --max-steps"
+
+    def limit(self) -> str:
+        if self._tokens >= self._settings.max_tokens:
+            return f"the limit of {self._settings.max_tokens:,} tokens was reached; raise max_tokens in the settings"
+        return self.time_limit()
+
+
+def converse(
+    session: Session,
+    prompt: Prompt,
+    gate: Gate | None = None,
+    *,
+    on_event: Callable[[Event], None] = lambda event: None,
+    allowance: Allowance | None = None,
+    model: Model | None = None,
+    announce: bool = True,
+) -> Exchange:
+    """With `announce`, the user hears what was left out and redacted. A dry run raises `DryRun`."""
+    assembly = assemble(prompt, gate.tools if gate else (), session.budget, session.redactor)
+    if announce:
+        for notice in assembly.notices():
+            session.user.note(notice)
+    if session.preview:
+        session.preview(assembly, session.info)
+        raise DryRun
+    turns = _Turns(session, model or session.model, gate, allowance or Allowance(session))
+    outcome = run_loop(turns.stream, assembly.request, turns.execute, limit=turns.limit, on_event=on_event)
+    return Exchange(outcome, assembly)
+
+
+class _Turns:
+    def __init__(self, session: Session, model: Model, gate: Gate | None, allowance: Allowance) -> None:
+        self._model = model
+        self._gate = gate or Gate((), session.settings, session.user, session.redactor, session.budget)
+        self._allowance = allowance
+        window = model.provider.info.window
+        usable = window and usable_window(window, session.settings.max_output_tokens)
+        self._window = Window(usable, session.redactor, session.user)
+
+    def stream(self, request: Request) -> Iterator[Event]:
+        if limit := self._allowance.step_limit():
+            raise Stopped(limit)
+        for event in self._window.stream(self._model.stream, request):
+            if isinstance(event, Reply):
+                self._allowance.count(event)
+            elif limit := self._allowance.time_limit():
+                raise Stopped(limit)
+            yield event
+
+    def execute(self, call: ToolCall) -> Message:
+        waited = self._gate.seconds_waited
+        result = self._gate.execute(call)
+        self._allowance.extend(self._gate.seconds_waited - waited)
+        return result
+
+    def limit(self) -> str:
+        return self._allowance.limit() or self._model.cost_limit()

@@ -1,0 +1,86 @@
+"""What one run of a command has at hand. Each thing is made when it is first needed."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import cached_property
+
+from cc.base.folders import working_dir
+from cc.base.settings.schema import Settings
+from cc.context.budget import first_request_budget
+from cc.context.redaction import Redactor
+from cc.context.secret_finder import environment_secrets
+from cc.core.errors import ModelError, NoModel
+from cc.core.provider import ModelInfo
+from cc.core.user import User
+from cc.tasks.model import Model
+from cc.tasks.prompt import Assembly
+from cc.workspace.project import Project
+
+Preview = Callable[[Assembly, ModelInfo], None]
+
+
+class Session(ExitStack):
+    """Closing it releases whatever was entered into it: spools, servers, the trial copy."""
+
+    def __init__(
+        self,
+        command: str,
+        settings: Settings,
+        user: User,
+        *,
+        skills: Sequence[str] = (),
+        preview: Preview | None = None,
+    ) -> None:
+        """With `preview`, this is a dry run: requests go to it, and not to the model."""
+        super().__init__()
+        self.command = command
+        self.settings = settings
+        self.user = user
+        self.skills = skills
+        self.preview = preview
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(working_dir(), self.settings.ignore)
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        settings = self.settings
+        keys = (settings.api_key, *(provider.api_key for provider in settings.providers.values()))
+        known = [*environment_secrets(os.environ), *(key for key in keys if key and len(key) >= 8)]
+        return Redactor(known, settings.redact_patterns, enabled=settings.redact)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.open_model(self.command)
+
+    def open_model(self, purpose: str) -> Model:
+        """The model that the settings name for a command, or for `compact`."""
+        from cc.providers.choose import open_provider
+
+        provider = open_provider(self.settings, purpose, self.user, self._keep_secret)
+        return self.enter_context(closing(Model(provider, self.settings, self.user, purpose)))
+
+    @property
+    def used_model(self) -> bool:
+        return "model" in vars(self) and any(self.model.usage)
+
+    @cached_property
+    def info(self) -> ModelInfo:
+        try:
+            return self.model.provider.info
+        except (NoModel, ModelError):
+            if self.preview is None:
+                raise
+            return ModelInfo(self.settings.model_for(self.command) or "none", self.settings.window)
+
+    @property
+    def budget(self) -> int:
+        """Tokens for a first request."""
+        return first_request_budget(self.settings.budget, self.info.window, self.settings.max_output_tokens)
+
+    def _keep_secret(self, key: str) -> None:
+        # Local servers take any word as a key, and such a word would match innocent text.
+        if len(key) >= 8:
+            self.redactor.add_known(key)

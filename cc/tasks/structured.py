@@ -1,0 +1,52 @@
+"""Gets an answer that fits a JSON Schema: validate, repair once, else fail."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from cc.base.prompts import render_prompt
+from cc.core.errors import ModelError
+from cc.tasks.converse import Allowance, Exchange, converse
+from cc.tasks.prompt import Prompt
+from cc.tasks.session import Session
+from cc.tools.gate import Gate
+
+
+class Structured(NamedTuple):
+    value: Any
+    exchange: Exchange
+
+
+def converse_structured(
+    session: Session, prompt: Prompt, gate: Gate | None = None, *, announce: bool = True
+) -> Structured:
+    """`prompt.schema` must be set. Raises `ModelError` if the second reply does not fit either."""
+    assert prompt.schema is not None
+    # Some servers only enforce the schema, without showing it to the model.
+    instruction = render_prompt("schema", schema=json.dumps(prompt.schema, separators=(",", ":")))
+    prompt = prompt._replace(system=f"{prompt.system}\n\n{instruction}".strip())
+    allowance = Allowance(session)
+    exchange = converse(session, prompt, gate, allowance=allowance, announce=announce)
+    value, problem = _read(exchange.answer(), prompt)
+    if problem:
+        session.user.note(f"the reply could not be used ({problem}); asking once more")
+        question = render_prompt("repair", problem=problem)
+        repair = Prompt(prompt.system, question, schema=prompt.schema, history=exchange.outcome.messages)
+        exchange = exchange._replace(
+            outcome=converse(session, repair, gate, allowance=allowance, announce=False).outcome
+        )
+        value, problem = _read(exchange.answer(), prompt)
+    if problem:
+        raise ModelError(f"the reply does not fit the schema, even after a repair: {problem}. Try a stronger model.")
+    return Structured(value, exchange)
+
+
+def _read(reply: str, prompt: Prompt) -> tuple[Any, str]:
+    from cc.base.json_schema import first_violation
+
+    fenced = re.search(r"^```\w*\n(.*)\n```", reply, re.DOTALL | re.MULTILINE)
+    try:
+        value = json.loads(fenced[1] if fenced else reply)
+    except (ValueError, RecursionError) as error:
+        return None, f"it is not valid JSON: {error}"
+    return value, first_violation(value, prompt.schema or {})

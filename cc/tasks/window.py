@@ -1,0 +1,69 @@
+"""Keeps a growing conversation inside the model's window."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from cc.context.budget import usable_window
+from cc.context.logs.condense import condense_text
+from cc.context.redaction import Redactor
+from cc.context.tokens import estimate_tokens
+from cc.core.errors import ContextOverflow
+from cc.core.messages import Event, Message, Request
+from cc.core.user import User
+from cc.tasks.prompt import describe_tools
+
+_SHORTEST_TOKENS = 150
+
+
+def request_tokens(request: Request) -> int:
+    texts = [request.system, describe_tools(request.tools)]
+    for message in request.messages:
+        texts += message.text, *(call.arguments for call in message.calls)
+    return estimate_tokens("\n".join(texts))
+
+
+class Window:
+    def __init__(self, tokens: int | None, redactor: Redactor, user: User) -> None:
+        """`tokens` is what a request may fill, if that is known."""
+        self._tokens = tokens
+        self._redactor = redactor
+        self._user = user
+        self._shortened: dict[int, Message] = {}  # by position, so that later requests keep the same prefix
+
+    def stream(self, stream: Callable[[Request], Iterator[Event]], request: Request) -> Iterator[Event]:
+        """Send the request. If the server says that it overflows, condense it further and try once more."""
+        # The first request was fitted by a better count than the estimate.
+        sent = self._fitted(request) if len(request.messages) > 1 else request
+        try:
+            yield from stream(sent)
+        except ContextOverflow as overflow:
+            half = request_tokens(sent) // 2
+            self._tokens = min(half, usable_window(overflow.window, None)) if overflow.window else half
+            self._user.note("the request did not fit the model's window; condensing it further and trying again")
+            yield from stream(self._fitted(request))
+
+    def _fitted(self, request: Request) -> Request:
+        messages = [self._shortened.get(index, message) for index, message in enumerate(request.messages)]
+        excess = request_tokens(replace(request, messages=tuple(messages))) - self._tokens if self._tokens else 0
+        # Old tool results go first, then what the user sent. The model's own turns may be signed.
+        order = sorted(range(len(messages)), key=lambda index: messages[index].role != "tool")
+        for index in order:
+            message = messages[index]
+            if (
+                excess > 0
+                and message.role != "assistant"
+                and (size := estimate_tokens(message.text)) > _SHORTEST_TOKENS
+            ):
+                text = self._shorten(message, max(_SHORTEST_TOKENS, size - excess))
+                messages[index] = self._shortened[index] = replace(message, text=text)
+                excess -= size - estimate_tokens(text)
+        return replace(request, messages=tuple(messages))
+
+    def _shorten(self, message: Message, tokens: int) -> str:
+        # A user's message ends with the question, after the last fenced part.
+        material, fence, question = message.text.rpartition("```\n\n")
+        if message.role == "tool" or not fence:
+            return condense_text(message.text, self._redactor, tokens=tokens).text
+        room = max(_SHORTEST_TOKENS, tokens - estimate_tokens(question))
+        excerpt = condense_text(material + fence.strip(), self._redactor, tokens=room, question=question)
+        return f"{excerpt.text.rstrip()}\n\n{question}"

@@ -1,0 +1,127 @@
+"""The one gate that every call passes: validate, rule, confirm, run, condense, redact."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from cc.base.settings.schema import Settings
+from cc.context.logs.condense import condense_text
+from cc.context.redaction import Redactor, placeholders_in
+from cc.core.errors import Error, Stopped, ToolError
+from cc.core.messages import Message, ToolCall
+from cc.core.tool import Ruling, Tool, Verdict
+from cc.core.user import User
+
+_TRACE_CHARS = 160
+
+
+def result_tokens(budget: int) -> int:
+    """The most tokens that one result may take."""
+    return max(400, budget // 3)
+
+
+class Gate:
+    def __init__(self, tools: Sequence[Tool], settings: Settings, user: User, redactor: Redactor, budget: int) -> None:
+        self._tools = {tool.name: tool for tool in tools if not _matches(tool.name, settings.deny)}
+        self._allow = settings.allow
+        self._user = user
+        self._redactor = redactor
+        self._result_tokens = result_tokens(budget)
+        self._interrupted = False
+        self.seconds_waited = 0.0  # for the user's answers
+        self.declined = 0  # calls that the user did not approve
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return tuple(self._tools.values())
+
+    def execute(self, call: ToolCall) -> Message:
+        """A call that fails, for whatever reason, is a result for the model."""
+        failed = True
+        try:
+            text = self._run(call)
+            failed = False
+        except Stopped:
+            raise
+        except Error as error:
+            text = f"Error: {error}"
+        except Exception as error:  # A plugin's bug, or a file that vanished, must not end the run.
+            text = f"Error: {type(error).__name__}: {error}"
+        result = condense_text(text, self._redactor, tokens=self._result_tokens).text or "(no output)"
+        if failed:
+            self._user.note(_one_line(f"  {call.name}: {result.removeprefix('Error: ')}"))
+        if count := len(placeholders_in(result)):
+            self._user.note(f"  redacted {count} secret{'s' * (count > 1)}")
+        return Message("tool", result, answers=call, failed=failed)
+
+    def _run(self, call: ToolCall) -> str:
+        if call.name not in self._tools:
+            raise ToolError(f"there is no tool named {call.name!r}. The tools are: {', '.join(self._tools) or 'none'}.")
+        tool = self._tools[call.name]
+        arguments = _validated(call.arguments, tool.parameters)
+        self._user.note(_one_line(self._redactor.redact(f"> {tool.name} {_gist(arguments)}")))
+        self._approve(tool, arguments)
+        try:
+            result = tool.function(**arguments)
+        except KeyboardInterrupt:
+            if self._interrupted or tool.access != "run":
+                raise
+            self._interrupted = True
+            raise ToolError("the user stopped the command with Ctrl+C. A second Ctrl+C ends the run.") from None
+        return result if isinstance(result, str) else json.dumps(result, default=str, ensure_ascii=False)
+
+    def _approve(self, tool: Tool, arguments: Mapping[str, Any]) -> None:
+        verdict, reason = self._ruling(tool, arguments)
+        if verdict == Verdict.ALLOW:
+            return
+        if verdict == Verdict.DENY:
+            raise ToolError(f"refused: {reason}")
+        shown = arguments.get("command") if tool.access == "run" else None
+        detail = shown or f"{tool.name} {json.dumps(arguments, ensure_ascii=False)}"
+        question = f"{'Run this' if shown else 'Allow this'}{f' ({reason})' if reason else ''}?"
+        asked = time.monotonic()
+        approved = self._user.confirm(question, detail=detail, in_person=verdict == Verdict.ASK_IN_PERSON)
+        self.seconds_waited += time.monotonic() - asked
+        if not approved:
+            self.declined += 1
+            raise ToolError("refused: the user did not approve this call. Do not try it again in another form.")
+
+    def _ruling(self, tool: Tool, arguments: Mapping[str, Any]) -> Ruling:
+        if tool.judge:
+            return tool.judge(arguments)
+        if tool.access == "external" and not _matches(tool.name, self._allow):
+            return Ruling(Verdict.ASK, "it runs outside the sandbox")
+        return Ruling(Verdict.ALLOW)
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _validated(text: str, schema: Mapping[str, Any]) -> dict[str, Any]:
+    from cc.base.json_schema import first_violation
+
+    try:
+        arguments = json.loads(text or "{}")
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"the arguments are not valid JSON: {error}") from None
+    if not isinstance(arguments, dict | None):
+        raise ToolError("the arguments must be a JSON object.")
+    # Models write null for "not given".
+    required = schema.get("required", ())
+    given = {name: value for name, value in (arguments or {}).items() if value is not None or name in required}
+    if violation := first_violation(given, schema):
+        raise ToolError(f"bad arguments: {violation}")
+    return given
+
+
+def _gist(arguments: Mapping[str, Any]) -> str:
+    """The arguments that say what a call is about, without the content of an edit."""
+    return " ".join(str(value) for name, value in arguments.items() if name not in ("old", "new", "content"))
+
+
+def _one_line(text: str) -> str:
+    line = text.rstrip().replace("\n", "\\n")
+    return line if len(line) <= _TRACE_CHARS else f"{line[:_TRACE_CHARS]}..."
