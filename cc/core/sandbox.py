@@ -1,7 +1,15 @@
 """The seam between `cc` and the place where commands run."""
 
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
+
+
+class Tree(NamedTuple):
+    """A writable stand-in for the project, which a command sees at the project's own path."""
+
+    folder: Path  # a copy of the project, or with `work`, only what differs from it
+    shared: tuple[str, ...] = ()  # folders that a copy lacks; the project's own stand there, read-only
+    work: Path | None = None  # the work folder of an overlay file system; only for a sandbox that `Overlays`
 
 
 class Job(NamedTuple):
@@ -9,12 +17,18 @@ class Job(NamedTuple):
     root: Path  # the project, which the command cannot change
     cwd: Path  # inside `root`
     timeout: float
+    hidden: tuple[str, ...] = ()  # files, relative to `root`, whose content the command must not see
+    tree: Tree | None = None
 
 
 class Finished(NamedTuple):
     status: int
     output: str  # stdout and stderr, interleaved
     stopped: str = ""  # the limit that ended it, in words
+
+    @property
+    def passed(self) -> bool:
+        return self.status == 0 and not self.stopped
 
 
 class Sandbox(Protocol):
@@ -27,3 +41,10 @@ class Sandbox(Protocol):
 
     def run(self, job: Job) -> Finished:
         """Run to the end, or to a limit. No process of the job outlives this call, even on Ctrl+C."""
+
+
+@runtime_checkable
+class Overlays(Protocol):
+    """A sandbox that may be able to do without a copy."""
+
+    def can_overlay(self, root: Path, tree: Tree) -> bool: ...

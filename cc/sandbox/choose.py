@@ -1,0 +1,70 @@
+"""Picks the sandbox that the settings ask for, and makes sure that it works."""
+
+from collections.abc import Callable, Mapping
+
+from cc.base.settings.schema import NOTHING, Settings
+from cc.base.settings.values import suggestion
+from cc.core.errors import Error
+from cc.core.sandbox import Sandbox
+from cc.core.user import User
+from cc.sandbox.bubblewrap import Bubblewrap
+from cc.sandbox.container import Container
+from cc.sandbox.environment import sandbox_environment, whole_environment
+from cc.sandbox.local import Local
+
+Factories = Mapping[str, Callable[[], Sandbox]]
+
+BUILT_IN = ("auto", "bubblewrap", "container", "local")
+_CURE = "Install bubblewrap, set container_image for Podman or Docker, or do without: cc config set sandbox local"
+
+
+class NoSandbox(Error):
+    """No built-in sandbox works here."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"there is no sandbox: {problem}.\n{_CURE}")
+        self.problem = problem
+
+
+def open_sandbox(settings: Settings, user: User, extra: Factories = NOTHING) -> Sandbox:
+    """`extra` holds the plugins' sandboxes. `local` is used only if the settings name it, or on a yes in person."""
+    try:
+        return _named(settings, extra)
+    except NoSandbox as error:
+        question = f"There is no sandbox: {error.problem}. Run commands with all your rights instead?"
+        if settings.sandbox == "auto" and user.reachable and user.confirm(question, in_person=True):
+            return Local(sandbox_environment(settings))
+        raise
+
+
+def without_walls(sandbox: Sandbox, settings: Settings) -> Sandbox:
+    """Runs a job on its tree, but with the user's network, environment and files."""
+    return Bubblewrap(settings, isolated=False) if isinstance(sandbox, Bubblewrap) else Local(whole_environment())
+
+
+def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]:
+    """Whether commands can run, and where or why not."""
+    try:
+        sandbox = _named(settings, extra)
+    except Error as error:
+        return False, str(error).replace("\n", " ")
+    if not sandbox.isolated:
+        return True, f"{sandbox.name}: commands run with all your rights"
+    return True, f"{sandbox.name}, {'with' if settings.sandbox_network else 'without'} network"
+
+
+def _named(settings: Settings, extra: Factories) -> Sandbox:
+    name = settings.sandbox if settings.sandbox in extra else settings.sandbox.strip().lower()
+    if name not in BUILT_IN:
+        if name not in extra:
+            raise Error(f"there is no sandbox named '{name}'. {suggestion(name, [*BUILT_IN, *extra])}")
+        return extra[name]()
+    if name == "local":
+        return Local(sandbox_environment(settings))
+    problems = []
+    for sandbox in (Bubblewrap(settings), Container(settings)):
+        if name in ("auto", sandbox.name):
+            if not (problem := sandbox.problem()):
+                return sandbox
+            problems.append(problem)
+    raise NoSandbox(", and ".join(problems))

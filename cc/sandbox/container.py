@@ -1,0 +1,81 @@
+"""Runs commands in a Podman or Docker container, from an image that the user chose."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from cc.base.process import run_limited
+from cc.base.settings.schema import Settings
+from cc.core.errors import Error
+from cc.core.sandbox import Finished, Job
+from cc.sandbox.environment import chosen_variables
+from cc.sandbox.shell import mask_file, shell_command
+from cc.sandbox.visible import chosen_paths, project_parts
+
+ENGINE_SECONDS = 60
+
+
+class Container:
+    name = "container"
+    isolated = True
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._engine = shutil.which("podman") or shutil.which("docker") or ""
+
+    def problem(self) -> str:
+        """Why it cannot be used here, or nothing."""
+        if not self._settings.container_image:
+            return "no container_image is set"
+        if not self._engine:
+            return "neither Podman nor Docker is installed"
+        probe = self._run([], "true", ENGINE_SECONDS)
+        reason = probe.stopped or probe.output.strip().partition("\n")[0]
+        failure = f"{Path(self._engine).name} cannot run {self._settings.container_image}, which must be pulled first"
+        return "" if probe.passed else f"{failure} ({reason})"
+
+    def run(self, job: Job) -> Finished:
+        with mask_file() as mask:
+            return self._run([*self._mounts(job, mask), f"--workdir={job.cwd}"], job.command, job.timeout)
+
+    def _run(self, options: list[str], command: str, timeout: float) -> Finished:
+        name = f"cc-{uuid.uuid4().hex}"
+        shell, *arguments = shell_command(command)
+        start = [self._engine, "run", "--rm", f"--name={name}", *self._walls(), *options, f"--entrypoint={shell}"]
+        finished = None
+        try:
+            finished = run_limited([*start, "--", str(self._settings.container_image), *arguments], timeout=timeout)
+        finally:
+            if finished is None or finished.stopped:  # A container outlives the client that started it.
+                run_limited([self._engine, "rm", "--force", name], timeout=ENGINE_SECONDS)
+        return finished
+
+    def _walls(self) -> Iterator[str]:
+        yield from ("--pull=never", "--read-only", "--tmpfs=/tmp:exec,mode=1777", "--stop-timeout=0", "--cap-drop=ALL")
+        yield from ("--security-opt=no-new-privileges", "--security-opt=label=disable", "--env=HOME=/tmp")
+        yield f"--user={os.getuid()}:{os.getgid()}"
+        if Path(self._engine).name == "podman":
+            yield "--http-proxy=false"  # A proxy's address may hold a password.
+            if os.getuid():
+                yield "--userns=keep-id"
+        if not self._settings.sandbox_network:
+            yield "--network=none"
+        # By name only, so that no value shows in the list of processes.
+        yield from (f"--env={name}" for name in chosen_variables(self._settings))
+
+    def _mounts(self, job: Job, mask: str) -> Iterator[str]:
+        yield from (_volume(path, path) for path in chosen_paths(self._settings))
+        if job.tree:
+            yield _volume(job.tree.folder, job.root, "rw")
+            yield from (_volume(job.root / folder, job.root / folder) for folder in job.tree.shared)
+        else:
+            yield from (_volume(part, part) for part in project_parts(job.root))
+        yield from (_volume(Path(mask), job.root / name) for name in job.hidden)
+
+
+def _volume(source: Path, target: Path, access: str = "ro") -> str:
+    if ":" in f"{source}{target}":
+        raise Error(f"a container cannot mount {target}, whose path holds a colon. Rename it, or use bubblewrap.")
+    return f"--volume={source}:{target}:{access}"

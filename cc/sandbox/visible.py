@@ -1,0 +1,114 @@
+"""What a command may read besides the project. All else, and so every credential and socket, is simply absent."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from cc.base.files import read_text
+from cc.base.settings.schema import Settings
+from cc.core.errors import Error
+
+SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/snap"),
+    *("/nix/store", "/gnu/store", "/run/current-system", "/home/linuxbrew/.linuxbrew"),
+)
+# Only root could read these.
+SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
+
+# A tool's folder in the home folder, the variable that moves it, and the parts of it that hold no credential.
+_TOOLS: tuple[tuple[str, str, tuple[str, ...]], ...] = (
+    (".pyenv", "PYENV_ROOT", (".",)),
+    (".rustup", "RUSTUP_HOME", (".",)),
+    (".cargo", "CARGO_HOME", ("bin", "registry", "git")),
+    (".nvm", "NVM_DIR", ("versions", "alias", "nvm.sh")),
+    (".volta", "VOLTA_HOME", (".",)),
+    (".asdf", "ASDF_DATA_DIR", (".",)),
+    (".rbenv", "RBENV_ROOT", (".",)),
+    ("go", "GOPATH", ("bin", "pkg")),
+    (".m2", "", ("repository", "wrapper")),
+    (".sdkman", "", ("candidates",)),
+    (".local", "", ("lib", "pipx/venvs")),
+    (".local/share", "", ("uv/python", "uv/tools", "pipx/venvs", "virtualenvs", "mise", "fnm", "pnpm", "gem/ruby")),
+    (".cache", "", ("pypoetry/virtualenvs", "node/corepack", "ms-playwright")),
+    (".", "", (".virtualenvs", ".tool-versions", ".python-version", ".gem/ruby", ".nuget/packages", ".ghcup")),
+)
+_FOLDER_VARIABLES = (
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "M2_HOME", "ANDROID_HOME", "DOTNET_ROOT", "GOROOT", "GOMODCACHE"),
+    *("PYTHONPATH", "NODE_PATH", "PERL5LIB", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "PKG_CONFIG_PATH"),
+)
+_BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pkg", "src", "conf", "boot", "pyvenv.cfg")
+
+
+def project_parts(root: Path) -> list[Path]:
+    """All of a project. Of the home folder, not where programs keep their data; of a folder above it, nothing."""
+    home = Path.home().resolve()
+    if root != home:
+        return [] if home.is_relative_to(root) else [root]
+    return [path for path in home.iterdir() if not (path.name[0] == "." or path.name == "snap" or path.is_symlink())]
+
+
+def visible_paths(root: Path, environment: Mapping[str, str]) -> list[Path]:
+    """The toolchains outside the system's folders, and a work tree's repository. None lies below another."""
+    home = Path.home()
+    found = {*_tools(home, environment), *_installations(root, home, environment), *_repository(root)}
+    found.update(path for name in _FOLDER_VARIABLES for path in _listed(environment.get(name, "")))
+    covered = [*project_parts(root), *map(Path, SYSTEM)]
+    too_wide = {home, *home.parents, Path("/tmp"), Path("/run"), Path("/var")}
+    visible = []
+    for path in sorted(found - too_wide):
+        if not any(map(path.is_relative_to, covered)) and os.path.exists(path) and path.resolve() not in too_wide:
+            covered.append(path)
+            visible.append(path)
+    return visible
+
+
+def chosen_paths(settings: Settings) -> list[Path]:
+    paths = [Path(os.path.abspath(os.path.expanduser(path))) for path in settings.sandbox_paths]
+    if missing := [path for path in paths if not os.path.exists(path)]:
+        raise Error(f"sandbox_paths names {missing[0]}, which does not exist. Correct or remove it.")
+    return paths
+
+
+def _tools(home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
+    for default, variable, parts in _TOOLS:
+        for folder in _listed(environment.get(variable, "")) or [home / default]:
+            yield from (folder / part for part in parts)
+
+
+def _installations(root: Path, home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
+    """Each folder of programs, what stands beside it, and the same for wherever its links lead."""
+    on_path = _listed(environment.get("PATH", ""))
+    yield from on_path
+    pending = [*on_path, root / ".venv/bin", root / "venv/bin"]
+    seen = set()
+    while pending:
+        folder = pending.pop()
+        if folder in seen or folder.name != "bin" or folder in (Path("/bin"), Path("/usr/bin")):
+            continue
+        seen.add(folder)
+        yield folder
+        pending += _link_targets(folder)
+        if folder.parent != home and os.path.isdir(folder.parent / "lib"):
+            yield from (folder.parent / name for name in _BESIDE_BIN)
+            if folder.parent != home / ".local":  # whose `share` holds every program's private data
+                yield folder.parent / "share"
+
+
+def _link_targets(folder: Path) -> set[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return {Path(os.path.normpath(folder / os.readlink(entry))).parent for entry in entries if entry.is_symlink()}
+    return set()
+
+
+def _repository(root: Path) -> Iterator[Path]:
+    """In a linked work tree or a submodule, `.git` is a file that names the repository."""
+    if os.path.isfile(root / ".git"):
+        own = (root / read_text(root / ".git").removeprefix("gitdir:").strip()).resolve()
+        common = own.parent.parent if own.parent.name == "worktrees" else own
+        if os.path.isfile(common / "HEAD") and os.path.isdir(common / "objects"):
+            yield common
+
+
+def _listed(value: str) -> list[Path]:
+    return [Path(os.path.normpath(entry)) for entry in value.split(os.pathsep) if os.path.isabs(entry)]

@@ -1,0 +1,38 @@
+"""The project's secret files and sockets, which a sandbox hides from a model's commands."""
+
+import os
+import re
+
+from cc.base.git import try_git
+from cc.workspace.project import Project
+from cc.workspace.secret_files import is_secret_file
+
+MAX_HIDDEN = 500  # each is a mount
+_MAX_FOLDERS = 20_000
+_DEPENDENCIES = frozenset({".git", "node_modules", "site-packages"})
+
+
+def hidden_files(project: Project, command: str) -> tuple[str, ...]:
+    """For `Job.hidden`. Ignored folders are searched too, those nearest the root first."""
+    found: list[str] = []
+    folders = [""]
+    for folder in folders:
+        for entry in _entries(project.root / folder):
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _DEPENDENCIES and len(folders) < _MAX_FOLDERS:
+                    folders.append(f"{folder}{entry.name}/")
+            elif not entry.is_symlink() and (is_secret_file(folder + entry.name) or not entry.is_file()):
+                found.append(folder + entry.name)
+    del found[MAX_HIDDEN:]
+    if found and project.is_git and re.search(r"\bgit\b", command):
+        # git has a tracked file's content anyway, and would print all of it as a change if it were masked.
+        tracked = (try_git(project.root, "--literal-pathspecs", "ls-files", "-z", "--", *found) or "").split("\0")
+        found = [path for path in found if path not in tracked]
+    return tuple(found)
+
+
+def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
