@@ -4,7 +4,8 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 
-from cc.context.secret_finder import Span, find_secrets
+from cc.context.secret_finder import find_secrets
+from cc.context.secret_patterns import Span
 from cc.core.errors import Error
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"

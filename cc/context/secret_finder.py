@@ -2,15 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from cc.context import secret_patterns as patterns
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    kind: str
+from cc.context.secret_assignments import assigned_secrets, is_path, is_secret_name, is_stand_in
+from cc.context.secret_patterns import Span
 
 
 def find_secrets(text: str) -> Iterator[Span]:
@@ -22,43 +17,34 @@ def find_secrets(text: str) -> Iterator[Span]:
     for rule in (*patterns.TOKENS, *patterns.PLACES):
         for match in _matches(rule, text, lowered):
             start, end = match.span(match.lastindex or 0)
-            if rule in patterns.TOKENS or not _is_stand_in(text[start:end]):
+            if rule in patterns.TOKENS or not is_stand_in(text[start:end]):
                 yield Span(start, end, rule.kind)
-    for match in _matches(patterns.ASSIGNMENT, text, lowered):
-        if span := _assigned_secret(match):
-            yield span
-
-
-def is_secret_name(name: str) -> bool:
-    """Whether a variable of this name is likely to hold a credential."""
-    words = name.upper().replace("-", "_").split("_")
-    if words[-1] in ("FILE", "PATH", "DIR", "SOCK", "COMMAND", "CMD", "URL", "URI", "NAME", "ID", "TYPE", "HELPER"):
-        return False
-    if len(words) > 1 and words[-1] in ("KEY", "PASS", "PWD", "PAT", "AUTH", "DSN"):
-        return not {"PUBLIC", "CACHE", "GPG"} & set(words)
-    return any(word.endswith(("PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "APIKEY")) for word in words) or (
-        words[-1] in ("CREDENTIAL", "CREDENTIALS")
-    )
+    for start, end in _hinted_lines(patterns.ASSIGNMENT, lowered):
+        yield from assigned_secrets(text, start, end)
 
 
 def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     """The values of secret-looking variables, line by line. Short values and paths would match innocent text."""
     lines = (line.strip() for name, value in environment.items() if is_secret_name(name) for line in value.split("\n"))
-    return [line for line in lines if len(line) >= 8 and not line.startswith("-----") and not _is_path(line)]
+    return [line for line in lines if len(line) >= 8 and not line.startswith("-----") and not is_path(line)]
 
 
 def _matches(rule: patterns.Rule, text: str, lowered: str) -> Iterator[re.Match[str]]:
-    """The rule's matches, looked for only in the lines that hold one of its hints."""
+    for start, end in _hinted_lines(rule, lowered):
+        yield from re.compile(rule.pattern, re.ASCII).finditer(text, start, end)
+
+
+def _hinted_lines(rule: patterns.Rule, lowered: str) -> list[tuple[int, int]]:
+    """Where the lines that hold one of the rule's hints start and end."""
     lines = set()
     for hint in rule.hints:
         found = lowered.find(hint)
         while found >= 0:
             end = lowered.find("\n", found)
-            end = len(text) if end < 0 else end
+            end = len(lowered) if end < 0 else end
             lines.add((lowered.rfind("\n", 0, found) + 1, end))
             found = lowered.find(hint, end)
-    for start, end in sorted(lines):
-        yield from re.compile(rule.pattern, re.ASCII).finditer(text, start, end)
+    return sorted(lines)
 
 
 def _key_blocks(text: str) -> Iterator[Span]:
@@ -102,74 +88,3 @@ def _while_key(lines: list[Span | None]) -> Iterator[Span]:
             yield span
         elif seen or index > 4:
             return
-
-
-def _assigned_secret(match: re.Match[str]) -> Span | None:
-    text, word = match.string, match["word"].lower()
-    lead = re.search(r"[\w.-]*$", text[max(0, match.start() - 60) : match.start()])
-    name = (lead[0] if lead else "") + match["word"]
-    group = "quoted" if match["quote"] else "bare"
-    value = match[group]
-    if group == "bare":
-        # What follows the value in a query string, a connection string or a list is not part of it.
-        value = re.split(r"[&;,](?=[\w.-]{1,40}=)|\\n", value, maxsplit=1)[0].rstrip(",;)}\\")
-    if _is_stand_in(value) or _is_path(value):
-        return None
-    is_password = "pass" in word or word == "_pwd"
-    shell_style = group == "bare" and match["sign"] == "="
-    if group == "bare" and _is_code(value, name, shell_style):
-        return None
-    if word in ("_key", "_auth", "_dsn", "_pass") and not (name.isupper() and is_secret_name(name)):
-        plausible = _looks_random(value) and not re.search("(?i)cache|public|primary|sort|gpg", name)
-    elif is_password:
-        plausible = group == "quoted" or shell_style or name.isupper() or not _is_prose(match, value)
-    else:
-        plausible = _looks_random(value) or (len(value) >= 6 and name.isupper() and (shell_style or group == "quoted"))
-    if not plausible:
-        return None
-    return Span(match.start(group), match.start(group) + len(value), "password" if is_password else "secret")
-
-
-def _is_stand_in(value: str) -> bool:
-    """A variable, a template, a mask or a keyword: something that stands where a secret would."""
-    return bool(
-        len(value) < 3
-        or re.match(
-            r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z0-9_]+\b|[#%]?\{|%[s(]|%\w+%|<.*>|\[(?:REDACTED|(?i:secure|masked|filtered))",
-            value,
-        )
-        or re.fullmatch(
-            r"(?i)[*x.•-]+|true|false|null|none|nil|yes|undefined|required|optional|(?:read|write)(?:-all)?", value
-        )
-    )
-
-
-def _is_path(value: str) -> bool:
-    return bool(re.fullmatch(r"(?:~|\.{1,2})?(?:/[\w.@-]{1,24}){2,}/?|https?://[^@?]*", value))
-
-
-def _is_code(value: str, name: str, shell_style: bool) -> bool:
-    """An expression, or a variable handed on, in source code."""
-    if re.match(r"[A-Za-z_][\w.:]*(?:[(\[<]|\?\.)|[\[({&*!]\w*(?:$|[.(\[])", value):
-        return not (shell_style and name.isupper())
-    if re.fullmatch(r"[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]\w*)+", value):
-        return not name.isupper()
-    handed_on = re.fullmatch(r"[A-Za-z_]+", value) and re.search("(?i)pass|pwd|secret|token|key", value)
-    return bool(handed_on) and not name.isupper()
-
-
-def _is_prose(match: re.Match[str], value: str) -> bool:
-    """`password: str`, `password = new_value` or "Invalid password: try again", as against `password: hunter2`."""
-    if not re.fullmatch(r"[A-Za-z_]+[.!:]?", value):
-        return False
-    if value.lower() in ("str", "string", "bytes", "text", "any") or "_" in value:
-        return True
-    return bool(match.string[match.end() : match.end() + 40].partition("\n")[0].strip())
-
-
-def _looks_random(value: str) -> bool:
-    if len(value) < 8 or " " in value:
-        return False
-    has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
-    case_changes = len(re.findall("[a-z][A-Z]", value[:200]))
-    return (has_digit and has_letter) or case_changes > max(3, len(value[:200]) // 6)

@@ -8,19 +8,28 @@ from a position that can recur, or a long line would take quadratic time.
 from typing import NamedTuple
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
 class Rule(NamedTuple):
     kind: str
     hints: tuple[str, ...]
     pattern: str
 
 
+def _after(neighbours: str) -> str:
+    """A token may follow an escape such as \\n or %3D, but not the rest of a word."""
+    return rf"(?:(?<![{neighbours}])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))"
+
+
 def _token(kind: str, prefixes: str, body: str) -> Rule:
     """A token with a fixed beginning."""
     starts = prefixes.split()
     choice = "|".join(start.replace(".", r"\.") for start in starts)
-    # It may follow an escape such as \n or %3D, but not the rest of a word.
-    boundary = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
-    return Rule(kind, tuple(start.lower() for start in starts), f"{boundary}(?:{choice}){body}")
+    return Rule(kind, tuple(start.lower() for start in starts), f"{_after('A-Za-z0-9')}(?:{choice}){body}")
 
 
 _URL_SAFE = "[A-Za-z0-9_-]"
@@ -75,13 +84,13 @@ TOKENS = (
     _token("tailscale-key", "tskey-", "[A-Za-z0-9-]{24,}"),
     _token("heroku-key", "HRKU-", f"{_URL_SAFE}{{30,}}"),
     _token("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
-    Rule("terraform-token", (".atlasv1.",), rf"\b{_ALNUM}{{14}}\.atlasv1\.[A-Za-z0-9_=-]{{40,}}"),
+    Rule("terraform-token", (".atlasv1.",), rf"{_ALNUM}{{14}}\.atlasv1\.[A-Za-z0-9_=-]{{40,}}"),
     Rule("telegram-token", (":aa",), rf"(?<![0-9])[0-9]{{8,10}}:AA{_URL_SAFE}{{32,}}"),
     Rule("slack-webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})"),
     Rule("discord-webhook", ("/api/webhooks/",), rf"/api/webhooks/[0-9]{{15,22}}/({_URL_SAFE}{{40,}})"),
     Rule("azure-key", ("accountkey=", "accesskey="), r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
     Rule("signature", ("sig=", "signature="), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=]{20,})"),
-    Rule("jwt", ("eyj",), rf"(?<![\w-])eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
+    Rule("jwt", ("eyj",), rf"{_after('A-Za-z0-9_-')}eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
     Rule("registry-auth", ('"auth"',), r'"auth"[ \t]*:[ \t]*"([A-Za-z0-9+/]{16,}=*)"'),
 )
 
@@ -89,6 +98,7 @@ _HEADER_START = r"""\\?["']?\]?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?"""
 
 # Secrets known by where they stand. What these match is dropped if it is plainly a reference or a mask.
 PLACES = (
+    Rule("url-password", ("://",), r"://(?=[A-Za-z_-]{0,60}[0-9])([\w-]{20,200}+):?@\w"),
     Rule("url-password", ("://",), r"""://[^\s/:@"'<>]{0,200}+:(?![0-9]+(?:[/?#,]|\s))([^\s/"<>]{1,400})@[\w\[]"""),
     Rule(
         "authorization",
@@ -119,7 +129,7 @@ PLACES = (
 )
 
 SECRET_WORDS = (
-    *("password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "credential", "_auth"),
+    *("password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "credential", "_auth"),
     *("apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey", "private_key"),
     *("_key", "_dsn"),
 )
@@ -130,9 +140,10 @@ ASSIGNMENT = Rule(
     SECRET_WORDS,
     rf"""(?ix)
     (?P<word>{"|".join(SECRET_WORDS)}) (?:s|_base|_value|_?[0-9]{{1,2}})?
-    (?:\\?["'])? \]? (?P<sign>[ \t]{{0,40}} (?::=|=>|=(?!=)|:(?!:)) [ \t]{{0,40}})
-    (?: (?P<quote>\\?["']) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n])){{0,2000}}+) (?P=quote)
-      | ["']? (?P<bare>[^\s"'`]{{1,2000}}+) )
+    (?:\\?["'])? \]? (?::\ [\w.|\[\]\ ]{{1,30}}?(?=\ =\ ["']))?
+    (?P<sign>[ \t]{{0,40}} (?::=|=>|=(?!=)|:(?!:)) [ \t]{{0,40}})
+    (?: (?P<quote>\\?["']) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))*+) (?P=quote)
+      | ["']? (?P<bare>(?:(?![&;,][\w.-]{{1,40}}=|\\n)[^\s"'`])++) )
     """,
 )
 
