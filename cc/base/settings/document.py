@@ -3,7 +3,7 @@
 import os
 import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +39,17 @@ class Document:
         self._expand = expand
         self.unset_variables: list[str] = []
 
-    def entries(self, node: yaml.Node, what: str, known: Mapping[str, Any] | None = None) -> dict[str, yaml.Node]:
-        """A mapping's values by key, without the empty ones. With `known`, any other key is an error."""
+    def entries(
+        self,
+        node: yaml.Node,
+        what: str,
+        known: Mapping[str, Any] | None = None,
+        on_mistake: Callable[[str], None] | None = None,
+    ) -> dict[str, yaml.Node]:
+        """A mapping's values by key, without the empty ones.
+
+        A repeated key is an error, and so is one that is not `known`, unless `on_mistake` is there to hear of it.
+        """
         if not isinstance(node, yaml.MappingNode):
             raise self.error(node, f"{what} must hold 'key: value' lines.")
         found: dict[str, yaml.Node] = {}
@@ -48,10 +57,15 @@ class Document:
             written = self.read(key_node, str, "a key")
             key = written if known is None else written.strip().lower().replace("-", "_")
             if known is not None and key not in known:
-                raise self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
-            if key in found:
-                raise self.error(key_node, f"'{written}' is set twice. Remove one.")
-            found[key] = value_node
+                mistake = self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
+            elif key in found:
+                mistake = self.error(key_node, f"'{written}' is set twice. Remove one.")
+            else:
+                found[key] = value_node
+                continue
+            if on_mistake is None:
+                raise mistake
+            on_mistake(str(mistake))
         return {key: value for key, value in found.items() if not _is_null(value)}
 
     def read(self, node: yaml.Node, hint: Any, name: str) -> Any:

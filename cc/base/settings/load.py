@@ -7,6 +7,7 @@ from typing import Any
 
 from cc.base.folders import config_dir
 from cc.base.settings.schema import KEYS, Settings
+from cc.base.settings.trust import is_trusted
 from cc.base.settings.values import check_range, is_scalar, parse_scalar
 from cc.core.errors import Error
 
@@ -34,17 +35,19 @@ def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn) -> Settings:
         overlay(read_file(own, file_content(own), warn), str(own))
     elif os.environ.get("CC_CONFIG"):
         raise Error(f"CC_CONFIG names {own}, which does not exist. Create it, or unset CC_CONFIG.")
-    trusted = False
-    if os.path.isfile(project):
-        from cc.base.settings.trust import is_trusted
-
-        content = file_content(project)
-        trusted = is_trusted(root, content)
+    content = project_content(root)
+    trusted = is_trusted(root, content)
+    if content:
         layer = read_file(project, content, warn) if trusted else _read_untrusted(project, content, values, warn)
         overlay(layer, str(project))
     overlay(_from_environment(), "environment")
     overlay(_checked_flags(flags), "flag")
     return Settings(**values, origins=origins, trusted=trusted)
+
+
+def project_content(root: Path) -> bytes:
+    """What trust is bound to. A project without the file can be trusted too, until it gets one."""
+    return file_content(root / PROJECT_FILE) if os.path.isfile(root / PROJECT_FILE) else b""
 
 
 def file_content(path: Path) -> bytes:
@@ -70,15 +73,24 @@ def read_file(path: Path, content: bytes, warn: Warn) -> dict[str, Any]:
 
 
 def _read_untrusted(path: Path, content: bytes, current: Mapping[str, Any], warn: Warn) -> dict[str, Any]:
+    """Somebody else's mistake must not keep the user from an answer, so each one is only a warning."""
     from cc.base.settings.document import Document, compose
 
     document = Document(path, expand=False)
-    node = compose(content, path)
-    entries = document.entries(node, "the file", KEYS) if node else {}
+    try:
+        node = compose(content, path)
+        entries = document.entries(node, "the file", KEYS, on_mistake=warn) if node else {}
+    except Error as mistake:
+        warn(f"{mistake} The file is ignored.")
+        return {}
     layer, ignored = {}, []
     for key, value_node in entries.items():
         leave = KEYS[key].metadata["untrusted"]
-        value = document.setting(key, value_node) if leave else None
+        try:
+            value = document.setting(key, value_node) if leave else None
+        except Error as mistake:
+            warn(str(mistake))
+            continue
         if leave == "set" or (leave == "lower" and value <= current[key]) or (leave == "enable" and value):
             layer[key] = value
         else:

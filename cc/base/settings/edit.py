@@ -1,0 +1,80 @@
+"""Changes one setting in the user's file. The other lines, comments too, stay as they are."""
+
+import json
+import os
+import re
+import typing
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cc.base.files import write_private
+from cc.base.settings.document import compose
+from cc.base.settings.load import file_content, read_file
+from cc.base.settings.schema import FORMAT_VERSION, KEYS
+from cc.base.settings.values import is_scalar, suggestion
+from cc.core.errors import Error
+
+
+def change_setting(path: Path, dotted_key: str, words: Sequence[str]) -> None:
+    """Set the key, or with no words remove it. Nothing is written unless the result is valid."""
+    key, _, inner = dotted_key.partition(".")
+    if key not in KEYS and words:
+        raise Error(f"unknown key '{key}'. {suggestion(key, KEYS)}")
+    content = file_content(path) if path.exists() else f"version: {FORMAT_VERSION}\n".encode()
+    root = compose(content, path)
+    try:
+        lines = content.decode("utf-8-sig").splitlines(keepends=True)
+    except UnicodeDecodeError:
+        raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    first, last = _lines_of(key, root, lines, path)
+    value = _parsed(key, words, nested=bool(inner)) if words else None
+    if inner:
+        old = yaml.load("".join(lines[first:last]), Loader=yaml.BaseLoader) or {}
+        # A provider's settings go one level deeper. Any other inner key may hold dots, as model names do.
+        value = _updated(next(iter(old.values()), None), inner.split(".", 2 if key == "providers" else 0), value)
+    newline = "\r\n" if b"\r\n" in content else "\n"
+    entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True, line_break=newline, width=1000)
+    before = "".join(lines[:first])
+    if before and not before.endswith("\n"):
+        before += newline
+    changed = "".join((before, entry, *lines[last:])).encode()
+    read_file(path, changed, lambda warning: None)
+    write_private(Path(os.path.realpath(path)), changed)
+
+
+def _lines_of(key: str, root: yaml.Node | None, lines: list[str], path: Path) -> tuple[int, int]:
+    """Where the key's entry stands, or an empty range at the end."""
+    if root is not None and (not isinstance(root, yaml.MappingNode) or root.flow_style):
+        raise Error(f"{path} is not made of 'key: value' lines. Change it in an editor.")
+    for name, value in root.value if root else ():
+        if str(name.value).lower().replace("-", "_") == key:
+            first, last = name.start_mark.line, value.end_mark.line + (value.end_mark.column > 0)
+            while last > first + 1 and lines[last - 1].strip()[:1] in ("", "#"):
+                last -= 1
+            return first, last
+    return len(lines), len(lines)
+
+
+def _parsed(key: str, words: Sequence[str], *, nested: bool) -> Any:
+    hint = KEYS[key].type
+    if not is_scalar(hint) and len(words) == 1 and words[0].startswith(("{", "[")):
+        try:
+            return yaml.safe_load(words[0])
+        except yaml.YAMLError:
+            raise Error(f"{words[0]} is not valid YAML.") from None
+    if typing.get_origin(hint) is tuple and not nested:
+        return list(words)
+    word = " ".join(words)
+    # As a string, a number or a truth value would be written in quotes.
+    return json.loads(word) if re.fullmatch(r"true|false|(0|[1-9][0-9]*)(\.[0-9]*[1-9])?", word) else word
+
+
+def _updated(old: object, keys: list[str], value: object) -> object:
+    if not keys:
+        return value
+    entries = dict(old) if isinstance(old, Mapping) else {}
+    entries[keys[0]] = _updated(entries.get(keys[0]), keys[1:], value)
+    return {name: entry for name, entry in entries.items() if entry is not None} or None
