@@ -5,9 +5,23 @@ from types import TracebackType
 from cc.cli import inert
 from cc.cli.console import Console
 from cc.core.messages import Event, Reply
+from cc.tasks.converse import Exchange
 
 # Off a terminal, this much is held back to see whether it only leads in to a tool call.
 LEAD_IN_CHARS = 200
+
+
+def show_progress_so_far(console: Console, exchange: Exchange) -> None:
+    """After a limit: the model's remarks, and the beginning of what each different call gave."""
+    lines = []
+    for message in exchange.turn[1:]:
+        if message.answers:
+            first_line = message.text.strip().partition("\n")[0]
+            lines.append(f"- {message.answers.name} {message.answers.arguments[:100]}: {first_line[:120]}")
+        elif message.text.strip():
+            lines.append(message.text.strip())
+    if lines:
+        console.show("\n".join(("Learned so far:", *dict.fromkeys(lines))))
 
 
 class AnswerPrinter:

@@ -41,7 +41,7 @@ class Console:
 
     def write(self, data: str | bytes) -> None:
         """Exactly this, on stdout. Only for what is already inert, or must be byte-exact."""
-        self._end_status()
+        self.end_status()
         try:
             _write(STDOUT, data)
         except BrokenPipeError:
@@ -67,7 +67,7 @@ class Console:
     def status(self, text: str) -> None:
         """A passing line at a terminal, which the next output replaces."""
         if self.stderr_is_terminal and self.colour and not self.quiet:
-            self._end_status()
+            self.end_status()
             _try_write(STDERR, f"\x1b[2m{inert.plain(text)}\x1b[0m")
             self._clear_status = lambda: _try_write(STDERR, "\r\x1b[K")
 
@@ -92,7 +92,7 @@ class Console:
         """A line typed at the terminal, which must be `reachable`. What was typed before the question is no answer."""
         import termios
 
-        self._end_status()
+        self.end_status()
         shown = "".join(f"  {line}\n" for line in inert.exact(detail).removesuffix("\n").split("\n")) if detail else ""
         with self._asking, open("/dev/tty", "r+b", buffering=0) as terminal:
             termios.tcflush(terminal, termios.TCIFLUSH)
@@ -111,7 +111,7 @@ class Console:
         elif not self.stderr_is_terminal:
             yield progress.in_lines(label, total, self.note)
         else:
-            self._end_status()
+            self.end_status()
             with progress.as_bar(inert.plain(label), total) as (advance, self._print_above_bar):
                 try:
                     yield advance
@@ -119,7 +119,7 @@ class Console:
                     self._print_above_bar = None
 
     def _tell(self, text: str, style: str = "") -> None:
-        self._end_status()
+        self.end_status()
         text = inert.defused(inert.plain(text))
         if style and self.stderr_is_terminal and self.colour:
             text = f"\x1b[{style}m{text}\x1b[0m"
@@ -128,7 +128,7 @@ class Console:
         else:
             _try_write(STDERR, f"{text}\n")
 
-    def _end_status(self) -> None:
+    def end_status(self) -> None:
         if clear := self._clear_status:
             self._clear_status = None
             clear()

@@ -1,26 +1,24 @@
 """Reads stdin and the files that the user names."""
 
 import io
+import json
 import os
 import select
 import stat
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from cc.context.spool import Spool
 from cc.core.errors import Error
-from cc.core.messages import Image
 from cc.core.user import User
-from cc.tasks.inputs import Inputs
+from cc.tasks.inputs import Inputs, read_file, read_stream
 from cc.tasks.session import Session
 
 STDIN = 0
 STDIN_NAME = "stdin"
 SILENT_SECONDS = 3
-MAX_IMAGE_BYTES = 20_000_000
-_IMAGE_TYPES = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
 
 def stdin_is_piped() -> bool:
@@ -39,7 +37,7 @@ def open_stdin(user: User, prepare: Callable[[], object] | None = None) -> Itera
 def read_stdin(session: Session, prepare: Callable[[], object] | None = None) -> Inputs:
     """Empty if only white space came."""
     with open_stdin(session.user, prepare) as stream:
-        inputs = _read(session, stream, STDIN_NAME)
+        inputs = read_stream(session, stream, STDIN_NAME)
     return inputs._replace(texts=tuple(spool for spool in inputs.texts if not spool.is_blank))
 
 
@@ -47,28 +45,23 @@ def read_files(session: Session, paths: Sequence[str]) -> Inputs:
     """`-` is stdin."""
     inputs = Inputs()
     for path in dict.fromkeys(paths):
-        if path == "-":
-            inputs = inputs.plus(read_stdin(session))
-            continue
-        try:
-            with open(path, "rb") as file:
-                inputs = inputs.plus(_read(session, file, path))
-        except OSError as error:
-            raise Error(f"cannot read {path}: {error.strerror}.") from None
+        inputs = inputs.plus(read_stdin(session) if path == "-" else read_file(session, path))
     return inputs
 
 
-def _read(session: Session, stream: io.BufferedReader, name: str) -> Inputs:
-    head = stream.peek(12)
-    kind = next((kind for magic, kind in _IMAGE_TYPES.items() if head.startswith(magic)), None)
-    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
-        kind = "webp"
-    if kind is None:
-        return Inputs((session.enter_context(Spool.read(stream, name)),))
-    data = stream.read(MAX_IMAGE_BYTES + 1)
-    if len(data) > MAX_IMAGE_BYTES:
-        raise Error(f"{name} is an image of more than {MAX_IMAGE_BYTES // 1_000_000} MB. Scale it down.")
-    return Inputs(images=(Image(f"image/{kind}", data),))
+def read_schema(path: str) -> dict[str, Any]:
+    from cc.base.json_schema import check_schema
+
+    try:
+        schema = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise Error(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(schema, dict):
+        raise Error(f'{path} must hold a JSON Schema, such as {{"type": "object"}}.')
+    check_schema(schema, path)
+    return schema
 
 
 class _PatientStdin(io.RawIOBase):

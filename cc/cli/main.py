@@ -32,6 +32,12 @@ def run(arguments: list[str]) -> int:
     from cc.core.errors import Error
 
     try:
+        os.getcwd()
+    except FileNotFoundError:
+        # / is no project, so nothing is gathered there and nothing is changed.
+        os.chdir("/")
+        Console().warn("the current folder no longer exists")
+    try:
         command = root_command()
         with command.make_context("cc", _routed(arguments)) as context:
             command.invoke(context)

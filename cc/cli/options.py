@@ -13,6 +13,7 @@ from cc.cli.console import Console
 from cc.core.errors import DryRun
 
 if TYPE_CHECKING:
+    from cc.tasks.conversation import Conversation
     from cc.tasks.session import Session
 
 Command = Callable[..., None]
@@ -81,6 +82,7 @@ def takes(*flags: str) -> Callable[[Command], Command]:
                 try:
                     function(session=session, **arguments)
                 finally:
+                    console.end_status()
                     if session.used_model and console.stderr_is_terminal and not console.quiet:
                         console.note(session.model.summary())
 
@@ -92,6 +94,17 @@ def takes(*flags: str) -> Callable[[Command], Command]:
         return command
 
     return decorate
+
+
+def open_conversation(session: "Session", resume: bool, name: str | None) -> "Conversation":
+    """What `--continue` and `--name` ask for, else a new one."""
+    from cc.cli.terminal_id import terminal_id
+    from cc.tasks.conversation import Conversation
+
+    conversation = Conversation(session, terminal_id, name)
+    if resume or name:
+        conversation.resume()
+    return conversation
 
 
 def _parameter(flag: str) -> inspect.Parameter:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cc.base.prompts import render_prompt
+from cc.context.spool import Spool
 from cc.context.tokens import estimate_tokens
 from cc.core.errors import Error, NoModel, ToolsUnsupported
-from cc.core.messages import Event, Message
+from cc.core.messages import Event
 from cc.core.tool import Tool
 from cc.tasks import briefing
+from cc.tasks.conversation import Conversation
 from cc.tasks.converse import Exchange, converse
 from cc.tasks.equipment import open_gate
 from cc.tasks.inputs import Inputs, evidence, input_part
@@ -24,7 +26,6 @@ class Question(NamedTuple):
     text: str
     inputs: Inputs
     schema: Mapping[str, Any] | None = None
-    history: tuple[Message, ...] = ()
     tools: Sequence[Tool] = ()
 
 
@@ -42,7 +43,9 @@ def prepare(session: Session) -> None:
     briefing.prepare(session)
 
 
-def ask(session: Session, question: Question, on_event: Callable[[Event], None]) -> Answer:
+def ask(
+    session: Session, question: Question, on_event: Callable[[Event], None], conversation: Conversation | None = None
+) -> Answer:
     if not question.text.strip() and not any(question.inputs):
         raise Error('nothing to ask about. Give a question or pipe something in: make 2>&1 | cc ask "why"')
     try:
@@ -51,12 +54,21 @@ def ask(session: Session, question: Question, on_event: Callable[[Event], None])
         if question.inputs.texts:
             session.user.show(evidence(question.inputs.texts, session.redactor, question.text, NO_MODEL_CHARS))
         raise
-    prompt, gate = (_plain_prompt(session, question), None) if small else _full_prompt(session, question)
+    earlier_inputs = conversation.inputs if conversation else {}
+    prompt, gate = (
+        (_plain_prompt(session, question), None) if small else _full_prompt(session, question, earlier_inputs)
+    )
+    if conversation and conversation.history:
+        conversation.compact()
+        prompt = prompt._replace(history=conversation.history)
     try:
-        return _put(session, prompt, gate, on_event, announce=True)
+        answer = _put(session, prompt, gate, on_event, announce=True)
     except ToolsUnsupported:
         session.user.note(f"{session.info.name} does not support tools, so it answers without them")
-        return _put(session, prompt, None, on_event, announce=False)
+        answer = _put(session, prompt, None, on_event, announce=False)
+    if conversation:
+        conversation.add_turn(question.text, answer.exchange.turn, question.inputs.texts)
+    return answer
 
 
 def _put(
@@ -70,16 +82,19 @@ def _put(
     return Answer(exchange, value)
 
 
-def _full_prompt(session: Session, question: Question) -> tuple[Prompt, Gate | None]:
+def _full_prompt(
+    session: Session, question: Question, earlier_inputs: Mapping[str, Spool]
+) -> tuple[Prompt, Gate | None]:
     texts, images = question.inputs
     text = question.text.strip() or render_prompt("ask_default")
     brief = briefing.brief(session, render_prompt("ask"), text, evidence(texts, session.redactor, question.text))
-    gate = open_gate(session, brief, texts, extra=question.tools)
+    readable = {**earlier_inputs, **{spool.name: spool for spool in texts}}
+    gate = open_gate(session, brief, list(readable.values()), extra=question.tools)
     if gate and estimate_tokens(describe_tools(gate.tools)) > session.budget * 0.6:
         session.user.note(f"a budget of {session.budget:,} tokens leaves no room for tools")
         gate = None
     parts = (*(input_part(spool, session.redactor, question.text) for spool in texts), *brief.parts)
-    return Prompt(brief.system, text, parts, images, question.schema, question.history), gate
+    return Prompt(brief.system, text, parts, images, question.schema), gate
 
 
 def _plain_prompt(session: Session, question: Question) -> Prompt:
@@ -88,4 +103,4 @@ def _plain_prompt(session: Session, question: Question) -> Prompt:
     each = SMALL_MODEL_CHARS // max(1, len(texts))
     parts = tuple(input_part(spool, session.redactor, question.text, chars=each) for spool in texts)
     text = render_prompt("ask_small", question=question.text) if texts else question.text
-    return Prompt("", text, parts, images, question.schema, question.history, titles=False)
+    return Prompt("", text, parts, images, question.schema, titles=False)

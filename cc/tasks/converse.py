@@ -8,7 +8,6 @@ from cc.context.budget import usable_window
 from cc.core.errors import DryRun, Stopped
 from cc.core.loop import Outcome, run_loop
 from cc.core.messages import Event, Message, Reply, Request, ToolCall
-from cc.tasks.model import Model
 from cc.tasks.prompt import Assembly, Prompt, assemble
 from cc.tasks.session import Session
 from cc.tasks.window import Window
@@ -18,6 +17,11 @@ from cc.tools.gate import Gate
 class Exchange(NamedTuple):
     outcome: Outcome
     assembly: Assembly
+
+    @property
+    def turn(self) -> tuple[Message, ...]:
+        """The question and everything after it."""
+        return self.outcome.messages[len(self.assembly.request.messages) - 1 :]
 
     def answer(self) -> str:
         """The model's last words. Raises `Stopped` if a limit came first."""
@@ -67,7 +71,6 @@ def converse(
     *,
     on_event: Callable[[Event], None] = lambda event: None,
     allowance: Allowance | None = None,
-    model: Model | None = None,
     announce: bool = True,
 ) -> Exchange:
     """With `announce`, the user hears what was left out and redacted. A dry run raises `DryRun`."""
@@ -78,24 +81,24 @@ def converse(
     if session.preview:
         session.preview(assembly, session.info)
         raise DryRun
-    turns = _Turns(session, model or session.model, gate, allowance or Allowance(session))
+    turns = _Turns(session, gate, allowance or Allowance(session), whole=prompt.whole)
     outcome = run_loop(turns.stream, assembly.request, turns.execute, limit=turns.limit, on_event=on_event)
     return Exchange(outcome, assembly)
 
 
 class _Turns:
-    def __init__(self, session: Session, model: Model, gate: Gate | None, allowance: Allowance) -> None:
-        self._model = model
+    def __init__(self, session: Session, gate: Gate | None, allowance: Allowance, *, whole: bool) -> None:
+        self._model = session.model
         self._gate = gate or Gate((), session.settings, session.user, session.redactor, session.budget)
         self._allowance = allowance
-        window = model.provider.info.window
+        window = session.info.window
         usable = window and usable_window(window, session.settings.max_output_tokens)
-        self._window = Window(usable, session.redactor, session.user)
+        self._window = None if whole else Window(usable, session.redactor, session.user)
 
     def stream(self, request: Request) -> Iterator[Event]:
         if limit := self._allowance.step_limit():
             raise Stopped(limit)
-        for event in self._window.stream(self._model.stream, request):
+        for event in self._window.stream(self._model.stream, request) if self._window else self._model.stream(request):
             if isinstance(event, Reply):
                 self._allowance.count(event)
             elif limit := self._allowance.time_limit():

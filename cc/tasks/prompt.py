@@ -22,6 +22,7 @@ class Prompt(NamedTuple):
     schema: Mapping[str, Any] | None = None
     history: tuple[Message, ...] = ()  # earlier turns, already redacted; they do not count against the budget
     titles: bool = True  # a small model is misled by them
+    whole: bool = False  # rather fail on an overflow than send less than was fitted
 
 
 class Section(NamedTuple):

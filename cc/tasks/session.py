@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cached_property
 
 from cc.base.folders import working_dir
@@ -46,21 +47,29 @@ class Session(ExitStack):
 
     @cached_property
     def redactor(self) -> Redactor:
+        return self.strict_redactor if self.settings.redact else Redactor(enabled=False)
+
+    @cached_property
+    def strict_redactor(self) -> Redactor:
+        """For what is stored or shown: `--no-redact` does not turn it off."""
         settings = self.settings
         keys = (settings.api_key, *(provider.api_key for provider in settings.providers.values()))
         known = [*environment_secrets(os.environ), *(key for key in keys if key and len(key) >= 8)]
-        return Redactor(known, settings.redact_patterns, enabled=settings.redact)
+        return Redactor(known, settings.redact_patterns)
 
     @cached_property
     def model(self) -> Model:
-        return self.open_model(self.command)
-
-    def open_model(self, purpose: str) -> Model:
-        """The model that the settings name for a command, or for `compact`."""
         from cc.providers.choose import open_provider
 
-        provider = open_provider(self.settings, purpose, self.user, self._keep_secret)
-        return self.enter_context(closing(Model(provider, self.settings, self.user, purpose)))
+        provider = open_provider(self.settings, self.command, self.user, self._keep_secret)
+        return self.enter_context(closing(Model(provider, self.settings, self.user, self.command)))
+
+    def with_model(self, name: str) -> "Session":
+        """A session of its own for another model. Secrets keep their placeholders."""
+        settings = replace(self.settings, model=name, origins={**self.settings.origins, "model": "flag"})
+        other = Session(self.command, settings, self.user, skills=self.skills, preview=self.preview)
+        other.strict_redactor, other.project = self.strict_redactor, self.project
+        return other
 
     @property
     def used_model(self) -> bool:
@@ -83,4 +92,4 @@ class Session(ExitStack):
     def _keep_secret(self, key: str) -> None:
         # Local servers take any word as a key, and such a word would match innocent text.
         if len(key) >= 8:
-            self.redactor.add_known(key)
+            self.strict_redactor.add_known(key)

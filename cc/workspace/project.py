@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cc.base.folders import project_root
 from cc.core.errors import ToolError
+from cc.workspace.secret_files import is_secret_file
 
 if TYPE_CHECKING:
     from cc.workspace.ignore import IgnoreRules
@@ -54,18 +55,18 @@ class Project:
 
     def refusal(self, relative: str) -> str:
         """Why the file may not be read, or nothing."""
-        from cc.workspace.secret_files import is_secret_file
-
         if relative == ".":
             return ""
         if ".git" in relative.lower().split("/"):
             return "it is part of git's own data"
-        if is_secret_file(relative):
-            return "it may hold secrets"
         name = f"{relative}/" if os.path.isdir(self.location(relative)) else relative
-        if self._own_rules.ignores(name):
-            return "it is ignored by .ccignore or the settings"
-        return "it is ignored by .gitignore" if self.git_ignores(name) else ""
+        return self.withholds(name) or ("it is ignored by .gitignore" if self.git_ignores(name) else "")
+
+    def withholds(self, relative: str) -> str:
+        """Why the file's content may not be sent even where git has it, or nothing."""
+        if is_secret_file(relative.rstrip("/")):
+            return "it may hold secrets"
+        return "it is ignored by .ccignore or the settings" if self._own_rules.ignores(relative) else ""
 
     def git_ignores(self, relative: str) -> bool:
         """A folder's name ends in a slash."""
@@ -85,8 +86,6 @@ class Project:
 
     def files(self, under: str = ".") -> Listing:
         """The files that may be read below a resolved path. A symlink among them still needs `resolve`."""
-        from cc.workspace.secret_files import is_secret_file
-
         paths, complete = self.source_files(under)
         return Listing([path for path in self._own_rules.without_ignored(paths) if not is_secret_file(path)], complete)
 

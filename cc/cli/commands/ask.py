@@ -4,10 +4,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from cc.cli import options
-from cc.cli.answer import AnswerPrinter
+from cc.cli.answer import AnswerPrinter, show_progress_so_far
 from cc.cli.console import Console
-from cc.cli.inputs import STDIN, read_files, read_stdin, stdin_is_piped
+from cc.cli.inputs import STDIN, read_files, read_schema, read_stdin, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.core.errors import Error
 from cc.tasks import ask as task
 from cc.tasks.inputs import Inputs
 from cc.tasks.session import Session
@@ -22,7 +23,13 @@ def ask(
     console: Console,
     question: Annotated[list[str] | None, Argument(metavar="[QUESTION]", show_default=False)] = None,
     files: options.Files = None,
-    schema: Annotated[str | None, Option(metavar="FILE", help="Answer in JSON that fits this JSON Schema.")] = None,
+    schema: Annotated[
+        str | None, Option("--schema", metavar="FILE", help="Answer in JSON that fits this schema.")
+    ] = None,
+    template: Annotated[str | None, Option("-t", "--template", metavar="NAME", help="Ask from a template.")] = None,
+    variables: Annotated[list[str] | None, Option("--var", metavar="KEY=VALUE", help="Fill in the template.")] = None,
+    resume: options.Continue = False,
+    name: options.Name = None,
     no_stdin: options.NoStdin = False,
     no_scrollback: options.NoScrollback = False,
     last: options.Last = None,
@@ -34,24 +41,63 @@ def ask(
     Examples:
       make 2>&1 | cc ask "why"
       cc ask -f parser.c "where is the buffer freed?"
+      cc ask --continue "and how do I test that?"
     """
-    named = [path for path in files or () if path != "-"]
-    inputs = read_files(session, named)
-    if "-" in (files or ()) or (not no_stdin and stdin_is_piped()):
+    words = list(question or ())
+    text = _with_template(" ".join(word for word in words if word != "-"), template, variables or [])
+    checked_schema = read_schema(schema) if schema else None
+    inputs = read_files(session, [path for path in files or () if path != "-"])
+    if "-" in (*words, *(files or ())) or (not no_stdin and stdin_is_piped()):
         inputs = read_stdin(session, lambda: task.prepare(session)).plus(inputs)
-    if last or pane or (os.isatty(STDIN) and not no_scrollback and inputs == Inputs()):
+    if last or pane or (os.isatty(STDIN) and not no_scrollback and not resume and inputs == Inputs()):
         from cc.cli.scrollback import read_scrollback
 
         inputs = read_scrollback(session, last=last, pane=pane).plus(inputs)
-    asked = task.Question(" ".join(question or ()), inputs)
-    if console.as_json:
-        answer = task.ask(session, asked, lambda event: None)
-        console.print_json(_report(session, answer))
+    conversation = options.open_conversation(session, resume, name)
+    asked = task.Question(text, inputs, checked_schema)
+    if console.as_json or schema:
+        answer = task.ask(session, asked, lambda event: None, conversation)
     else:
+        console.status("thinking...")
         with AnswerPrinter(console, tools_offered=session.settings.tools) as printer:
-            answer = task.ask(session, asked, printer)
+            answer = task.ask(session, asked, printer, conversation)
+    outcome = answer.exchange.outcome
+    if console.as_json:
+        console.print_json({**_report(session, answer), "conversation": conversation.id})
+    elif outcome.stopped:
+        show_progress_so_far(console, answer.exchange)
+    elif schema:
+        console.print_json(answer.value)
     answer.exchange.answer()
 
 
+def _with_template(question: str, template: str | None, assignments: list[str]) -> str:
+    if not template:
+        if assignments:
+            raise Error("--var fills in a template. Name one with --template.")
+        return question
+    from cc.knowledge.templates import render_template
+
+    if wrong := [assignment for assignment in assignments if "=" not in assignment]:
+        raise Error(f"--var takes KEY=VALUE, not '{wrong[0]}'.")
+    variables = dict(assignment.split("=", 1) for assignment in assignments)
+    return f"{render_template(template, variables)}\n\n{question}".strip()
+
+
 def _report(session: Session, answer: task.Answer) -> dict[str, Any]:
-    return {"version": 1, "answer": answer.exchange.outcome.answer, **session.model.report()}
+    outcome, assembly = answer.exchange
+    omitted = [
+        {"source": part.title, "total_lines": cut.total_lines, "lines": cut.omitted, "shortened": cut.shortened}
+        for part, cut in assembly.sections
+        if cut and not cut.whole
+    ]
+    return {
+        "version": 1,
+        "answer": outcome.answer if assembly.request.schema is None else answer.value,
+        **session.model.report(),
+        "omitted": omitted,
+        "dropped": [part.title for part, cut in assembly.sections if cut is None],
+        "redactions": assembly.redactions,
+        "calls": [call._asdict() for message in answer.exchange.turn for call in message.calls],
+        "stopped": outcome.stopped or None,
+    }

@@ -1,0 +1,168 @@
+"""Conversations, in one SQLite file. Callers hand over only redacted text."""
+
+import base64
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from cc.base.folders import data_dir
+from cc.core.messages import Image, Message, Opaque, ToolCall
+from cc.store.database import open_database
+
+_MIGRATIONS = [
+    [
+        """CREATE TABLE conversations (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, title TEXT NOT NULL, model TEXT NOT NULL,
+            terminal TEXT, folder TEXT NOT NULL, updated REAL NOT NULL,
+            summary TEXT NOT NULL DEFAULT '', summarised INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX by_age ON conversations (updated)",
+        """CREATE TABLE messages (
+            id INTEGER PRIMARY KEY, conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+            role TEXT NOT NULL, text TEXT NOT NULL, details TEXT NOT NULL, opaque TEXT)""",
+        "CREATE INDEX by_conversation ON messages (conversation)",
+        """CREATE TABLE inputs (
+            conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, name TEXT NOT NULL,
+            deflated BLOB, PRIMARY KEY (conversation, name))""",
+    ]
+]
+_COLUMNS = "id, name, title, model, folder, updated, summary, summarised"
+
+
+class Header(NamedTuple):
+    id: int
+    name: str | None
+    title: str
+    model: str
+    folder: str
+    updated: float
+    summary: str  # stands in for the first `summarised` messages
+    summarised: int
+
+
+class Place(NamedTuple):
+    terminal: str | None
+    folder: str
+
+
+class Turn(NamedTuple):
+    title: str
+    model: str
+    messages: Sequence[Message]
+    inputs: Mapping[str, str | None]  # by name; None for one that was too big to keep
+
+
+def append(conversation: int | None, name: str | None, place: Place, turn: Turn, *, keep_days: int) -> int:
+    """Add a turn, to a new conversation if need be, and return the conversation's id. Old ones are removed."""
+    with _open(write=True) as database:
+        now = time.time()
+        row = database.execute("SELECT id FROM conversations WHERE id = ? OR name = ?", (conversation, name)).fetchone()
+        (identity,) = database.execute(
+            """INSERT INTO conversations (id, name, title, model, terminal, folder, updated) VALUES (?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (id) DO UPDATE SET model = excluded.model, terminal = excluded.terminal,
+                folder = excluded.folder, updated = excluded.updated RETURNING id""",
+            (row and row[0], name, _storable(turn.title), turn.model, place.terminal, _storable(place.folder), now),
+        ).fetchone()
+        database.executemany(
+            "INSERT INTO messages (conversation, role, text, details, opaque) VALUES (?, ?, ?, ?, ?)",
+            [(identity, *_to_row(message)) for message in turn.messages],
+        )
+        database.executemany(
+            "INSERT OR REPLACE INTO inputs VALUES (?, ?, ?)",
+            [
+                (identity, _storable(source), None if text is None else zlib.compress(text.encode(errors="replace"), 1))
+                for source, text in turn.inputs.items()
+            ],
+        )
+        database.execute("DELETE FROM conversations WHERE updated < ?", (now - keep_days * 86_400,))
+    return int(identity)
+
+
+def summarise(conversation: int, summary: str, count: int) -> None:
+    """Let a summary stand in for the first `count` messages. They stay, for `cc history`."""
+    with _open(write=True) as database:
+        database.execute(
+            "UPDATE conversations SET summary = ?, summarised = ? WHERE id = ?", (summary, count, conversation)
+        )
+        database.execute("UPDATE messages SET opaque = NULL WHERE conversation = ?", (conversation,))
+
+
+def latest(place: Place) -> Header | None:
+    """The last conversation at this terminal, or with no terminal, in this folder."""
+    if place.terminal:
+        return _first("terminal = ?", place.terminal)
+    return _first("folder = ?", _storable(place.folder))
+
+
+def named(name: str) -> Header | None:
+    return _first("name = ?", _storable(name))
+
+
+def find(id_or_name: str) -> Header | None:
+    return named(id_or_name) or _first("id = ?", _storable(id_or_name))
+
+
+def headers(words: Sequence[str] = (), limit: int = -1) -> list[Header]:
+    """The newest first. With `words`, only the conversations that hold them all."""
+    holds = "EXISTS (SELECT 1 FROM messages WHERE conversation = conversations.id AND holds(text, ?))"
+    return _select(" AND ".join(["1", *(holds for _ in words)]), [_storable(word.casefold()) for word in words], limit)
+
+
+def messages(conversation: int) -> list[Message]:
+    with _open(write=False) as database:
+        query = "SELECT role, text, details, opaque FROM messages WHERE conversation = ? ORDER BY id"
+        return [_from_row(row) for row in database.execute(query, (conversation,))]
+
+
+def inputs(conversation: int) -> dict[str, str | None]:
+    with _open(write=False) as database:
+        rows = database.execute("SELECT name, deflated FROM inputs WHERE conversation = ?", (conversation,))
+        return {name: deflated and zlib.decompress(deflated).decode() for name, deflated in rows}
+
+
+def delete(conversations: Sequence[int]) -> None:
+    with _open(write=True) as database:
+        database.executemany("DELETE FROM conversations WHERE id = ?", [(identity,) for identity in conversations])
+
+
+def _open(*, write: bool) -> AbstractContextManager[sqlite3.Connection]:
+    return open_database(data_dir() / "conversations.db", _MIGRATIONS, write=write)
+
+
+def _first(condition: str, value: str) -> Header | None:
+    return next(iter(_select(condition, [value], 1)), None)
+
+
+def _select(condition: str, values: Sequence[str], limit: int) -> list[Header]:
+    with _open(write=False) as database:
+        # SQLite's own LIKE knows the case of ASCII letters only.
+        database.create_function("holds", 2, lambda text, word: word in text.casefold())
+        query = f"SELECT {_COLUMNS} FROM conversations WHERE {condition} ORDER BY updated DESC LIMIT ?"
+        return [Header(*row) for row in database.execute(query, (*values, limit))]
+
+
+def _storable(text: str) -> str:
+    """An argument or a file name may hold bytes that are not text."""
+    return text.encode(errors="replace").decode()
+
+
+def _to_row(message: Message) -> tuple[str, str, str, str | None]:
+    images = [(image.media_type, base64.b64encode(image.data).decode()) for image in message.images]
+    details = {"calls": message.calls, "answers": message.answers, "failed": message.failed, "images": images}
+    return message.role, _storable(message.text), json.dumps(details), message.opaque and json.dumps(message.opaque)
+
+
+def _from_row(row: sqlite3.Row) -> Message:
+    role, text, details, opaque = row[0], row[1], json.loads(row[2]), row[3] and json.loads(row[3])
+    return Message(
+        role,
+        text,
+        images=tuple(Image(media_type, base64.b64decode(data)) for media_type, data in details["images"]),
+        calls=tuple(ToolCall(*call) for call in details["calls"]),
+        opaque=Opaque(opaque[0], tuple(opaque[1])) if opaque else None,
+        answers=ToolCall(*details["answers"]) if details["answers"] else None,
+        failed=details["failed"],
+    )

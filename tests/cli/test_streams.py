@@ -1,0 +1,98 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cc.cli import inert
+from cc.cli.markdown import MarkdownStyler
+from cc.cli.reports.github import annotation
+from tests.support.program import start
+from tests.support.server import call
+
+
+def shell(command_line):
+    return subprocess.run(["bash", "-c", command_line], capture_output=True, text=True, start_new_session=True)
+
+
+@pytest.mark.parametrize("arguments", [("ask", "why"), ("--help",), ("ask", "--help"), ("version",)])
+def test_a_closed_pipe_is_a_silent_141(server, arguments):
+    server.script("ok")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with start(*arguments, stdout=writer) as process:
+        os.close(writer)
+        assert (process.wait(60), process.stderr.read()) == (141, b"")
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&-"])
+def test_the_answer_survives_a_broken_stderr_or_stdin(server, redirection):
+    server.script(call("list_files"), "ok")
+    result = shell(f"cc ask why </dev/null {redirection}")
+    assert (result.returncode, result.stdout) == (0, "ok\n")
+
+
+def test_a_full_disk_on_stdout_is_named(server):
+    server.script("ok")
+    result = shell("cc ask why </dev/null >/dev/full")
+    assert (result.returncode, result.stderr) == (2, "cc: cannot write to stdout: No space left on device.\n")
+
+
+def test_a_deleted_working_folder_still_gets_an_answer(server):
+    server.script("ok")
+    result = shell("mkdir gone; cd gone; rmdir ../gone; echo hi | cc ask why")
+    assert (result.returncode, result.stdout) == (0, "ok\n")
+    assert "no longer exists" in result.stderr
+
+
+def test_the_c_locale_and_bytes_that_are_no_text(cc, server):
+    server.script("日本語 \u2028 ✓")
+    environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
+    result = cc("ask", os.fsdecode("é".encode() + b"\xff"), stdin="naïve".encode() + b"\xfe\n", env=environment)
+    assert (result.code, result.out, result.err) == (0, "日本語 \u2028 ✓\n", "")
+    assert "naïve\ufffd" in server.requests[0].text
+
+
+def test_a_word_close_to_a_command_gets_a_suggestion_and_no_request(cc, server):
+    result = cc("comit")
+    assert (result.code, server.requests) == (2, [])
+    assert "Did you mean 'cc commit'?" in result.err
+
+
+def test_a_traceback_needs_cc_debug(cc):
+    assert "Traceback" not in cc("history", "show", "9").err
+    assert "Traceback" in cc("history", "show", "9", env={"CC_DEBUG": "1"}).err
+
+
+def test_what_is_approved_shows_every_character():
+    assert inert.exact("ls\r\x1b[2K\u202erm") == "ls\\x0d\\x1b[2K\\u202erm"
+
+
+@given(st.text())
+def test_no_control_character_gets_through(text):
+    assert not [c for c in inert.plain(text) if (c < " " or "\x7f" <= c <= "\x9f") and c not in "\n\t"]
+
+
+def test_an_annotation_is_one_line_whatever_it_holds():
+    line = annotation("error", "100%\r\n::stop-commands::x", title="a: b, c", file="x\n.c", line=3)
+    assert line == "::error file=x%0A.c,line=3,title=a%3A b%2C c::100%25%0D%0A::stop-commands::x\n"
+
+
+def styled(*pieces):
+    styler = MarkdownStyler()
+    return "".join(map(styler.feed, pieces)) + styler.finish()
+
+
+def test_markdown_styles(snapshot):
+    assert styled("# Cause\nThe **x** in `a**b`, 2**8.\n```py\n# f(**k)\n```\n* done") == snapshot
+
+
+@given(st.lists(st.sampled_from(["#", " ", "`", "```", "*", "**", "\n", "word"])))
+def test_styling_does_not_depend_on_chunks_and_loses_only_bold_marks(pieces):
+    text = "".join(pieces)
+    bare = styled(*pieces)
+    assert bare == styled(text)
+    for code in ("0", "1", "2", "36"):
+        bare = bare.replace(f"\x1b[{code}m", "")
+    assert bare.replace("*", "") == text.replace("*", "")
