@@ -1,0 +1,71 @@
+"""Puts project files before their language server."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from cc.base.files import read_text
+from cc.base.settings.schema import LanguageServer, Settings
+from cc.core.errors import ToolError
+from cc.tools.lsp import Diagnostic
+from cc.tools.lsp.client import Client
+from cc.tools.lsp.connection import Connection, Packet
+from cc.tools.lsp.servers import UNTRUSTED_CONFIGURATION, find_server
+from cc.workspace.project import Project
+
+MAX_SECONDS = 30
+MAX_FILE_BYTES = 2_000_000
+_ERROR, _WARNING = 1, 2
+
+
+def check_file(project: Project, settings: Settings, path: str) -> list[Diagnostic]:
+    relative = _source_file(project, path)
+    return check_files(find_server(_extension(relative), project.root, settings), project, settings, [relative])
+
+
+def group_by_server(project: Project, settings: Settings, paths: Iterable[str]) -> dict[LanguageServer, list[str]]:
+    """Only the files that can be checked."""
+    server_for = cache(lambda extension: find_server(extension, project.root, settings))
+    groups: dict[LanguageServer, list[str]] = {}
+    for path in paths:
+        with suppress(ToolError):
+            server, relative = server_for(_extension(path)), _source_file(project, path)
+            groups.setdefault(server, []).append(relative)
+    return groups
+
+
+def check_files(server: LanguageServer, project: Project, settings: Settings, files: Sequence[str]) -> list[Diagnostic]:
+    """The server sees each file at its real path, but with the text that `project` has for it."""
+    texts = {project.root / file: read_text(project.location(file)) for file in files}
+    configured = settings.trusted or server.command in (own.command for own in settings.language_servers)
+    with Connection(server, project.root, min(MAX_SECONDS, settings.command_timeout)) as connection:
+        client = Client(connection, {} if configured else UNTRUSTED_CONFIGURATION)
+        try:
+            return sorted(
+                _diagnostic(str(path.relative_to(project.root)), record)
+                for path, records in client.diagnostics(project.root, texts).items()
+                for record in records
+                if record.get("severity") in (None, _ERROR, _WARNING)
+            )
+        except (LookupError, TypeError, AttributeError):
+            raise ToolError(f"{connection.name} gave an answer that the protocol does not allow.") from None
+
+
+def _diagnostic(path: str, record: Packet) -> Diagnostic:
+    line, message = record["range"]["start"]["line"] + 1, " ".join(record["message"].split())
+    return Diagnostic(path, line, "warning" if record.get("severity") == _WARNING else "error", message)
+
+
+def _extension(path: str) -> str:
+    return Path(path).suffix.lower()
+
+
+def _source_file(project: Project, path: str) -> str:
+    relative = project.resolve(path)
+    location = project.location(relative)
+    if not location.is_file():
+        raise ToolError(f"{path} is not a file. Paths start at the project's root.")
+    if location.stat().st_size > MAX_FILE_BYTES:
+        raise ToolError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for diagnostics.")
+    return relative
