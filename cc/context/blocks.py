@@ -1,0 +1,98 @@
+"""Keeps input of any size as blocks of whole lines: in memory while it is small, then in a file without a name."""
+
+import os
+from typing import IO, NamedTuple
+
+from cc.core.errors import Error
+
+BLOCK_BYTES = 32 << 10  # the least, except before a giant line and at the end
+GIANT_LINE_BYTES = 1 << 20
+MEMORY_BYTES = 2 << 20
+MAX_BYTES = 2_000_000_000
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    first_line: int
+    lines: int
+
+    @property
+    def giant(self) -> bool:
+        """One line, too long to be read at once."""
+        return self.end - self.start > GIANT_LINE_BYTES + BLOCK_BYTES
+
+
+class BlockStore:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.size = 0
+        self.line_count = 0
+        self.blocks: list[Block] = []
+        self._memory = bytearray()
+        self._file: IO[bytes] | None = None
+        self._open_start = 0  # where the unfinished block starts
+        self._open_lines = 0
+        self._line_start = 0
+
+    def append(self, data: bytes) -> None:
+        """`data` is shorter than a giant line."""
+        offset, at = self.size, 0
+        self._write(data)
+        while (found := data.find(b"\n", max(at, self._open_start + BLOCK_BYTES - offset))) >= 0:
+            self._count(data, offset, at, found)
+            at = found + 1
+            self._end_block(offset + at)
+        self._count(data, offset, at, len(data))
+
+    def finish(self) -> None:
+        if self.size > self._line_start:
+            self._end_block(self.size)
+        elif self._open_lines:
+            self._add_block(self.size)
+
+    def read(self, start: int, end: int) -> bytes:
+        """Safe on any thread."""
+        return os.pread(self._file.fileno(), end - start, start) if self._file else bytes(self._memory[start:end])
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def _count(self, data: bytes, offset: int, start: int, end: int) -> None:
+        if lines := data.count(b"\n", start, end):
+            self._open_lines += lines
+            self._line_start = offset + data.rfind(b"\n", start, end) + 1
+
+    def _end_block(self, end: int) -> None:
+        """A line ends here, and the block with it. A giant line gets a block of its own."""
+        if end - self._line_start > GIANT_LINE_BYTES and self._open_lines:
+            self._add_block(self._line_start)
+        self._open_lines += 1
+        self._add_block(end)
+        self._line_start = end
+
+    def _add_block(self, end: int) -> None:
+        self.blocks.append(Block(self._open_start, end, self.line_count + 1, self._open_lines))
+        self.line_count += self._open_lines
+        self._open_start, self._open_lines = end, 0
+
+    def _write(self, data: bytes) -> None:
+        self.size += len(data)
+        if self.size > MAX_BYTES:
+            raise Error(f"{self.name} is larger than the limit of {MAX_BYTES / 1e9:g} GB. Pass a part: tail -c 500M.")
+        if self.size <= MEMORY_BYTES:
+            self._memory += data
+            return
+        try:
+            if self._file is None:
+                import tempfile
+
+                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+                data, self._memory = bytes(self._memory) + data, bytearray()
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            raise Error(
+                f"cannot keep {self.name} in a temporary file: {error.strerror}. Free some space, or set TMPDIR."
+            ) from None
