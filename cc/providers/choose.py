@@ -1,0 +1,29 @@
+"""Opens the model that the settings name, or else finds one."""
+
+from collections.abc import Callable
+
+from cc.base.settings.schema import Settings
+from cc.core.errors import Error
+from cc.core.provider import Provider
+from cc.core.user import User
+from cc.providers.endpoint import find_endpoint
+from cc.providers.presets import EMBEDDED, PRESETS
+from cc.providers.remote import RemoteProvider
+
+
+def open_provider(settings: Settings, command: str, user: User, on_key: Callable[[str], None]) -> Provider:
+    """`on_key` hears of the key that will be used. Raises `NoModel` if none is set and none is found."""
+    name = settings.model_for(command)
+    if not name:
+        from cc.providers.discovery import find_model
+
+        name = find_model(settings, user, on_key)
+    provider, _, model = name.strip().partition("/")
+    provider = provider if provider in settings.providers else provider.lower()
+    if provider == EMBEDDED:
+        from cc.providers.embedded import DEFAULT_MODEL, open_embedded
+
+        return open_embedded(model or DEFAULT_MODEL, settings, user)
+    if not model and not (model := (provider in PRESETS and PRESETS[provider].default_model) or ""):
+        raise Error(f"'{name}' is neither PROVIDER/NAME, such as ollama/qwen3, nor an alias. See: cc models")
+    return RemoteProvider(find_endpoint(provider, model, settings), settings, user, on_key)

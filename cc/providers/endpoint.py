@@ -1,0 +1,144 @@
+"""Works out where a model is, and which key may go there."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from cc.base.settings.schema import ProviderSettings, Settings
+from cc.base.settings.values import suggestion
+from cc.core.errors import Error
+from cc.providers.addresses import check_address, is_this_machine, ollama_address, require_this_machine
+from cc.providers.presets import COMPATIBLE, EMBEDDED, PRESETS, Preset
+
+KEY_COMMAND_SECONDS = 120
+
+
+class Endpoint(NamedTuple):
+    provider: str
+    model: str
+    preset: Preset
+    format: str
+    base_url: str
+    key: str | None
+    key_command: str | None
+    headers: Mapping[str, str]
+    api_version: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def key_source(self) -> str:
+        """Where the user would set the key."""
+        if self.key_command:
+            return "api_key_command"
+        variables = self.preset.key_variables
+        is_usual = variables and self.key in (None, usual_key(self.preset))
+        return variables[0] if is_usual else "CC_API_KEY or api_key"
+
+    def url(self, path: str) -> str:
+        base, _, query = self.base_url.partition("?")
+        return f"{base}{path}{'&' if '?' in path else '?'}{query}" if query else base + path
+
+    def read_key(self) -> str | None:
+        """This may run the user's command, so it waits until a request needs the key."""
+        key = (_run_key_command(self.key_command) if self.key_command else self.key or "").strip()
+        if not key.isascii() or not key.isprintable():
+            raise Error(f"the key from {self.key_source} holds a character that no key has. Copy it again.")
+        is_hosted = self.base_url == self.preset.base_url and not self.preset.local
+        if not key and is_hosted and not self.headers:
+            raise Error(f"{self.name} needs a key. Set {self.key_source}.")
+        return key or None
+
+
+def usual_key(preset: Preset) -> str | None:
+    return next(filter(None, (os.environ.get(name, "").strip() for name in preset.key_variables)), None)
+
+
+def find_endpoint(provider: str, model: str, settings: Settings, *, chosen: bool = True) -> Endpoint:
+    """The top-level address and key are only for a provider that was `chosen`, not for one that is being listed."""
+    if provider not in PRESETS and provider not in settings.providers:
+        hint = suggestion(provider, (*PRESETS, *settings.providers, EMBEDDED))
+        raise Error(f"there is no provider '{provider}'. {hint} For any other server: {COMPATIBLE}/NAME")
+    preset = PRESETS.get(provider, Preset())
+    own = settings.providers.get(provider, ProviderSettings())
+    top = _top_level(provider, settings) if chosen else ProviderSettings()
+    wire_format = own.format or preset.format
+    base_url = _address(provider, wire_format, top.base_url or own.base_url, preset)
+    if settings.local_only:
+        require_this_machine(base_url)
+    api_version = own.api_version
+    if provider == "azure":
+        api_version = api_version or os.environ.get("OPENAI_API_VERSION")
+        base_url, default_format = _azure(base_url, model, api_version)
+        wire_format = own.format or default_format
+    keyed = top if top.api_key or top.api_key_command else own
+    key, command = keyed.api_key, None if keyed.api_key else keyed.api_key_command
+    if top.base_url and keyed is own and not _is_for(provider, "base_url", settings) and not is_this_machine(base_url):
+        raise Error(
+            f"CC_BASE_URL was set for {os.environ['CC_MODEL']}, so the key for {provider} is not sent there. "
+            "Unset it, or set CC_API_KEY too."
+        )
+    key = None if command else key or usual_key(preset)
+    return Endpoint(provider, model, preset, wire_format, base_url, key, command, own.headers, api_version)
+
+
+def _top_level(provider: str, settings: Settings) -> ProviderSettings:
+    """What `base_url`, `api_key` and `api_key_command` mean for this provider."""
+    # CC_BASE_URL overrides any provider's address, and CC_API_KEY follows it there.
+    redirected = settings.origins.get("base_url") == "environment"
+    values = {
+        key: getattr(settings, key)
+        for key in ("base_url", "api_key", "api_key_command")
+        if _is_for(provider, key, settings) or (redirected and settings.origins.get(key) == "environment")
+    }
+    return ProviderSettings(**values)
+
+
+def _is_for(provider: str, key: str, settings: Settings) -> bool:
+    """An address or key belongs to the model that was set beside it, if one was."""
+    origin = settings.origins.get(key, "")
+    beside = settings.model if settings.origins.get("model") == origin else None
+    return not beside or settings.aliases.get(beside, beside).partition("/")[0].lower() == provider
+
+
+def _address(provider: str, wire_format: str, configured: str | None, preset: Preset) -> str:
+    variable = preset.url_variable
+    url = configured or (variable and os.environ.get(variable)) or preset.base_url
+    if not url:
+        where = variable or ("CC_BASE_URL" if provider == COMPATIBLE else f"providers.{provider}.base_url")
+        raise Error(f"{provider} needs the server's address. Set {where}.")
+    source = "CC_BASE_URL or base_url" if configured else str(variable)
+    return check_address(ollama_address(url) if wire_format == "ollama" else url, source)
+
+
+def _azure(url: str, deployment: str, api_version: str | None) -> tuple[str, str]:
+    """The address and wire format. Only the dated form names a version, and a deployment in its path."""
+    base, _, query = url.partition("?")
+    base = base.rstrip("/")
+    query = query or (f"api-version={api_version}" if api_version else "")
+    if not query or base.endswith("/v1"):
+        return (base if base.endswith("/v1") else f"{base.removesuffix('/openai')}/openai/v1"), "responses"
+    if "/deployments/" not in urlsplit(base).path:
+        base = f"{base.removesuffix('/openai')}/openai/deployments/{deployment}"
+    return f"{base.removesuffix('/chat/completions')}?{query}", "chat"
+
+
+def _run_key_command(command: str) -> str:
+    import subprocess
+
+    try:
+        # stdin holds the user's input. A password manager asks on the terminal.
+        done = subprocess.run(
+            command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=KEY_COMMAND_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise Error(f"api_key_command gave no key in {KEY_COMMAND_SECONDS} s. Try it by hand.") from None
+    # `pass` and its kin put notes below the secret.
+    lines = done.stdout.decode(errors="replace").strip().splitlines()
+    if done.returncode or not lines:
+        problem = f"exited with {done.returncode}" if done.returncode else "printed nothing"
+        raise Error(f"api_key_command {problem}. Run it by hand to see why.")
+    return lines[0]

@@ -1,0 +1,107 @@
+"""Turns what a server says about a failure into an error that names the cause and the cure."""
+
+import json
+import re
+from typing import Any
+
+from cc.core.errors import ContextOverflow, ModelError, ToolsUnsupported
+from cc.providers.addresses import shown
+from cc.providers.endpoint import Endpoint
+
+MAX_QUOTED_CHARS = 300
+
+_NO_CREDIT = r"insufficient_(quota|balance)|credit.balance|spend_limit|billing_(error|hard_limit)|insufficient credit"
+_OVERFLOW = (
+    r"context_length_exceeded|exceed_context_size|prompt is too long|request_too_large|maximum prompt length"
+    r"|(exceed|maximum|greater than|longer than|overflows).{0,40}context|context.{0,20}(exceeded|overflow)"
+    r"|input token count.{0,40}exceeds|reduce the length of the messages"
+)
+_WINDOW = (
+    r"n_ctx\W+(\d+)|(?:context (?:length|size|window)|prompt length|tokens allowed)(?: is| of only| of)? \(?(\d+)"
+    r"|> (\d+) maximum"
+)
+_NO_TOOLS = r"not support (tool|function)|tool.{0,30}(not supported|requires --)|no endpoints.{0,30}tool use"
+_NO_IMAGES = r"image|vision|multi-?modal"
+_FILTERED = r"content_filter|content_policy|content management policy"
+_PASSING = r"overloaded|rate_limit|server_error|api_error|unavailable|timeout"
+
+
+class Passing(ModelError):
+    """A failure that may be over in a moment."""
+
+    def __init__(self, cause: str, cure: str = "Try again later.", *, wait: float | None = None) -> None:
+        super().__init__(f"{cause}. {cure}")
+        self.cause = cause
+        self.wait = wait  # seconds, where the server named them
+
+
+class SchemaRefused(ModelError):
+    """The server cannot enforce this JSON Schema."""
+
+
+class Reported(Exception):
+    """The server's own account of a failure: an error status, or an error inside a reply."""
+
+    def __init__(self, body: Any, status: int = 0, *, wait: float | None = None, retry: bool | None = None) -> None:
+        self.body = body
+        self.status = status
+        self.wait = wait
+        self.retry = retry
+
+
+def explain(failure: Reported, endpoint: Endpoint, *, images: bool = False, schema: bool = False) -> ModelError:
+    """`images` and `schema` say what the request held."""
+    error = _innermost(failure.body)
+    code = error.get("code")
+    status = failure.status or (code if isinstance(code, int) else 0)
+    everything = json.dumps(error).lower()
+    cause = f"{endpoint.name} failed{f' with {status}' if status else ''}{_quote(error)}"
+
+    if status == 402 or re.search(_NO_CREDIT, everything):
+        return ModelError(f"{cause}. The account is out of credit: add some, or choose another model.")
+    if status == 401 or (status in (400, 403) and re.search("api.key", everything)):
+        return ModelError(f"{cause}. Check the key in {endpoint.key_source}.")
+    if status == 413 or (status != 429 and re.search(_OVERFLOW, everything)):
+        sizes = re.search(_WINDOW, everything)
+        window = int(next(filter(None, sizes.groups()))) if sizes else None
+        return ContextOverflow(f"{cause}. Lower --budget, or choose a model with a larger window.", window=window)
+    if re.search(_FILTERED, everything):
+        return ModelError(f"{cause}. The provider's content filter refused the request.")
+    if re.search(_NO_TOOLS, everything):
+        return ToolsUnsupported(f"{cause}. Add --no-tools, or choose a model that takes tools.")
+    if images and re.search(_NO_IMAGES, everything):
+        return ModelError(f"{cause}. It cannot take this image: choose a model that can see, with -m.")
+    if schema and status in (400, 422) and re.search("schema|format|json|grammar", everything):
+        return SchemaRefused(f"{cause}.")
+    if _is_passing(failure, status, everything):
+        return Passing(cause, wait=failure.wait)
+    if status == 404:
+        cure = "ollama pull " + endpoint.model if endpoint.format == "ollama" else "cc models"
+        return ModelError(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
+    return ModelError(f"{cause}.")
+
+
+def _is_passing(failure: Reported, status: int, everything: str) -> bool:
+    if failure.retry is not None:
+        return failure.retry
+    return status in (408, 409, 429) or status >= 500 or (not status and bool(re.search(_PASSING, everything)))
+
+
+def _innermost(body: Any) -> dict[str, Any]:
+    """Errors come bare, in an `error` field, or in a list."""
+    if isinstance(body, list) and body:
+        return _innermost(body[0])
+    if not isinstance(body, dict):
+        return {"message": body}
+    inner = body.get("error")
+    if isinstance(inner, dict):
+        return inner
+    return {**body, "message": body.get("message") or inner or body.get("detail")}
+
+
+def _quote(error: dict[str, Any]) -> str:
+    message = str(error.get("message") or error.get("type") or error.get("code") or "")
+    if title := re.search(r"<title>(.*?)</title>", message, re.IGNORECASE | re.DOTALL):
+        message = title[1]
+    words = " ".join(message.split())[:MAX_QUOTED_CHARS].rstrip(".")
+    return f": {words}" if words else ""

@@ -1,0 +1,108 @@
+"""One module for each wire format. Only the one in use is imported."""
+
+import base64
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, Literal
+
+from cc.base.settings.schema import Settings
+from cc.core.messages import Image, Message, Request, ToolCall, Usage
+from cc.core.provider import ModelInfo
+from cc.providers.endpoint import Endpoint
+from cc.providers.framing import Document
+
+Ending = Literal["whole", "length", "window", "refusal", "filter", "other"]
+Fetch = Callable[[str, object], Document]  # given a URL, and a body to POST or None
+
+
+class Reader(ABC):
+    """Gathers one turn from the documents of a streamed or whole reply."""
+
+    def __init__(self) -> None:
+        self.ending: Ending | None = None
+        self.detail = ""  # the server's words for a bad ending
+        self.usage: Usage | None = None
+        self.exhausted = False  # nothing more will come
+
+    @abstractmethod
+    def read(self, document: Document) -> str:
+        """The text that this document adds to the answer. Raises `Reported` for an error."""
+
+    @abstractmethod
+    def calls(self) -> list[ToolCall]:
+        """An id may be empty."""
+
+    def blocks(self) -> list[Document]:
+        """What the model must be sent again, unchanged, with this turn."""
+        return []
+
+
+class Wire(ABC):
+    reader: type[Reader]
+
+    def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
+        self.endpoint = endpoint
+        self.settings = settings
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        if not key:
+            return {}
+        return {"api-key": key} if self.endpoint.provider == "azure" else {"Authorization": f"Bearer {key}"}
+
+    @abstractmethod
+    def url(self) -> str: ...
+
+    @abstractmethod
+    def body(self, request: Request, info: ModelInfo) -> Document: ...
+
+    @abstractmethod
+    def models(self, fetch: Fetch) -> list[ModelInfo]:
+        """What the server offers."""
+
+    def describe(self, fetch: Fetch) -> ModelInfo:
+        """Hosted windows dwarf any budget, so only a server that the user runs is worth a request."""
+        return ModelInfo(self.endpoint.name, self.settings.window)
+
+    def own_blocks(self, message: Message) -> list[Mapping[str, Any]]:
+        """Signed blocks go back only to the model that made them."""
+        return list(message.opaque.blocks) if message.opaque and message.opaque.model == self.endpoint.name else []
+
+
+def open_wire(endpoint: Endpoint, settings: Settings) -> Wire:
+    wire: type[Wire] = import_module(f"{__name__}.{endpoint.format}").WIRE
+    return wire(endpoint, settings)
+
+
+def given(**fields: Any) -> Document:
+    """The fields that have something to say. False and 0 do."""
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def encoded(image: Image) -> str:
+    return base64.b64encode(image.data).decode()
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{encoded(image)}"
+
+
+def arguments_text(arguments: object) -> str:
+    """Servers give arguments as text, as an object, or not at all."""
+    if isinstance(arguments, str):
+        return "{}" if arguments.strip() in ("", "null") else arguments
+    return json.dumps(arguments or {}, ensure_ascii=False)
+
+
+def arguments_object(call: ToolCall) -> Document:
+    """Servers refuse a history that holds broken JSON. The call's result has told the model of its mistake."""
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def replayed_arguments(call: ToolCall) -> str:
+    return call.arguments if arguments_object(call) else "{}"

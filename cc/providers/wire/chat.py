@@ -1,0 +1,156 @@
+"""OpenAI's Chat Completions, as its many imitators speak it."""
+
+from typing import Any
+
+from cc.core.messages import Message, Request, ToolCall, Usage
+from cc.core.provider import ModelInfo
+from cc.core.tool import Tool
+from cc.providers.failures import Reported
+from cc.providers.framing import DONE, Document
+from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments
+from cc.providers.wire.openai import OpenAIWire, schema_format
+
+_BAD_ENDINGS: dict[str, Ending] = {
+    "length": "length",
+    "max_tokens": "length",
+    "model_length": "window",
+    "content_filter": "filter",
+    "error": "other",
+    "abort": "other",
+    "insufficient_system_resource": "other",
+}
+
+
+class ChatReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: list[Document] = []
+        self._by_index: dict[int | None, Document] = {}
+        self._reasoning: list[str] = []
+        self._details: list[Document] = []
+        self._refusal = ""
+
+    def read(self, document: Document) -> str:
+        if document is DONE:
+            self.exhausted = True
+            self._end("stop")
+            return ""
+        if document.get("error") or document.get("object") == "error":
+            raise Reported(document)
+        if usage := document.get("usage"):
+            self.usage = _usage(usage)
+        if not document.get("choices"):
+            return ""
+        choice = document["choices"][0]
+        if choice.get("error"):
+            raise Reported(choice)
+        delta = choice.get("delta") or choice.get("message") or {}
+        for fragment in delta.get("tool_calls") or ():
+            self._add_fragment(fragment, streamed="delta" in choice)
+        if delta.get("reasoning_content") is not None:
+            self._reasoning.append(delta["reasoning_content"])
+        self._details += delta.get("reasoning_details") or ()
+        self._refusal += delta.get("refusal") or ""
+        if reason := choice.get("finish_reason"):
+            self._end(reason)
+        return _text(delta.get("content"))
+
+    def _end(self, reason: str) -> None:
+        if self._refusal:
+            self.ending, self.detail = "refusal", self._refusal
+        elif self.ending in (None, "whole"):  # Azure's filter may speak after `stop`.
+            self.ending = _BAD_ENDINGS.get(reason, "whole")
+            self.detail = reason if self.ending == "other" else ""
+
+    def _add_fragment(self, fragment: Document, *, streamed: bool) -> None:
+        function = fragment.get("function") or {}
+        index, identity, name = fragment.get("index"), fragment.get("id"), function.get("name")
+        call = self._by_index.get(index) if streamed else None
+        if identity and call and call["id"] not in ("", identity):
+            # Some servers give every call the same index, or none; a few give each fragment an id of its own.
+            call = next((known for known in self._calls if known["id"] == identity), None if name else call)
+        elif name and call and call["name"] and index is None and not identity:
+            call = None
+        if call is None:
+            call = {"id": "", "name": "", "arguments": ""}
+            self._calls.append(call)
+        self._by_index[index] = call
+        call["id"] = call["id"] or identity or ""
+        call["name"] = call["name"] or name or ""
+        if arguments := function.get("arguments"):
+            call["arguments"] += arguments if isinstance(arguments, str) else arguments_text(arguments)
+        call.update(given(extra_content=fragment.get("extra_content")))
+
+    def calls(self) -> list[ToolCall]:
+        return [ToolCall(call["id"], call["name"], arguments_text(call["arguments"])) for call in self._calls]
+
+    def blocks(self) -> list[Document]:
+        """One block: more fields for the message, and under `calls`, more for each of its calls."""
+        if not self._calls:
+            return []
+        extras = [given(extra_content=call.get("extra_content")) for call in self._calls]
+        fields = given(reasoning_details=self._details, calls=extras if any(extras) else None)
+        if self._reasoning:  # DeepSeek wants it back even when it is empty.
+            fields["reasoning_content"] = "".join(self._reasoning)
+        return [fields] if fields else []
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # Mistral's reasoning models
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content or ""
+
+
+def _usage(usage: Document) -> Usage:
+    details = usage.get("prompt_tokens_details") or {}
+    sent = usage.get("prompt_tokens") or 0
+    # Gemini and xAI count reasoning in the total alone.
+    received = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - sent)
+    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
+    return Usage(sent, received, cached, details.get("cache_write_tokens") or 0)
+
+
+class ChatWire(OpenAIWire):
+    reader = ChatReader
+
+    def url(self) -> str:
+        return self.endpoint.url("/chat/completions")
+
+    def body(self, request: Request, info: ModelInfo) -> Document:
+        settings, preset = self.settings, self.endpoint.preset
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        return given(
+            model=self.endpoint.model,
+            messages=[*system, *map(self._message, request.messages)],
+            tools=[function_tool(tool) for tool in request.tools],
+            response_format=request.schema and {"type": "json_schema", "json_schema": schema_format(request.schema)},
+            stream=settings.stream,
+            stream_options={"include_usage": True} if settings.stream and not preset.reports_usage_unasked else None,
+            temperature=settings.temperature,
+            top_p=settings.top_p,
+            reasoning_effort=settings.reasoning_effort,
+            **{preset.output_limit: settings.max_output_tokens},
+        )
+
+    def _message(self, message: Message) -> Document:
+        if message.answers:
+            return {"role": "tool", "tool_call_id": message.answers.id, "content": message.text}
+        if message.images:
+            images = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
+            return {"role": message.role, "content": [*images, {"type": "text", "text": message.text}]}
+        fields = {name: value for block in self.own_blocks(message) for name, value in block.items()}
+        extras = fields.pop("calls", [{}] * len(message.calls))
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": replayed_arguments(call)}}
+            | extra
+            for call, extra in zip(message.calls, extras, strict=True)
+        ]
+        return {"role": message.role, "content": message.text, **given(tool_calls=calls), **fields}
+
+
+def function_tool(tool: Tool) -> Document:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function}
+
+
+WIRE = ChatWire
