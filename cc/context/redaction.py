@@ -9,6 +9,7 @@ from cc.context.secret_patterns import Span
 from cc.core.errors import Error
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"
+_MAX_KNOWN = 300  # each one is looked for in every text
 
 
 class Redactor:
@@ -20,7 +21,7 @@ class Redactor:
     def __init__(self, known: Iterable[str] = (), patterns: Iterable[str] = (), *, enabled: bool = True) -> None:
         """`known` holds values that are secret wherever they appear; `patterns` are the user's own."""
         self.enabled = enabled
-        self._known = set(known)
+        self._known = dict.fromkeys(known, "secret")
         self._patterns = [_compile(pattern) for pattern in patterns]
         self._placeholders: dict[str, str] = {}
         self._last_number = 0
@@ -38,14 +39,18 @@ class Redactor:
 
     def find(self, text: str) -> list[Span]:
         """The secrets in the text, in order and without overlap, even when redaction is off."""
-        spans = [*find_secrets(text), *self._users_secrets(text)]
-        if not spans:
-            return []
-        # A value that was recognised in one place is just as secret where nothing gives it away.
-        recognised = {text[start:end]: kind for start, end, kind in spans if _is_distinctive(text[start:end])}
-        if len(recognised) <= 200:
-            spans += (span for value, kind in recognised.items() for span in _occurrences(value, text, kind))
+        spans = [*self.learn(text), *self._custom_matches(text)]
+        for value, kind in self._known.copy().items():
+            spans += _occurrences(value, text, kind)
         return _merged(_outside_placeholders(spans, text))
+
+    def learn(self, text: str) -> list[Span]:
+        """Recognise secrets, and remember them: they are just as secret where nothing gives them away."""
+        spans = list(find_secrets(text))
+        for start, end, kind in spans:
+            if len(self._known) < _MAX_KNOWN and _is_distinctive(text[start:end]):
+                self._known.setdefault(text[start:end], kind)
+        return spans
 
     def placeholder(self, secret: str, kind: str) -> str:
         with self._lock:
@@ -55,7 +60,7 @@ class Redactor:
             return self._placeholders[secret]
 
     def add_known(self, secret: str) -> None:
-        self._known.add(secret)
+        self._known[secret] = "secret"
 
     def reserve(self, text: str) -> None:
         """Never give out the numbers that an earlier run used in this text."""
@@ -68,9 +73,7 @@ class Redactor:
             secrets = {mark: secret for secret, mark in self._placeholders.items() if secret in original}
         return re.sub(PLACEHOLDER, lambda match: secrets.get(match[0], match[0]), text)
 
-    def _users_secrets(self, text: str) -> Iterator[Span]:
-        for value in tuple(self._known):
-            yield from _occurrences(value, text, "secret")
+    def _custom_matches(self, text: str) -> Iterator[Span]:
         for pattern in self._patterns:
             for match in pattern.finditer(text):
                 for line in re.compile(r"[^\r\n]+").finditer(text, *match.span()):
@@ -89,7 +92,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _is_distinctive(value: str) -> bool:
-    return len(value) >= 8 and any(map(str.isdigit, value)) and not value.isdigit()
+    return 7 <= len(value) <= 500 and "[REDACTED:" not in value and any(map(str.isdigit, value)) and not value.isdigit()
 
 
 def _occurrences(value: str, text: str, kind: str) -> Iterator[Span]:

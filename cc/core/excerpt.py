@@ -1,6 +1,6 @@
 """What is left of a text once it fits, and a piece of a request that has yet to be fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -17,6 +17,13 @@ class Excerpt(NamedTuple):
     @property
     def whole(self) -> bool:
         return not self.omitted and not self.shortened
+
+    def numbered_lines(self) -> Iterator[tuple[int | None, str]]:
+        """Each line of a condensed log with its number in the source, or None for a gap's marker."""
+        lines = iter(self.text.split("\n"))
+        for first, last in sorted((*self.kept, *self.omitted)):
+            numbers = range(first, last + 1) if (first, last) in self.kept else (None,)
+            yield from zip(numbers, lines, strict=False)
 
 
 class Priority(IntEnum):

@@ -61,7 +61,8 @@ def append(conversation: int | None, name: str | None, place: Place, turn: Turn,
         now = time.time()
         row = database.execute("SELECT id FROM conversations WHERE id = ? OR name = ?", (conversation, name)).fetchone()
         (identity,) = database.execute(
-            """INSERT INTO conversations (id, name, title, model, terminal, folder, updated) VALUES (?, ?, ?, ?, ?, ?, ?)
+            """INSERT INTO conversations (id, name, title, model, terminal, folder, updated)
+            VALUES (?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET model = excluded.model, terminal = excluded.terminal,
                 folder = excluded.folder, updated = excluded.updated RETURNING id""",
             (row and row[0], name, _storable(turn.title), turn.model, place.terminal, _storable(place.folder), now),

@@ -38,7 +38,8 @@ def prepare(session: Session) -> None:
     """Do what does not depend on the input, while it is still being written."""
     from cc.context.logs.condense import warm_up
 
-    session.model.provider.prepare()
+    if not session.preview:
+        session.model.provider.prepare()
     warm_up()
     briefing.prepare(session)
 

@@ -49,7 +49,7 @@ class Gate:
             text = f"Error: {error}"
         except Exception as error:  # A plugin's bug, or a file that vanished, must not end the run.
             text = f"Error: {type(error).__name__}: {error}"
-        result = condense_text(text, self._redactor, tokens=self._result_tokens).text or "(no output)"
+        result = condense_text(text, self._redactor, tokens=self._result_tokens).text.rstrip("\n") or "(no output)"
         if failed:
             self._user.note(_one_line(f"  {call.name}: {result.removeprefix('Error: ')}"))
         if count := len(placeholders_in(result)):

@@ -159,7 +159,6 @@ def test_a_broken_answer_is_exit_3(cc, server, reply):
 
 def test_with_no_model_the_lines_that_matter_are_still_shown(open_session, user, monkeypatch):
     from cc.context.spool import Spool
-
     from cc.core.errors import NoModel
     from cc.tasks.ask import Question, ask
     from cc.tasks.inputs import Inputs

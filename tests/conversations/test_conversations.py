@@ -164,7 +164,7 @@ def test_a_long_conversation_is_summarised_by_the_cheaper_model(server, open_ses
     summary, _, *kept = resumed.history
     assert resumed.history == conversation.history
     assert "They asked four things." in summary.text
-    assert [message.role for message in kept] == ["user", "assistant", "tool", "assistant"]
+    assert [message.role for message in kept] == ["user", "assistant", "tool", "assistant"] * 2
     assert not any(message.opaque for message in kept)
     assert not resumed.compact()
     assert len(store.messages(resumed.id)) == 20

@@ -181,7 +181,9 @@ def test_one_secret_keeps_its_placeholder_and_another_gets_its_own():
 
 
 def test_a_value_recognised_once_is_hidden_everywhere():
-    assert "hunter2024" not in Redactor().redact("PASSWORD=hunter2024\nlogin with hunter2024 failed")
+    redactor = Redactor()
+    assert "hunter2024" not in redactor.redact("login with hunter2024 failed\nPASSWORD=hunter2024")
+    assert redactor.redact("later: hunter2024") == "later: [REDACTED:password#1]"
 
 
 def test_secret_variables_of_our_own_environment_are_hidden():

@@ -24,11 +24,14 @@ def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn) -> Settings:
     defaults = Settings()
     values: dict[str, Any] = {key: getattr(defaults, key) for key in KEYS}
     origins: dict[str, str] = {}
+    layer_models: dict[str, str] = {}
 
     def overlay(layer: Mapping[str, Any], origin: str) -> None:
         for key, value in layer.items():
             values[key] = _combine(values[key], value)
             origins[key] = origin
+        if "model" in layer:
+            layer_models[origin] = layer["model"]
 
     own, project = user_file(), root / PROJECT_FILE
     if os.path.exists(own):
@@ -42,7 +45,7 @@ def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn) -> Settings:
         overlay(layer, str(project))
     overlay(_from_environment(), "environment")
     overlay(_checked_flags(flags), "flag")
-    return Settings(**values, origins=origins, trusted=trusted)
+    return Settings(**values, origins=origins, layer_models=layer_models, trusted=trusted)
 
 
 def project_content(root: Path) -> bytes:

@@ -113,6 +113,7 @@ class Settings:
 
     # Not settings: where the others came from.
     origins: Mapping[str, str] = field(default_factory=dict)
+    layer_models: Mapping[str, str] = field(default_factory=dict)  # the `model` that each origin set
     trusted: bool = False
 
     def model_for(self, command: str) -> str | None:
