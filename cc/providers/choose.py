@@ -7,7 +7,7 @@ from cc.core.errors import Error
 from cc.core.provider import Provider
 from cc.core.user import User
 from cc.providers.endpoint import find_endpoint
-from cc.providers.presets import EMBEDDED, PRESETS
+from cc.providers.presets import EMBEDDED, PRESETS, Preset
 from cc.providers.remote import RemoteProvider
 
 
@@ -17,13 +17,23 @@ def open_provider(settings: Settings, command: str, user: User, on_key: Callable
     if not name:
         from cc.providers.discovery import find_model
 
-        name = find_model(settings, user, on_key)
-    provider, _, model = name.strip().partition("/")
-    provider = provider if provider in settings.providers else provider.lower()
+        name = find_model(settings, user)
+    provider, model = split_name(name, settings)
     if provider == EMBEDDED:
         from cc.providers.embedded import DEFAULT_MODEL, open_embedded
 
         return open_embedded(model or DEFAULT_MODEL, settings, user)
-    if not model and not (model := (provider in PRESETS and PRESETS[provider].default_model) or ""):
+    model = model or PRESETS.get(provider, Preset()).default_model or ""
+    if not model:
         raise Error(f"'{name}' is neither PROVIDER/NAME, such as ollama/qwen3, nor an alias. See: cc models")
-    return RemoteProvider(find_endpoint(provider, model, settings), settings, user, on_key)
+    remote = RemoteProvider(find_endpoint(provider, model, settings), settings, user)
+    # Read now, so that the redactor knows the key before any request is put together.
+    if remote.key:
+        on_key(remote.key)
+    return remote
+
+
+def split_name(name: str, settings: Settings) -> tuple[str, str]:
+    """The provider and the model that a name or an alias stands for. A model's own name may hold slashes."""
+    provider, _, model = settings.aliases.get(name, name).strip().partition("/")
+    return provider if provider in settings.providers else provider.lower(), model

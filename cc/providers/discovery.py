@@ -1,6 +1,5 @@
 """Finds a model when none is set: a provider with a key, else a running Ollama, else the embedded model."""
 
-from collections.abc import Callable
 from contextlib import closing
 
 from cc.base.settings.schema import ProviderSettings, Settings
@@ -19,11 +18,11 @@ NO_MODEL = f"""no model is set, and none was found. There are three ways to get 
   3. the small embedded model, with no key or server: install cc-ai[local]"""
 
 
-def find_model(settings: Settings, user: User, on_key: Callable[[str], None]) -> str:
+def find_model(settings: Settings, user: User) -> str:
     # A key must not go to a server that it was not meant for, just because a model's name is missing.
     if settings.base_url and not is_this_machine(check_address(settings.base_url, "CC_BASE_URL or base_url")):
         raise NoModel(f"an address is set, but no model. Name one, such as CC_MODEL={COMPATIBLE}/NAME")
-    if found := _with_key(settings) or _from_ollama(settings, user, on_key):
+    if found := _with_key(settings) or _from_ollama(settings, user):
         name, reason = found
         user.note(f"using {name}, as {reason}; choose another with -m or: cc config set model")
         return name
@@ -44,10 +43,10 @@ def _with_key(settings: Settings) -> tuple[str, str] | None:
     return None
 
 
-def _from_ollama(settings: Settings, user: User, on_key: Callable[[str], None]) -> tuple[str, str] | None:
+def _from_ollama(settings: Settings, user: User) -> tuple[str, str] | None:
     try:
         endpoint = find_endpoint("ollama", "", settings, chosen=bool(settings.base_url))
-        with closing(RemoteProvider(endpoint, settings, user, on_key)) as ollama:
+        with closing(RemoteProvider(endpoint, settings, user)) as ollama:
             models = ollama.models()
     except Error:
         return None

@@ -23,11 +23,10 @@ class Endpoint(NamedTuple):
     key: str | None
     key_command: str | None
     headers: Mapping[str, str]
-    api_version: str | None
 
     @property
     def name(self) -> str:
-        return f"{self.provider}/{self.model}"
+        return f"{self.provider}/{self.model}" if self.model else self.provider
 
     @property
     def key_source(self) -> str:
@@ -38,18 +37,21 @@ class Endpoint(NamedTuple):
         is_usual = variables and self.key in (None, usual_key(self.preset))
         return variables[0] if is_usual else "CC_API_KEY or api_key"
 
-    def url(self, path: str) -> str:
+    @property
+    def needs_key(self) -> bool:
+        return self.base_url == self.preset.base_url and not self.preset.local and not self.headers
+
+    def url(self, path: str, *, version: str = "") -> str:
+        """`version` goes before the path, unless the user's address already ends in one."""
         base, _, query = self.base_url.partition("?")
+        if version and not base.endswith(("/v1", f"/{version}")):
+            base = f"{base}/{version}"
         return f"{base}{path}{'&' if '?' in path else '?'}{query}" if query else base + path
 
     def read_key(self) -> str | None:
-        """This may run the user's command, so it waits until a request needs the key."""
         key = (_run_key_command(self.key_command) if self.key_command else self.key or "").strip()
         if not key.isascii() or not key.isprintable():
             raise Error(f"the key from {self.key_source} holds a character that no key has. Copy it again.")
-        is_hosted = self.base_url == self.preset.base_url and not self.preset.local
-        if not key and is_hosted and not self.headers:
-            raise Error(f"{self.name} needs a key. Set {self.key_source}.")
         return key or None
 
 
@@ -69,20 +71,19 @@ def find_endpoint(provider: str, model: str, settings: Settings, *, chosen: bool
     base_url = _address(provider, wire_format, top.base_url or own.base_url, preset)
     if settings.local_only:
         require_this_machine(base_url)
-    api_version = own.api_version
     if provider == "azure":
-        api_version = api_version or os.environ.get("OPENAI_API_VERSION")
+        api_version = own.api_version or os.environ.get("OPENAI_API_VERSION")
         base_url, default_format = _azure(base_url, model, api_version)
         wire_format = own.format or default_format
     keyed = top if top.api_key or top.api_key_command else own
     key, command = keyed.api_key, None if keyed.api_key else keyed.api_key_command
     if top.base_url and keyed is own and not _is_for(provider, "base_url", settings) and not is_this_machine(base_url):
         raise Error(
-            f"CC_BASE_URL was set for {os.environ['CC_MODEL']}, so the key for {provider} is not sent there. "
+            f"CC_BASE_URL was set for {settings.layer_models['environment']}, so the key for {provider} is not sent there. "
             "Unset it, or set CC_API_KEY too."
         )
     key = None if command else key or usual_key(preset)
-    return Endpoint(provider, model, preset, wire_format, base_url, key, command, own.headers, api_version)
+    return Endpoint(provider, model, preset, wire_format, base_url, key, command, own.headers)
 
 
 def _top_level(provider: str, settings: Settings) -> ProviderSettings:
@@ -99,8 +100,7 @@ def _top_level(provider: str, settings: Settings) -> ProviderSettings:
 
 def _is_for(provider: str, key: str, settings: Settings) -> bool:
     """An address or key belongs to the model that was set beside it, if one was."""
-    origin = settings.origins.get(key, "")
-    beside = settings.model if settings.origins.get("model") == origin else None
+    beside = settings.layer_models.get(settings.origins.get(key, ""))
     return not beside or settings.aliases.get(beside, beside).partition("/")[0].lower() == provider
 
 

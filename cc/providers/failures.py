@@ -22,6 +22,7 @@ _WINDOW = (
 )
 _NO_TOOLS = r"not support (tool|function)|tool.{0,30}(not supported|requires --)|no endpoints.{0,30}tool use"
 _NO_IMAGES = r"image|vision|multi-?modal"
+_STALE = r"invalid .?signature.? in .?thinking|invalid_encrypted_content"
 _FILTERED = r"content_filter|content_policy|content management policy"
 _PASSING = r"overloaded|rate_limit|server_error|api_error|unavailable|timeout"
 
@@ -37,6 +38,14 @@ class Passing(ModelError):
 
 class SchemaRefused(ModelError):
     """The server cannot enforce this JSON Schema."""
+
+
+class StaleReasoning(ModelError):
+    """The server no longer accepts reasoning that it signed, as what came before it has changed."""
+
+
+class NotFound(ModelError):
+    """There is no such address or model."""
 
 
 class Reported(Exception):
@@ -69,6 +78,8 @@ def explain(failure: Reported, endpoint: Endpoint, *, images: bool = False, sche
         return ModelError(f"{cause}. The provider's content filter refused the request.")
     if re.search(_NO_TOOLS, everything):
         return ToolsUnsupported(f"{cause}. Add --no-tools, or choose a model that takes tools.")
+    if re.search(_STALE, everything):
+        return StaleReasoning(f"{cause}. Start a new conversation.")
     if images and re.search(_NO_IMAGES, everything):
         return ModelError(f"{cause}. It cannot take this image: choose a model that can see, with -m.")
     if schema and status in (400, 422) and re.search("schema|format|json|grammar", everything):
@@ -77,7 +88,7 @@ def explain(failure: Reported, endpoint: Endpoint, *, images: bool = False, sche
         return Passing(cause, wait=failure.wait)
     if status == 404:
         cure = "ollama pull " + endpoint.model if endpoint.format == "ollama" else "cc models"
-        return ModelError(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
+        return NotFound(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
     return ModelError(f"{cause}.")
 
 

@@ -86,7 +86,7 @@ class Http:
             return Error(f"the address {place}, or a header for it, is not valid. See: cc config")
         if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
             return ModelError(
-                f"timed out: {place} was silent for {seconds:g} s. If the model is slow, raise idle_timeout and --timeout."
+                f"timed out: {place} was silent for {seconds:g} s. For a slow model, raise idle_timeout and --timeout."
             )
         if "CERTIFICATE_VERIFY_FAILED" in reason:
             problem = reason.partition("] ")[2].partition(" (_ssl")[0]

@@ -12,6 +12,7 @@ class Preset(NamedTuple):
     key_variables: tuple[str, ...] = ()
     default_model: str | None = None
     url_variable: str | None = None  # where the provider's own SDK looks for another address
+    priced_as: str | None = None  # its name in the table of prices
     local: bool = False  # run by the user: it needs no key, and is asked for its window
     output_limit: str = "max_tokens"  # Chat Completions has two names for it
     reports_usage_unasked: bool = False  # and refuses `stream_options`
@@ -19,33 +20,52 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "anthropic": Preset(
-        "anthropic", "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "claude-sonnet-5-6", "ANTHROPIC_BASE_URL"
+        "anthropic",
+        "https://api.anthropic.com",
+        ("ANTHROPIC_API_KEY",),
+        "claude-sonnet-5-5",
+        url_variable="ANTHROPIC_BASE_URL",
+        priced_as="anthropic",
     ),
     "openai": Preset(
         "responses",
         "https://api.openai.com/v1",
         ("OPENAI_API_KEY",),
-        "gpt-6-sol",
-        "OPENAI_BASE_URL",
+        "gpt-6.2-sol",
+        url_variable="OPENAI_BASE_URL",
+        priced_as="openai",
         output_limit="max_completion_tokens",
     ),
     "gemini": Preset(
         "gemini",
         "https://generativelanguage.googleapis.com",
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-        "gemini-flash-latest",
-        "GOOGLE_GEMINI_BASE_URL",
+        "gemini-4-hydrogen",
+        url_variable="GOOGLE_GEMINI_BASE_URL",
+        priced_as="google",
     ),
-    "openrouter": Preset("chat", "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",), "openrouter/auto"),
-    "deepseek": Preset("chat", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), "deepseek-v4-flash"),
-    "groq": Preset("chat", "https://api.groq.com/openai/v1", ("GROQ_API_KEY",), "openai/gpt-oss-120b"),
+    "openrouter": Preset(
+        "chat", "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",), "openrouter/auto", priced_as="openrouter"
+    ),
+    "deepseek": Preset(
+        "chat", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), "deepseek-v4-flash", priced_as="deepseek"
+    ),
+    "groq": Preset(
+        "chat", "https://api.groq.com/openai/v1", ("GROQ_API_KEY",), "openai/gpt-oss-120b", priced_as="groq"
+    ),
     "mistral": Preset(
-        "chat", "https://api.mistral.ai/v1", ("MISTRAL_API_KEY",), "mistral-medium-latest", reports_usage_unasked=True
+        "chat",
+        "https://api.mistral.ai/v1",
+        ("MISTRAL_API_KEY",),
+        "mistral-medium-latest",
+        priced_as="mistral",
+        reports_usage_unasked=True,
     ),
-    "xai": Preset("chat", "https://api.x.ai/v1", ("XAI_API_KEY",), "grok-4"),
+    "xai": Preset("chat", "https://api.x.ai/v1", ("XAI_API_KEY",), "grok-4.7", priced_as="x-ai"),
     "azure": Preset(
         key_variables=("AZURE_OPENAI_API_KEY",),
         url_variable="AZURE_OPENAI_ENDPOINT",
+        priced_as="azure",
         output_limit="max_completion_tokens",
     ),
     "ollama": Preset("ollama", "http://127.0.0.1:11434", url_variable="OLLAMA_HOST", local=True),

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from cc.core.provider import ModelInfo
 from cc.core.user import User
 from cc.providers.addresses import shown
 from cc.providers.endpoint import Endpoint
-from cc.providers.failures import Passing, Reported, SchemaRefused, explain
+from cc.providers.failures import Passing, Reported, SchemaRefused, StaleReasoning, explain
 from cc.providers.framing import Document, read_documents
 from cc.providers.thinking import ThinkingFilter
 from cc.providers.wire import Reader, open_wire
@@ -37,7 +37,7 @@ _BAD_ENDINGS = {
 
 
 class RemoteProvider:
-    def __init__(self, endpoint: Endpoint, settings: Settings, user: User, on_key: Callable[[str], None]) -> None:
+    def __init__(self, endpoint: Endpoint, settings: Settings, user: User) -> None:
         self.endpoint = endpoint
         self._settings = settings
         self._user = user
@@ -45,10 +45,11 @@ class RemoteProvider:
         self._lock = threading.Lock()
         self._http: Http | None = None
         self._enforces_schemas = True
-        # Read now, so that the redactor knows the key before any request is put together.
-        self._key = endpoint.read_key()
-        if self._key:
-            on_key(self._key)
+        self._stale: list[Opaque] = []
+
+    @cached_property
+    def key(self) -> str | None:
+        return self.endpoint.read_key()
 
     @cached_property
     def info(self) -> ModelInfo:
@@ -73,18 +74,31 @@ class RemoteProvider:
         while True:
             began = False
             try:
-                for event in self._attempt(request if self._enforces_schemas else replace(request, schema=None)):
+                for event in self._attempt(self._acceptable(request)):
                     began = began or (isinstance(event, Text) and bool(event.text))
                     yield event
                 return
             except SchemaRefused:
                 self._enforces_schemas = False
                 self._user.note(f"{self.endpoint.name} cannot enforce this schema, so it is only asked to follow it")
+            except StaleReasoning:
+                signed = [turn.opaque for turn in self._acceptable(request).messages if turn.opaque]
+                if began or not signed:
+                    raise
+                self._stale += signed
+                self._user.note("the model's earlier reasoning no longer fits the conversation, so it is left out")
             except Passing as failure:
                 failures += 1
                 if began or failures > self._settings.retries:
                     raise
                 self._wait(failure, failures, deadline)
+
+    def _acceptable(self, request: Request) -> Request:
+        """The request without what this server has refused before."""
+        messages = tuple(
+            replace(turn, opaque=None) if turn.opaque in self._stale else turn for turn in request.messages
+        )
+        return replace(request, messages=messages, schema=request.schema if self._enforces_schemas else None)
 
     def _wait(self, failure: Passing, failures: int, deadline: float) -> None:
         import random
@@ -154,6 +168,8 @@ class RemoteProvider:
 
         with self._lock:
             if not self._http:
-                headers = {**self._wire.headers(self._key), **self.endpoint.headers}
-                self._http = Http(self.endpoint.base_url, headers, self._key)
+                if self.endpoint.needs_key and not self.key:
+                    raise ModelError(f"{self.endpoint.name} needs a key. Set {self.endpoint.key_source}.")
+                headers = {**self._wire.headers(self.key), **self.endpoint.headers}
+                self._http = Http(self.endpoint.base_url, headers, self.key)
             return self._http

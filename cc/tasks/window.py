@@ -8,7 +8,7 @@ from cc.context.logs.condense import condense_text
 from cc.context.redaction import Redactor
 from cc.context.tokens import estimate_tokens
 from cc.core.errors import ContextOverflow
-from cc.core.messages import Event, Message, Request
+from cc.core.messages import Event, Message, Request, Text
 from cc.core.user import User
 from cc.tasks.prompt import describe_tools
 
@@ -28,19 +28,31 @@ class Window:
         self._tokens = tokens
         self._redactor = redactor
         self._user = user
+        self._told = False
         self._shortened: dict[int, Message] = {}  # by position, so that later requests keep the same prefix
 
     def stream(self, stream: Callable[[Request], Iterator[Event]], request: Request) -> Iterator[Event]:
         """Send the request. If the server says that it overflows, condense it further and try once more."""
         # The first request was fitted by a better count than the estimate.
         sent = self._fitted(request) if len(request.messages) > 1 else request
+        if self._shortened and not self._told:
+            self._note("the conversation has outgrown the model's window, so older parts of it are condensed")
+        began = False
         try:
-            yield from stream(sent)
+            for event in stream(sent):
+                began = began or (isinstance(event, Text) and bool(event.text))
+                yield event
         except ContextOverflow as overflow:
             half = request_tokens(sent) // 2
             self._tokens = min(half, usable_window(overflow.window, None)) if overflow.window else half
-            self._user.note("the request did not fit the model's window; condensing it further and trying again")
-            yield from stream(self._fitted(request))
+            if began or (smaller := self._fitted(request)) == sent:
+                raise
+            self._note("the request did not fit the model's window; condensing it further and trying again")
+            yield from stream(smaller)
+
+    def _note(self, text: str) -> None:
+        self._told = True
+        self._user.note(text)
 
     def _fitted(self, request: Request) -> Request:
         messages = [self._shortened.get(index, message) for index, message in enumerate(request.messages)]

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from cc.base.settings.schema import Settings
 from cc.core.messages import Image, Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
+from cc.core.tool import Tool
 from cc.providers.endpoint import Endpoint
 from cc.providers.framing import Document
 
@@ -33,6 +34,9 @@ class Reader(ABC):
     @abstractmethod
     def calls(self) -> list[ToolCall]:
         """An id may be empty."""
+
+    def end(self, ending: Ending, reason: str) -> None:
+        self.ending, self.detail = ending, reason if ending == "other" else ""
 
     def blocks(self) -> list[Document]:
         """What the model must be sent again, unchanged, with this turn."""
@@ -65,6 +69,13 @@ class Wire(ABC):
         """Hosted windows dwarf any budget, so only a server that the user runs is worth a request."""
         return ModelInfo(self.endpoint.name, self.settings.window)
 
+    def listed(self, model: str, window: int | None = None) -> ModelInfo:
+        return ModelInfo(f"{self.endpoint.provider}/{model}", window)
+
+    def own_fields(self, message: Message) -> Document:
+        """For formats whose blocks are more fields of the message."""
+        return {name: value for block in self.own_blocks(message) for name, value in block.items()}
+
     def own_blocks(self, message: Message) -> list[Mapping[str, Any]]:
         """Signed blocks go back only to the model that made them."""
         return list(message.opaque.blocks) if message.opaque and message.opaque.model == self.endpoint.name else []
@@ -78,6 +89,10 @@ def open_wire(endpoint: Endpoint, settings: Settings) -> Wire:
 def given(**fields: Any) -> Document:
     """The fields that have something to say. False and 0 do."""
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def tool_fields(tool: Tool, schema_field: str = "parameters") -> Document:
+    return {"name": tool.name, "description": tool.description, schema_field: tool.parameters}
 
 
 def encoded(image: Image) -> str:

@@ -4,10 +4,9 @@ from typing import Any
 
 from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
-from cc.core.tool import Tool
 from cc.providers.failures import Reported
 from cc.providers.framing import DONE, Document
-from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments
+from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments, tool_fields
 from cc.providers.wire.openai import OpenAIWire, schema_format
 
 _BAD_ENDINGS: dict[str, Ending] = {
@@ -59,8 +58,7 @@ class ChatReader(Reader):
         if self._refusal:
             self.ending, self.detail = "refusal", self._refusal
         elif self.ending in (None, "whole"):  # Azure's filter may speak after `stop`.
-            self.ending = _BAD_ENDINGS.get(reason, "whole")
-            self.detail = reason if self.ending == "other" else ""
+            self.end(_BAD_ENDINGS.get(reason, "whole"), reason)
 
     def _add_fragment(self, fragment: Document, *, streamed: bool) -> None:
         function = fragment.get("function") or {}
@@ -122,7 +120,7 @@ class ChatWire(OpenAIWire):
         return given(
             model=self.endpoint.model,
             messages=[*system, *map(self._message, request.messages)],
-            tools=[function_tool(tool) for tool in request.tools],
+            tools=[{"type": "function", "function": tool_fields(tool)} for tool in request.tools],
             response_format=request.schema and {"type": "json_schema", "json_schema": schema_format(request.schema)},
             stream=settings.stream,
             stream_options={"include_usage": True} if settings.stream and not preset.reports_usage_unasked else None,
@@ -138,7 +136,7 @@ class ChatWire(OpenAIWire):
         if message.images:
             images = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
             return {"role": message.role, "content": [*images, {"type": "text", "text": message.text}]}
-        fields = {name: value for block in self.own_blocks(message) for name, value in block.items()}
+        fields = self.own_fields(message)
         extras = fields.pop("calls", [{}] * len(message.calls))
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": replayed_arguments(call)}}
@@ -146,11 +144,6 @@ class ChatWire(OpenAIWire):
             for call, extra in zip(message.calls, extras, strict=True)
         ]
         return {"role": message.role, "content": message.text, **given(tool_calls=calls), **fields}
-
-
-def function_tool(tool: Tool) -> Document:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", "function": function}
 
 
 WIRE = ChatWire

@@ -13,7 +13,7 @@ from cc.providers.wire import Fetch, Wire
 class OpenAIWire(Wire):
     def models(self, fetch: Fetch) -> list[ModelInfo]:
         listed = fetch(self.endpoint.url("/models"), None)["data"] or []
-        return [ModelInfo(f"{self.endpoint.provider}/{model['id']}", _listed_window(model)) for model in listed]
+        return [self.listed(model["id"], _listed_window(model)) for model in listed]
 
     def describe(self, fetch: Fetch) -> ModelInfo:
         info = super().describe(fetch)

@@ -1,0 +1,62 @@
+from typing import Annotated, NamedTuple
+
+from typer import Argument
+
+from cc.base.settings.schema import Settings
+from cc.cli.console import Console
+from cc.cli.options import new_app, takes
+from cc.core.errors import NoModel
+from cc.core.provider import ModelInfo
+from cc.providers.catalog import list_offers
+from cc.providers.discovery import NO_MODEL
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+class _Row(NamedTuple):
+    name: str
+    window: int | None
+    aliases: list[str]
+    default: bool
+
+
+@app.command()
+@takes("json", "quiet")
+def models(
+    session: Session,
+    console: Console,
+    provider: Annotated[str | None, Argument(metavar="[PROVIDER]", show_default=False)] = None,
+) -> None:
+    """List the models that can be reached, with their windows and aliases.
+
+    \b
+    Examples:
+      cc models
+      cc models lmstudio
+    """
+    offers = list_offers(session.settings, console, provider)
+    rows = [_row(model, session.settings) for offer in offers for model in offer.models]
+    problems = {offer.provider: offer.problem for offer in offers if offer.problem}
+    if console.as_json:
+        unreachable = {name: str(problem) for name, problem in problems.items()}
+        console.print_json({"version": 1, "models": [row._asdict() for row in rows], "unreachable": unreachable})
+    elif rows:
+        width = max(len(row.name) for row in rows)
+        console.print("\n".join(f"{row.name:{width}}  {_remarks(row)}".rstrip() for row in rows))
+    errors = list(problems.values())
+    failure = None if rows else errors.pop() if errors else NoModel(NO_MODEL)
+    for error in errors:
+        console.warn(str(error))
+    if failure:
+        raise failure
+
+
+def _row(model: ModelInfo, settings: Settings) -> _Row:
+    aliases = [alias for alias, name in settings.aliases.items() if name == model.name]
+    return _Row(model.name, model.window, aliases, model.name == settings.model_for(""))
+
+
+def _remarks(row: _Row) -> str:
+    window = [f"{row.window:,} tokens"] if row.window else []
+    return ", ".join((*window, *(f"alias {alias}" for alias in row.aliases), *["default"] * row.default))

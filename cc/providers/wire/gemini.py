@@ -1,0 +1,106 @@
+"""Gemini's generateContent."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote
+
+from cc.core.messages import Message, Request, ToolCall, Usage
+from cc.core.provider import ModelInfo
+from cc.providers.failures import Reported
+from cc.providers.framing import Document
+from cc.providers.wire import Ending, Fetch, Reader, Wire, arguments_object, arguments_text, encoded, given, tool_fields
+
+_FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "MODEL_ARMOR")
+_ENDINGS: dict[str, Ending] = {"STOP": "whole", "MAX_TOKENS": "length", **dict.fromkeys(_FILTERS, "filter")}
+
+
+class GeminiReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: list[Document] = []
+
+    def read(self, document: Document) -> str:
+        if document.get("error"):
+            raise Reported(document)
+        if usage := document.get("usageMetadata"):
+            output = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
+            self.usage = Usage(usage.get("promptTokenCount", 0), output, usage.get("cachedContentTokenCount", 0))
+        if blocked := document.get("promptFeedback", {}).get("blockReason"):
+            self.ending, self.detail = "filter", blocked
+        candidate = (document.get("candidates") or [{}])[0]
+        if reason := candidate.get("finishReason"):
+            self.ending = _ENDINGS.get(reason, "other")
+            self.detail = "" if self.ending == "length" else reason
+        parts = candidate.get("content", {}).get("parts") or []
+        for part in parts:
+            if self._parts and part.keys() == self._parts[-1].keys() == {"text"}:
+                self._parts[-1] = {"text": self._parts[-1]["text"] + part["text"]}
+            else:
+                self._parts.append(part)
+        return "".join(part.get("text", "") for part in parts if not part.get("thought"))
+
+    def calls(self) -> list[ToolCall]:
+        calls = (part["functionCall"] for part in self._parts if "functionCall" in part)
+        return [ToolCall(call.get("id", ""), call["name"], arguments_text(call.get("args"))) for call in calls]
+
+    def blocks(self) -> list[Document]:
+        parts = [part for part in self._parts if part != {"text": ""}]
+        return parts if any("thoughtSignature" in part or "functionCall" in part for part in parts) else []
+
+
+class GeminiWire(Wire):
+    reader = GeminiReader
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return given(**{"x-goog-api-key": key})
+
+    def url(self) -> str:
+        method = "streamGenerateContent?alt=sse" if self.settings.stream else "generateContent"
+        model = quote(self.endpoint.model.removeprefix("models/"))
+        return self.endpoint.url(f"/models/{model}:{method}", version="v1beta")
+
+    def models(self, fetch: Fetch) -> list[ModelInfo]:
+        listed = fetch(self.endpoint.url("/models?pageSize=1000", version="v1beta"), None)["models"]
+        return [
+            self.listed(model["name"].removeprefix("models/"), model.get("inputTokenLimit"))
+            for model in listed
+            if "generateContent" in model.get("supportedGenerationMethods", ())
+        ]
+
+    def body(self, request: Request, info: ModelInfo) -> Document:
+        settings = self.settings
+        # An id is answered only if Gemini gave it.
+        own_ids = {
+            part.get("functionCall", {}).get("id") for message in request.messages for part in self.own_blocks(message)
+        }
+        contents = [
+            {"role": role, "parts": [part for message in run for part in self._parts(message, own_ids)]}
+            for role, run in groupby(request.messages, lambda turn: "model" if turn.role == "assistant" else "user")
+        ]
+        functions = [tool_fields(tool, "parametersJsonSchema") for tool in request.tools]
+        return given(
+            systemInstruction=request.system and {"parts": [{"text": request.system}]},
+            contents=contents,
+            tools=functions and [{"functionDeclarations": functions}],
+            generationConfig=given(
+                responseMimeType=request.schema and "application/json",
+                responseJsonSchema=request.schema,
+                maxOutputTokens=settings.max_output_tokens,
+                temperature=settings.temperature,
+                topP=settings.top_p,
+                thinkingConfig=given(thinkingLevel=(settings.reasoning_effort or "").upper()),
+            ),
+        )
+
+    def _parts(self, message: Message, own_ids: set[str]) -> Sequence[Mapping[str, Any]]:
+        if call := message.answers:
+            response = {"name": call.name, "response": {"error" if message.failed else "output": message.text}}
+            return [{"functionResponse": {"id": call.id, **response} if call.id in own_ids else response}]
+        images = [{"inlineData": {"mimeType": image.media_type, "data": encoded(image)}} for image in message.images]
+        text = [{"text": message.text}] if message.text else []
+        calls = [{"functionCall": {"name": call.name, "args": arguments_object(call)}} for call in message.calls]
+        return self.own_blocks(message) or [*images, *text, *calls]
+
+
+WIRE = GeminiWire

@@ -1,0 +1,109 @@
+"""OpenAI's Responses. Nothing is stored at the provider, so its encrypted reasoning travels with each request."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cc.core.messages import Message, Request, ToolCall, Usage
+from cc.core.provider import ModelInfo
+from cc.providers.failures import Reported
+from cc.providers.framing import Document
+from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments, tool_fields
+from cc.providers.wire.openai import OpenAIWire, schema_format
+
+_INCOMPLETE: dict[str, Ending] = {"max_output_tokens": "length", "content_filter": "filter"}
+
+
+class ResponsesReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._items: list[Document] = []
+        self._streamed = False
+
+    def read(self, document: Document) -> str:
+        kind = document.get("type")
+        if kind == "response.output_text.delta":
+            self._streamed = True
+            return str(document["delta"])
+        if kind == "error" or document.get("error"):
+            raise Reported(document)
+        if kind == "response.output_item.done":
+            self._items.append(document["item"])
+        elif kind in ("response.completed", "response.incomplete", "response.failed"):
+            return self._finish(document["response"], kind.removeprefix("response."))
+        elif kind is None and "output" in document:
+            return self._finish(document, document.get("status") or "completed")
+        return ""
+
+    def _finish(self, response: Document, status: str) -> str:
+        self.exhausted = True
+        if usage := response.get("usage"):
+            details = usage.get("input_tokens_details") or {}
+            cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+            self.usage = Usage(usage["input_tokens"], usage["output_tokens"], cached, written)
+        if response.get("error"):
+            raise Reported(response)
+        self._items = self._items or response.get("output") or []
+        content = [part for item in self._of("message") for part in item.get("content") or ()]
+        if refusal := "".join(part.get("refusal") or "" for part in content):
+            self.ending, self.detail = "refusal", refusal
+        elif status != "completed":
+            reason = (response.get("incomplete_details") or {}).get("reason") or status
+            self.end(_INCOMPLETE.get(reason, "other"), reason)
+        elif any(call.get("status") == "incomplete" for call in self._of("function_call")):
+            self.ending = "length"
+        else:
+            self.ending = "whole"
+        return "" if self._streamed else "".join(part.get("text") or "" for part in content)
+
+    def _of(self, kind: str) -> list[Document]:
+        return [item for item in self._items if item["type"] == kind]
+
+    def calls(self) -> list[ToolCall]:
+        return [
+            ToolCall(call["call_id"], call["name"], arguments_text(call.get("arguments")))
+            for call in self._of("function_call")
+        ]
+
+    def blocks(self) -> list[Document]:
+        # A reasoning item is only accepted together with the items that followed it.
+        return self._items if self._of("reasoning") else []
+
+
+class ResponsesWire(OpenAIWire):
+    reader = ResponsesReader
+
+    def url(self) -> str:
+        return self.endpoint.url("/responses")
+
+    def body(self, request: Request, info: ModelInfo) -> Document:
+        settings = self.settings
+        return given(
+            model=self.endpoint.model,
+            instructions=request.system,
+            input=[item for message in request.messages for item in self._items(message)],
+            tools=[{"type": "function", **tool_fields(tool), "strict": False} for tool in request.tools],
+            text=request.schema and {"format": {"type": "json_schema", **schema_format(request.schema)}},
+            store=False,
+            include=["reasoning.encrypted_content"],
+            stream=settings.stream,
+            max_output_tokens=settings.max_output_tokens,
+            temperature=settings.temperature,
+            top_p=settings.top_p,
+            reasoning=given(effort=settings.reasoning_effort),
+        )
+
+    def _items(self, message: Message) -> Sequence[Mapping[str, Any]]:
+        if message.answers:
+            return [{"type": "function_call_output", "call_id": message.answers.id, "output": message.text}]
+        if message.images:
+            images = [{"type": "input_image", "image_url": data_url(it), "detail": "auto"} for it in message.images]
+            return [{"role": message.role, "content": [*images, {"type": "input_text", "text": message.text}]}]
+        text = [{"role": message.role, "content": message.text}] if message.text else []
+        calls = [
+            {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": replayed_arguments(call)}
+            for call in message.calls
+        ]
+        return self.own_blocks(message) or [*text, *calls]
+
+
+WIRE = ResponsesWire
