@@ -31,12 +31,12 @@ def try_git(cwd: Path, *arguments: str) -> str | None:
 
 
 @contextmanager
-def stream_git(cwd: Path, *arguments: str) -> Iterator[IO[bytes]]:
+def stream_git(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> Iterator[IO[bytes]]:
     """git's output as a stream, for when it may be huge. Read it to the end."""
     import tempfile
 
     with tempfile.TemporaryFile() as complaints:
-        with _start(cwd, arguments, None, stdin=subprocess.DEVNULL, stderr=complaints) as process:
+        with _start(cwd, arguments, env, stdin=subprocess.DEVNULL, stderr=complaints) as process:
             assert process.stdout is not None
             yield process.stdout
         complaints.seek(0)
@@ -47,6 +47,11 @@ def hand_over_to_git(cwd: Path, *arguments: str) -> int:
     """Let git, its hooks and its editor talk to the user, on stderr. Returns the exit status."""
     with _start(cwd, arguments, None, stdin=subprocess.DEVNULL, stdout=2, stderr=2) as process:
         return process.wait()
+
+
+def git_path(cwd: Path, name: str) -> Path:
+    """Where git keeps a file of its own. Worktrees and `core.hooksPath` are taken into account."""
+    return cwd / os.fsdecode(git(cwd, "rev-parse", "--git-path", name).removesuffix(b"\n"))
 
 
 def _start(
