@@ -1,0 +1,95 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cc.cli import options
+from cc.cli.console import Console
+from cc.cli.inputs import STDIN_NAME, open_stdin, stdin_is_piped
+from cc.cli.options import MODEL_FLAGS, new_app, takes
+from cc.core.errors import Error, Stopped
+from cc.tasks.changes import piped_change
+from cc.tasks.commit import hook, staged
+from cc.tasks.commit.compose import Commit, compose
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+@app.command()
+@takes(*MODEL_FLAGS, "yes", "json")
+def commit(
+    session: Session,
+    console: Console,
+    hint: Annotated[list[str] | None, Argument(metavar="[HINT]", show_default=False)] = None,
+    apply: Annotated[bool, Option("--apply", help="Show the message, ask, and commit what is staged.")] = False,
+    amend: Annotated[bool, Option("--amend", help="Describe the last commit together with what is staged.")] = False,
+    install_hook: Annotated[bool, Option("--install-hook", help="Have git commit start with a draft.")] = False,
+    fill: Annotated[Path | None, Option(metavar="FILE", help="For hooks: put a draft in git's message file.")] = None,
+    no_stdin: options.NoStdin = False,
+) -> None:
+    """Write a commit message for a piped diff, or for what is staged. HINT says why the change was made.
+
+    \b
+    Examples:
+      git diff | cc commit
+      cc commit --apply "the old API is gone in v3"
+    """
+    if (install_hook or fill) and (hint or apply or amend or (install_hook and (fill or session.preview))):
+        raise Error("--install-hook and --fill each do a job of their own. Leave out the other arguments.")
+    if install_hook:
+        console.note(hook.install_hook(session.project, Path(sys.argv[0]).absolute().parent))
+        return
+    if fill:
+        try:
+            hook.fill_message_file(session, fill)
+        except Error as error:
+            console.warn(f"no message was drafted: {error}")
+        return
+    described = staged.snapshot(session.project) if apply else None
+    why = " ".join(hint or ()).strip()
+    message = compose(session, _commit(session, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend))
+    if console.as_json:
+        subject, _, body = message.strip().partition("\n\n")
+        console.print_json(
+            {"version": 1, "message": message, "subject": subject, "body": body, **session.model.report()}
+        )
+    else:
+        console.print(message)
+    if apply:
+        path = staged.save_message(session.project, message)
+        _agree(session, console, path)
+        staged.make_commit(session.project, path, described, amend=amend)
+
+
+def _commit(session: Session, hint: str, *, piped: bool, apply: bool, amend: bool) -> Commit:
+    project = session.project
+    if not piped:
+        return staged.next_commit(project, hint, amend=amend)
+    with open_stdin(session.user) as stream:
+        diff = piped_change(project, stream, STDIN_NAME)
+    if not diff.files and not amend:
+        raise Error("the piped diff is empty. To describe what is staged, leave the pipe out or add --no-stdin.")
+    if not apply and not amend:
+        return Commit(diff, hint)
+    commit = staged.next_commit(project, hint, amend=amend)
+    if diff.files:
+        staged.require_staged(project, diff, commit, amend=amend)
+    return commit
+
+
+def _agree(session: Session, console: Console, path: Path) -> None:
+    """Returns once the user has accepted the message, or has edited it."""
+    if console.assume_yes or not console.reachable:
+        answer = "y" if console.confirm("Commit with this message?") else "n"
+    else:
+        # A message that went into a pipe has not been seen.
+        unseen = "" if console.stdout_is_terminal and not console.as_json else path.read_text(encoding="utf-8")
+        answer = console.prompt("Commit with this message (e edits it first)? [y/N]", detail=unseen).lower()
+    if answer in ("e", "edit"):
+        from cc.cli.commit_editor import edit_message
+
+        edit_message(session.project.cwd, path)
+    elif answer not in ("y", "yes"):
+        raise Stopped(f"nothing was committed. The message is kept in {path}.")

@@ -1,0 +1,1 @@
+"""`cc commit`: write a commit message in the manner of the repository, and commit with it."""
