@@ -1,0 +1,76 @@
+"""Runs a converted graph, and picks each next token."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cc.base.inference import open_graph
+from cc.providers.embedded.architecture import Architecture
+
+Logits = NDArray[np.float32]
+_TOKENS_AT_ONCE = 64  # A step cannot be interrupted, so it is kept short.
+_LONGEST_REPEAT = 16
+
+
+class Decoder:
+    def __init__(self, graph: Path, shape: Architecture) -> None:
+        self.shape = shape
+        self.graph = open_graph(graph)
+
+    def generate(
+        self, prompt: Sequence[int], limit: int, temperature: float | None, top_p: float | None
+    ) -> Iterator[int | None]:
+        """Up to `limit` tokens. None comes for each step of reading the prompt."""
+        reading = Reading(self, len(prompt) + limit)
+        for start in range(0, len(prompt), _TOKENS_AT_ONCE):
+            logits = reading.feed(prompt[start : start + _TOKENS_AT_ONCE])
+            yield None
+        reply: list[int] = []
+        while len(reply) < limit:
+            if reply:
+                logits = reading.feed(reply[-1:])
+            logits[looping_tokens(reply)] = -np.inf
+            reply.append(pick(logits, temperature, top_p))
+            yield reply[-1]
+
+
+class Reading:
+    """One sequence of tokens. Its cache is written in place, which saves copying it at every step."""
+
+    def __init__(self, decoder: Decoder, capacity: int) -> None:
+        self._graph = decoder.graph
+        self._binding = decoder.graph.io_binding()
+        self._total = 0
+        shape = decoder.shape
+        self._cache = np.zeros((2 * shape.layers, 1, shape.kv_heads, capacity, shape.head_size), np.float32)
+        self._binding.bind_output("logits")
+        for slot, array in enumerate(self._cache):
+            place = ("cpu", 0, np.float32, array.shape, array.ctypes.data)
+            self._binding.bind_input(f"past.{slot}", *place)
+            self._binding.bind_output(f"present.{slot}", *place)
+
+    def feed(self, tokens: Sequence[int]) -> Logits:
+        """The scores for the token after these."""
+        self._total += len(tokens)
+        self._binding.bind_cpu_input("tokens", np.array([tokens], np.int64))
+        self._binding.bind_cpu_input("total", np.array([self._total], np.int32))
+        self._graph.run_with_iobinding(self._binding)
+        return np.array(self._binding.get_outputs()[0].numpy()[0, 0], np.float32)
+
+
+def looping_tokens(reply: list[int]) -> list[int]:
+    """The tokens that would make the reply repeat a long passage of its own. A small model would never stop."""
+    tail = reply[-_LONGEST_REPEAT:]
+    return [reply[at] for at in range(_LONGEST_REPEAT, len(reply)) if reply[at - _LONGEST_REPEAT : at] == tail]
+
+
+def pick(logits: Logits, temperature: float | None, top_p: float | None) -> int:
+    if not temperature:
+        return int(logits.argmax())
+    order = np.argsort(-logits)
+    odds = np.exp((logits[order].astype(np.float64) - logits.max()) / temperature)
+    if top_p is not None:
+        odds = odds[: np.searchsorted(odds.cumsum(), top_p * odds.sum()) + 1]
+    return int(order[np.random.default_rng().choice(len(odds), p=odds / odds.sum())])
