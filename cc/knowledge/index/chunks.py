@@ -1,0 +1,125 @@
+"""Cuts a file into passages: prose at its headings, and code at its definitions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from cc.knowledge.outline import definitions
+
+MAX_CHARS = 1200  # about what the embedding model reads
+_MAX_TITLE_CHARS = 120
+_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+_PROSE = (*_MARKDOWN, ".rst", ".adoc", ".asciidoc", ".txt")
+_PROSE_NAMES = ("readme", "contributing", "conventions", "hacking", "style", "styleguide", "install", ".cursorrules")
+_BUILD_FILES = ("cmakelists", "requirements", "constraints")
+
+Trail = tuple[str, ...]  # the headings or definitions that a line stands under
+
+
+class Chunk(NamedTuple):
+    first_line: int
+    last_line: int
+    heading: str
+    text: str
+
+
+def is_prose(path: str) -> bool:
+    name = PurePosixPath(path.lower()).name
+    return name in _PROSE_NAMES or (name.endswith(_PROSE) and not name.startswith(_BUILD_FILES))
+
+
+def cut(path: str, text: str) -> list[Chunk]:
+    """Every line that is not blank is in a chunk."""
+    lines = text.split("\n")
+    trails = _under_headings(path, lines) if is_prose(path) else _under_definitions(path, text, lines)
+    chunks: list[Chunk] = []
+    for trail, members in groupby(range(len(lines)), trails.__getitem__):
+        chunks += _pieces(lines, list(members), " > ".join(trail))
+    return chunks
+
+
+def _under_headings(path: str, lines: Sequence[str]) -> list[Trail]:
+    headings = {index: (level, title) for index, level, title in _headings(path.lower(), lines)}
+    above: dict[int, str] = {}
+    trails: list[Trail] = []
+    bare = None  # where a run of headings with no text of their own began
+    for index, line in enumerate(lines):
+        if index in headings:
+            level, title = headings[index]
+            above = {**{outer: name for outer, name in above.items() if outer < level}, level: title[:_MAX_TITLE_CHARS]}
+            bare = index if bare is None else bare
+        elif bare is not None and line.strip() and not _is_rule(line):
+            trails[bare:] = [trails[-1]] * (index - bare)
+            bare = None
+        trails.append(tuple(above.values()))
+    return trails
+
+
+def _headings(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """The index, level and title of each."""
+    marker = "=" if path.endswith((".adoc", ".asciidoc")) else "#"
+    # Where a heading is underlined, each new kind of rule is one level deeper.
+    rules = ["=", "-"] if path.endswith(_MARKDOWN) else []
+    for index in _outside_code(lines, fences="`~" if path.endswith(_MARKDOWN) else "`"):
+        line, below = lines[index], lines[index + 1] if index + 1 < len(lines) else ""
+        if marked := re.match(rf" {{0,3}}({marker}{{1,6}})[ \t]+(\S.*)", line):
+            yield index, len(marked[1]), marked[2].rstrip(f"{marker} \t")
+        elif marker == "#" and line.strip() and not _is_rule(line) and _is_rule(below):
+            if index and lines[index - 1].strip() and not _is_rule(lines[index - 1]):
+                continue
+            if below[0] not in rules:
+                rules.append(below[0])
+            yield index, rules.index(below[0]) + 1, line.strip()
+
+
+def _outside_code(lines: Sequence[str], fences: str) -> Iterator[int]:
+    """The lines that are neither in a fence nor in front matter."""
+    closing = ""
+    for index, line in enumerate(lines):
+        if closing:
+            closing = "" if line.strip().startswith(closing) and not line.strip().strip(closing[0]) else closing
+        elif index == 0 and line.rstrip() == "---":
+            closing = "---"
+        elif fence := re.match(rf"\s*(([{fences}])\2{{2,}}+)[^`]*$", line):
+            closing = fence[1]
+        else:
+            yield index
+
+
+def _is_rule(line: str) -> bool:
+    line = line.rstrip()
+    return len(line) >= 3 and line[0] in '=-^~*+"#' and not line.strip(line[0])
+
+
+def _under_definitions(path: str, text: str, lines: Sequence[str]) -> list[Trail]:
+    trails: list[Trail] = [()] * len(lines)
+    names: list[str] = []
+    whole_until = 0  # A definition that fits in a chunk keeps what is nested in it.
+    for found in definitions(path, text):
+        names[found.depth :] = [found.name]
+        if found.last_line > whole_until:
+            span = slice(found.first_line - 1, found.last_line)
+            trails[span] = [tuple(names)] * len(lines[span])
+            if sum(len(line) + 1 for line in lines[span]) <= MAX_CHARS:
+                whole_until = found.last_line
+    return trails
+
+
+def _pieces(lines: Sequence[str], members: Sequence[int], heading: str) -> Iterator[Chunk]:
+    """A section that is too long is cut between paragraphs, else between lines, else within one."""
+    start, end = members[0], members[-1] + 1
+    while start < end:
+        if not lines[start].strip():
+            start += 1
+            continue
+        stop, size = start + 1, len(lines[start])
+        while stop < end and (size := size + 1 + len(lines[stop])) <= MAX_CHARS:
+            stop += 1
+        if stop < end:
+            stop = next((at for at in range(stop, start + 2, -1) if not lines[at].strip()), stop)
+        text = "\n".join(lines[start:stop]).rstrip()
+        for offset in range(0, len(text), MAX_CHARS):
+            yield Chunk(start + 1, start + 1 + text.count("\n"), heading, text[offset : offset + MAX_CHARS])
+        start = stop
