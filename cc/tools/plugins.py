@@ -22,8 +22,6 @@ T = TypeVar("T")
 
 def plugin_tools(settings: Settings, user: User) -> list[Tool]:
     """Also warns of each enabled plugin that is not installed."""
-    if not settings.plugins:
-        return []
     installed = {point.name for group in (TOOLS, CONTEXT, SANDBOXES) for point in _enabled(settings, group)}
     for name in sorted(set(settings.plugins) - installed):
         user.warn(f"the plugin '{name}' is not installed. Install it beside cc, or take it out of 'plugins'")
@@ -46,16 +44,17 @@ class _PluginSandbox(NamedTuple):
     plugin: Any
 
     def run(self, job: Job) -> Finished:
-        folder = job.tree.folder if job.tree else job.root
+        from cc.sandbox.shell import mask_file
+
+        root, tree = job.root, job.tree
         try:
-            status, output = self.plugin.run(
-                command=job.command,
-                root=str(job.root),
-                cwd=str(job.cwd),
-                source=str(folder),
-                writable=job.tree is not None,
-                timeout=job.timeout,
-            )
+            with mask_file() as mask:
+                mounts = [
+                    (str(tree.folder if tree else root), str(root), tree is not None),
+                    *((str(root / folder), str(root / folder), False) for folder in (tree.shared if tree else ())),
+                    *((mask, str(root / path), False) for path in job.hidden),
+                ]
+                status, output = self.plugin.run(job.command, str(job.cwd), mounts, job.timeout)
             return Finished(int(status), str(output))
         except TimeoutError:
             return Finished(124, "", f"the time limit of {job.timeout:g} s was reached")

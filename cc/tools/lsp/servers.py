@@ -35,8 +35,16 @@ _LANGUAGES = {
     **dict.fromkeys(_C, "cpp"),
     **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
     **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    **{".c": "c", ".jsx": "javascriptreact", ".tsx": "typescriptreact", ".rs": "rust", ".rb": "ruby"},
-    **{".sh": "shellscript", ".cs": "csharp", ".kt": "kotlin", ".hs": "haskell", ".yml": "yaml"},
+    ".c": "c",
+    ".jsx": "javascriptreact",
+    ".tsx": "typescriptreact",
+    ".rs": "rust",
+    ".rb": "ruby",
+    ".sh": "shellscript",
+    ".cs": "csharp",
+    ".kt": "kotlin",
+    ".hs": "haskell",
+    ".yml": "yaml",
 }
 
 

@@ -1,0 +1,86 @@
+from contextlib import closing
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument
+
+from cc.base.settings.values import suggestion
+from cc.cli.console import Console
+from cc.cli.options import new_app, takes
+from cc.core.errors import Error
+from cc.tasks.session import Session
+from cc.tools.mcp.offer import tool_name
+from cc.tools.mcp.server import Server, configured_servers
+
+app = new_app()
+
+_SUMMARY_CHARS = 80
+
+
+@app.command()
+@takes("json", "quiet")
+def mcp(
+    session: Session,
+    console: Console,
+    action: Annotated[Literal["list", "check"], Argument(metavar="[list|check]", show_default=False)] = "list",
+    names: Annotated[list[str] | None, Argument(metavar="[SERVER]...", show_default=False)] = None,
+) -> None:
+    """List the MCP servers and their tools, or check that they work.
+
+    `list` starts a server only if its tools are not known yet. `check` starts each one,
+    renews its list of tools, and exits with 1 if any fails.
+
+    \b
+    Examples:
+      cc mcp
+      cc mcp check time
+    """
+    servers = _chosen(configured_servers(session.settings, session.project.root, session.redactor), names or [])
+    reports = [_report(session, server, fresh=action == "check") for server in servers]
+    if console.as_json:
+        console.print_json({"version": 1, "servers": reports})
+    elif reports:
+        console.print("\n".join(map(_describe, reports)))
+    else:
+        console.note("there are no MCP servers. Add them to mcp_servers in the settings")
+    if action == "check" and any(report["error"] for report in reports):
+        raise typer.Exit(1)
+
+
+def _chosen(servers: list[Server], names: list[str]) -> list[Server]:
+    known = [server.name for server in servers]
+    for name in names:
+        if name not in known:
+            cure = suggestion(name, known) if known else "Add it to mcp_servers in the settings."
+            raise Error(f"there is no MCP server named '{name}'. {cure}")
+    return [server for server in servers if server.name in (names or known)]
+
+
+def _report(session: Session, server: Server, *, fresh: bool) -> dict[str, Any]:
+    problem = None
+    with closing(server):
+        try:
+            tools = None if fresh else server.cached_tools()
+            tools = server.fetch_tools() if tools is None else tools
+        except Error as error:
+            tools, problem = [], str(error).removeprefix(f"MCP server '{server.name}': ")
+    return {
+        "name": server.name,
+        "transport": server.transport,
+        "protocol": server.protocol,
+        "error": problem,
+        "tools": [
+            {"name": tool_name(server.name, tool.name), "description": session.redactor.redact(tool.description)}
+            for tool in tools
+        ],
+    }
+
+
+def _describe(report: dict[str, Any]) -> str:
+    name, tools = f"{report['name']} ({report['transport']})", report["tools"]
+    if report["error"]:
+        return f"{name}: failed: {report['error']}"
+    state = f"ok, protocol {report['protocol']}" if report["protocol"] else "cached"
+    width = max((len(tool["name"]) for tool in tools), default=0)
+    rows = (f"  {tool['name']:{width}}  {' '.join(tool['description'].split())[:_SUMMARY_CHARS]}" for tool in tools)
+    return "\n".join((f"{name}: {state}, {len(tools)} tool{'s' * (len(tools) != 1)}", *map(str.rstrip, rows)))

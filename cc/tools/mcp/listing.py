@@ -1,0 +1,54 @@
+"""A server's list of tools, kept in the cache so that the server need not start until one is called."""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cc.base.files import write_private
+from cc.base.folders import cache_dir
+from cc.base.settings.schema import McpServer
+
+FORMAT_VERSION = 1
+# A server that hung is left alone for this long, or every run would wait for it.
+REST_SECONDS = 600
+
+
+class RemoteTool(NamedTuple):
+    name: str  # the server's own
+    description: str
+    schema: dict[str, Any]
+
+
+class Listing(NamedTuple):
+    tools: list[RemoteTool]
+    hung_at: float | None = None  # when the server failed to answer, if it never has
+
+
+def listing_path(server: McpServer, root: Path | None) -> Path:
+    """It changes with the server's settings. `root` is given where they may be one project's own."""
+    identity = json.dumps([server, str(root)], default=dict, sort_keys=True)
+    return cache_dir() / "mcp" / f"{hashlib.sha256(identity.encode()).hexdigest()}.json"
+
+
+def load_listing(path: Path) -> Listing | None:
+    """None if it is missing, damaged, in another format, or a failure that is past."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        stored = json.loads(path.read_bytes())
+        tools = [RemoteTool(tool["name"], tool["description"], dict(tool["schema"])) for tool in stored["tools"]]
+        hung_at = stored["hung_at"]
+        if stored["version"] == FORMAT_VERSION and (hung_at is None or time.time() < hung_at + REST_SECONDS):
+            return Listing(tools, hung_at)
+    return None
+
+
+def save_listing(path: Path, listing: Listing) -> None:
+    stored = {
+        "version": FORMAT_VERSION,
+        "tools": [tool._asdict() for tool in listing.tools],
+        "hung_at": listing.hung_at,
+    }
+    with suppress(OSError):  # Without a cache, the server is asked each time.
+        write_private(path, json.dumps(stored).encode())

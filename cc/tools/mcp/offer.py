@@ -1,0 +1,61 @@
+"""Turns the servers' tools into ours, under names and schemas that every provider takes."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from cc.context.redaction import Redactor
+from cc.core.errors import Error
+from cc.core.tool import Tool
+from cc.core.user import User
+from cc.tools.mcp.listing import RemoteTool
+from cc.tools.mcp.server import Server
+
+MAX_NAME_CHARS = 64
+MAX_DESCRIPTION_CHARS = 1024
+
+
+def mcp_tools(servers: Sequence[Server], user: User, redactor: Redactor, *, may_start: bool) -> list[Tool]:
+    """A server is started only if its list is not cached. One that fails is a warning."""
+    tools = []
+    for server in servers:
+        try:
+            listed = server.cached_tools()
+            if listed is None and may_start:
+                user.note(f"asking the MCP server '{server.name}' for its tools")
+                listed = server.fetch_tools()
+        except Error as error:
+            user.warn(str(error))
+            continue
+        if listed is None:
+            user.note(f"the tools of the MCP server '{server.name}' are not known yet. To list them: cc mcp check")
+        tools += [_offered(server, tool, redactor) for tool in listed or ()]
+    return tools
+
+
+def tool_name(server: str, tool: str) -> str:
+    """`mcp_SERVER_TOOL`. If that has to be changed to suit providers, a hash keeps it apart from its like."""
+    wanted = f"mcp_{server}_{tool}"
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", wanted)
+    if name == wanted and len(name) <= MAX_NAME_CHARS:
+        return name
+    digest = hashlib.sha256(wanted.encode(errors="replace")).hexdigest()[:6]
+    return f"{name[: MAX_NAME_CHARS - len(digest) - 1]}_{digest}"
+
+
+def _offered(server: Server, tool: RemoteTool, redactor: Redactor) -> Tool:
+    description = redactor.redact(tool.description.strip())
+    if len(description) > MAX_DESCRIPTION_CHARS:
+        description = f"{description[: MAX_DESCRIPTION_CHARS - 6]} [...]"
+    schema = {"type": "object", "properties": {}, **_redacted(tool.schema, redactor)}
+    return Tool(tool_name(server.name, tool.name), description, schema, partial(server.call, tool.name))
+
+
+def _redacted(value: Any, redactor: Redactor) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item, redactor) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item, redactor) for item in value]
+    return redactor.redact(value) if isinstance(value, str) else value

@@ -1,0 +1,85 @@
+"""The project's reading rules, as they bear on a command that runs in one of its folders."""
+
+import glob
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from cc.core.errors import ToolError
+from cc.tools.policy.words import Word
+from cc.workspace.project import Project
+
+MAX_MATCHES = 2000
+MAX_ENTRIES = 50_000
+_MAX_LOOKUPS = 40  # each may start git twice
+
+
+class OffLimits(Exception):
+    """The command would break the reading rules. No allow rule overrides this."""
+
+
+class Place:
+    def __init__(self, project: Project, cwd: Path) -> None:
+        self.project = project
+        self.cwd = cwd
+        self.files_read: set[str] = set()  # relative to the root
+
+    def is_inside(self, path: str) -> bool:
+        return Path(os.path.realpath(self.cwd / path)).is_relative_to(self.project.root)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.cwd / path)
+
+    def expand(self, word: Word) -> list[Word]:
+        """What a word's wildcards match. It becomes unknown if it leaves the project, or could bring in an option."""
+        if not word.pattern or not word.known:
+            return [word]
+        parts = word.text.split("/")
+        fixed = next(number for number, part in enumerate(parts) if glob.has_magic(part))
+        if not self.is_inside("/".join([*parts[:fixed], ""])) or ".." in parts[fixed:] or len(parts) > fixed + 3:
+            return [word._replace(known=False)]
+        matches = sorted(islice(glob.iglob(word.pattern, root_dir=self.cwd), MAX_MATCHES))
+        if len(matches) == MAX_MATCHES or any(match.startswith("-") for match in matches):
+            return [word._replace(known=False)]
+        return [word._replace(text=match) for match in matches or [word.text]]
+
+    def look_at(self, paths: Iterable[str]) -> list[str]:
+        """Raises `OffLimits` unless all may be read. Returns them relative to the root."""
+        absolute = [str(self.cwd / path) for path in paths if path != os.devnull]
+        listed = self._listed() if len(absolute) > 3 else set()
+        plain = {path for path in absolute if {os.path.normpath(path), os.path.realpath(path)} <= listed}
+        if len(others := [path for path in absolute if path not in plain]) > _MAX_LOOKUPS:
+            self._resolve(others[0])
+            raise OffLimits("it reaches too many files to check")
+        return [*map(self._resolve, others), *map(self.project.confine, plain)]
+
+    def read(self, paths: Iterable[str]) -> None:
+        self.files_read.update(self.look_at(paths))
+
+    def walk(self, folder: str, skips: Callable[[os.DirEntry[str]], bool]) -> Iterator[str]:
+        """The files below a folder, ignored ones too, as a program that follows no links would find them."""
+        pending, seen = [folder], 0
+        while pending:
+            with os.scandir(self.cwd / (current := pending.pop())) as entries:
+                for entry in entries:
+                    if (seen := seen + 1) > MAX_ENTRIES:
+                        raise OffLimits("it reaches too many files to check")
+                    if skips(entry):
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(os.path.join(current, entry.name))
+                    else:
+                        yield os.path.join(current, entry.name)
+
+    def _listed(self) -> set[str]:
+        return {f"{self.project.root}/{path}" for path in self.project.files().paths}
+
+    def _resolve(self, path: str) -> str:
+        # /proc/self/cwd, for one, leads elsewhere for the command than it does for us.
+        if not Path(os.path.normpath(path)).is_relative_to(self.project.root):
+            raise OffLimits(f"{os.path.normpath(path)} is outside the project")
+        try:
+            return self.project.resolve(path)
+        except ToolError as error:
+            raise OffLimits(str(error).removeprefix(f"{self.project.root}/").removesuffix(".")) from None
