@@ -86,8 +86,8 @@ def _no_command() -> NoReturn:
 
 
 def _explain(error: Exception) -> str:
-    from cc.context.redaction import Redactor
-    from cc.context.secret_finder import environment_secrets
+    from cc.base.settings.schema import Settings
+    from cc.context.redaction import redactor_for
     from cc.core.errors import Error
 
     if isinstance(error, Error):
@@ -99,7 +99,7 @@ def _explain(error: Exception) -> str:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     else:
         text = f"internal error: {type(error).__name__}: {error}\nSet CC_DEBUG=1 to see where."
-    return Redactor(environment_secrets(os.environ)).redact(text)
+    return redactor_for(Settings()).redact(text)
 
 
 def _fill_closed_streams() -> bool:

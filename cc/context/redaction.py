@@ -1,10 +1,12 @@
 """Replaces secrets with placeholders, and knows how to put them back."""
 
+import os
 import re
 import threading
 from collections.abc import Iterable, Iterator
 
-from cc.context.secret_finder import find_secrets
+from cc.base.settings.schema import Settings
+from cc.context.secret_finder import environment_secrets, find_secrets
 from cc.context.secret_patterns import Span
 from cc.core.errors import Error
 
@@ -60,7 +62,9 @@ class Redactor:
             return self._placeholders[secret]
 
     def add_known(self, secret: str) -> None:
-        self._known[secret] = "secret"
+        # Local servers take any word as a key, and such a word would match innocent text.
+        if len(secret) >= 8:
+            self._known[secret] = "secret"
 
     def reserve(self, text: str) -> None:
         """Never give out the numbers that an earlier run used in this text."""
@@ -78,6 +82,15 @@ class Redactor:
             for match in pattern.finditer(text):
                 for line in re.compile(r"[^\r\n]+").finditer(text, *match.span()):
                     yield Span(*line.span(), "custom")
+
+
+def redactor_for(settings: Settings) -> Redactor:
+    """One that also knows the user's patterns and keys, and the secrets in our own environment."""
+    keys = (settings.api_key, *(provider.api_key for provider in settings.providers.values()))
+    redactor = Redactor(environment_secrets(os.environ), settings.redact_patterns)
+    for key in filter(None, keys):
+        redactor.add_known(key)
+    return redactor
 
 
 def placeholders_in(text: str) -> set[str]:

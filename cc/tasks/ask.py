@@ -13,7 +13,7 @@ from cc.tasks import briefing
 from cc.tasks.conversation import Conversation
 from cc.tasks.converse import Exchange, converse
 from cc.tasks.equipment import open_gate
-from cc.tasks.inputs import Inputs, evidence, input_part
+from cc.tasks.inputs import Inputs, evidence, input_part, shaped_part
 from cc.tasks.prompt import Prompt, describe_tools
 from cc.tasks.session import Session
 from cc.tools.gate import Gate
@@ -88,13 +88,14 @@ def _full_prompt(
 ) -> tuple[Prompt, Gate | None]:
     texts, images = question.inputs
     text = question.text.strip() or render_prompt("ask_default")
-    brief = briefing.brief(session, render_prompt("ask"), text, evidence(texts, session.redactor, question.text))
+    clues = evidence(texts, session.redactor, question.text)
+    brief = briefing.brief(session, render_prompt("ask"), text, clues, given=[spool.name for spool in texts])
     readable = {**earlier_inputs, **{spool.name: spool for spool in texts}}
     gate = open_gate(session, brief, list(readable.values()), extra=question.tools)
     if gate and estimate_tokens(describe_tools(gate.tools)) > session.budget * 0.6:
         session.user.note(f"a budget of {session.budget:,} tokens leaves no room for tools")
         gate = None
-    parts = (*(input_part(spool, session.redactor, question.text) for spool in texts), *brief.parts)
+    parts = (*(shaped_part(session, spool, question.text) for spool in texts), *brief.parts)
     return Prompt(brief.system, text, parts, images, question.schema), gate
 
 

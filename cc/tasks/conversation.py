@@ -8,7 +8,7 @@ from typing import Any
 
 from cc.context.spool import Spool
 from cc.core.errors import Error
-from cc.core.messages import Message
+from cc.core.messages import Message, Opaque
 from cc.store import conversations as store
 from cc.store.database import StoreError
 from cc.tasks.session import Session
@@ -107,9 +107,13 @@ class Conversation:
             calls=calls,
             answers=message.answers
             and message.answers._replace(arguments=self._redacted_json(message.answers.arguments)),
-            # Signed blocks cannot be edited, and a model that saw secrets may have repeated them there.
-            opaque=message.opaque if self._session.settings.redact else None,
+            opaque=message.opaque if self._is_clean(message.opaque) else None,
         )
+
+    def _is_clean(self, opaque: Opaque | None) -> bool:
+        """Signed blocks cannot be edited, so one that may hold a secret is not kept."""
+        text = json.dumps(opaque)
+        return self._session.settings.redact and self._session.strict_redactor.redact(text) == text
 
     def _redacted_json(self, text: str) -> str:
         redact = self._session.strict_redactor.redact

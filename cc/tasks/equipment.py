@@ -46,4 +46,4 @@ def open_gate(
         *extra,
     ]
     offered = [tool for tool in tools if briefing.permits(tool.name) and (tool.access == "read" or not read_only)]
-    return Gate(offered, settings, session.user, session.redactor, session.budget)
+    return Gate(offered, settings, session.user, session.redactor, session.budget, briefing.veto)

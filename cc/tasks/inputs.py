@@ -1,7 +1,9 @@
 """What the user handed over, and how it becomes parts of a request."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from cc.context.logs.condense import condense
@@ -52,6 +54,34 @@ def input_part(spool: Spool, redactor: Redactor, question: str, *, chars: int | 
         return condense(spool, redactor, tokens=tokens, chars=chars, question=question)
 
     return Part(spool.name, fit)
+
+
+def shaped_part(session: Session, spool: Spool, question: str) -> Part:
+    """Like `input_part`, but source that does not fit becomes an outline, and a diff still names every file."""
+    plain = input_part(spool, session.redactor, question)
+    shaped = cache(lambda: _by_shape(session, spool, question) or plain.fit)
+
+    def fit(tokens: int) -> Excerpt:
+        excerpt = plain.fit(tokens)
+        return excerpt if excerpt.whole or shaped() is plain.fit else shaped()(tokens)
+
+    return Part(spool.name, fit)
+
+
+def _by_shape(session: Session, spool: Spool, question: str) -> Callable[[int], Excerpt] | None:
+    from cc.context.diffs.sniff import looks_like_diff
+    from cc.knowledge import outline
+
+    if outline.can_outline(spool.name) and spool.size <= outline.MAX_CHARS:
+        from cc.knowledge.source import Source
+
+        return Source(spool.name, spool.text(session.redactor), question=question).fit
+    if looks_like_diff(spool.raw().read(8192).decode(errors="replace")):
+        from cc.tasks.changes import diff_part, piped_change
+
+        with suppress(Error):  # A damaged diff is still text.
+            return diff_part(session, piped_change(session.project, spool.raw(), spool.name)).fit
+    return None
 
 
 def evidence(texts: Sequence[Spool], redactor: Redactor, question: str, chars: int = EVIDENCE_CHARS) -> str:

@@ -1,6 +1,5 @@
 """What one run of a command has at hand. Each thing is made when it is first needed."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -9,8 +8,7 @@ from functools import cached_property
 from cc.base.folders import working_dir
 from cc.base.settings.schema import Settings
 from cc.context.budget import first_request_budget
-from cc.context.redaction import Redactor
-from cc.context.secret_finder import environment_secrets
+from cc.context.redaction import Redactor, redactor_for
 from cc.core.errors import ModelError, NoModel
 from cc.core.provider import ModelInfo
 from cc.core.user import User
@@ -52,16 +50,13 @@ class Session(ExitStack):
     @cached_property
     def strict_redactor(self) -> Redactor:
         """For what is stored or shown: `--no-redact` does not turn it off."""
-        settings = self.settings
-        keys = (settings.api_key, *(provider.api_key for provider in settings.providers.values()))
-        known = [*environment_secrets(os.environ), *(key for key in keys if key and len(key) >= 8)]
-        return Redactor(known, settings.redact_patterns)
+        return redactor_for(self.settings)
 
     @cached_property
     def model(self) -> Model:
         from cc.providers.choose import open_provider
 
-        provider = open_provider(self.settings, self.command, self.user, self._keep_secret)
+        provider = open_provider(self.settings, self.command, self.user, self.strict_redactor.add_known)
         return self.enter_context(closing(Model(provider, self.settings, self.user, self.command)))
 
     def with_model(self, name: str) -> "Session":
@@ -88,8 +83,3 @@ class Session(ExitStack):
     def budget(self) -> int:
         """Tokens for a first request."""
         return first_request_budget(self.settings.budget, self.info.window, self.settings.max_output_tokens)
-
-    def _keep_secret(self, key: str) -> None:
-        # Local servers take any word as a key, and such a word would match innocent text.
-        if len(key) >= 8:
-            self.strict_redactor.add_known(key)

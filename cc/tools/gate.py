@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -14,6 +14,7 @@ from cc.core.messages import Message, ToolCall
 from cc.core.tool import Ruling, Tool, Verdict
 from cc.core.user import User
 
+Veto = Callable[[Tool, Mapping[str, Any]], str]
 _TRACE_CHARS = 160
 
 
@@ -23,7 +24,17 @@ def result_tokens(budget: int) -> int:
 
 
 class Gate:
-    def __init__(self, tools: Sequence[Tool], settings: Settings, user: User, redactor: Redactor, budget: int) -> None:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        settings: Settings,
+        user: User,
+        redactor: Redactor,
+        budget: int,
+        veto: Veto = lambda tool, arguments: "",
+    ) -> None:
+        """`veto` gives a reason to refuse a call that the rules would let through."""
+        self._veto = veto
         self._tools = {tool.name: tool for tool in tools if not _matches(tool.name, settings.deny)}
         self._allow = settings.allow
         self._user = user
@@ -89,6 +100,8 @@ class Gate:
             raise ToolError("refused: the user did not approve this call. Do not try it again in another form.")
 
     def _ruling(self, tool: Tool, arguments: Mapping[str, Any]) -> Ruling:
+        if reason := self._veto(tool, arguments):
+            return Ruling(Verdict.DENY, reason)
         if tool.judge:
             return tool.judge(arguments)
         if tool.access == "external" and not _matches(tool.name, self._allow):
