@@ -1,0 +1,71 @@
+"""Finds the files and lines that a log or a question names, as they are written there."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cc.knowledge.project.relevance import shows_failure
+
+MAX_PLACES = 60
+_MAX_LINE_CHARS = 2000
+
+_PATH = r"(?<![\w./\\@+~-])(?P<path>[\w./\\@+~-]{1,300})"
+_LINE = (
+    r":\[?(?P<colon>\d{1,7})(?!\d)"  # most tools, and Maven's :[12,5]
+    r"|\((?P<brackets>\d{1,7})[,)]"  # tsc, MSVC
+    r"|['\"]?(?:[,:]| on)? \(?line:? (?P<words>\d{1,7})"  # Python, shells, Perl, PHP
+    r"|::(?P<test>[\w:]+)"  # pytest
+)
+_PLACE = re.compile(f"{_PATH}(?:{_LINE})?")
+_PYTHON_FRAME = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d{1,7})')
+_JAVA_FRAME = re.compile(
+    r"\bat (?:\S*/)?(?P<package>(?:\w+\.)*)[\w$]+\.[\w$<>]+\((?P<file>\w+\.\w+):(?P<line>\d{1,7})\)"
+)
+_UNDER_HEADING = re.compile(r"\s+(\d{1,7}):\d+\s+(?:error|warning)\b")  # ESLint
+_FILE_NAME = re.compile(r"(?:\w\.[A-Za-z][\w+]*|Makefile|makefile|Dockerfile|Jenkinsfile|Gemfile)$")
+_ASIDE = re.compile(r"\b(?:warning|note|included from)\b", re.IGNORECASE)
+
+
+class Place(NamedTuple):
+    path: str  # with forward slashes
+    line: int = 0  # 0 for the file as a whole
+    symbol: str = ""
+
+
+def find_places(question: str, evidence: str) -> list[Place]:
+    """The likeliest to matter first. A log's mere mention of a file counts only on a line that tells of a failure."""
+    ranked = [(0, place) for line in question.splitlines() for place in _in_line(line)]
+    frames: list[Place] = []
+    heading = ""
+    for line in evidence.splitlines():
+        places = list(_in_line(line))
+        if _PYTHON_FRAME.search(line):
+            frames += places
+            continue
+        if heading and (match := _UNDER_HEADING.match(line)):
+            places.append(Place(heading, int(match[1])))
+        elif len(places) == 1 and len(line.split()) == 1:
+            heading = places[0].path
+        rank = 3 if _ASIDE.search(line) else 2
+        ranked += ((rank if place.line else 4, place) for place in places if place.line or shows_failure(line))
+    ranked += ((1, frame) for frame in reversed(frames))  # Python prints the innermost frame last.
+    ranked.sort(key=lambda pair: pair[0])
+    return list(dict.fromkeys(place for _, place in ranked))[:MAX_PLACES]
+
+
+def _in_line(line: str) -> Iterator[Place]:
+    line = line[:_MAX_LINE_CHARS]
+    if frame := _PYTHON_FRAME.search(line):
+        yield Place(_with_slashes(frame["path"]), int(frame["line"]))
+    elif frame := _JAVA_FRAME.search(line):
+        yield Place(frame["package"].replace(".", "/") + frame["file"], int(frame["line"]))
+    else:
+        for match in _PLACE.finditer(line.replace("file://", " ")):
+            path, number = match["path"].rstrip("."), match["colon"] or match["brackets"] or match["words"]
+            is_file = _FILE_NAME.search(path) or (number and "/" in path)
+            if is_file and not path.startswith("//"):
+                yield Place(_with_slashes(path), int(number or 0), match["test"] or "")
+
+
+def _with_slashes(path: str) -> str:
+    return re.sub(r"\\+", "/", path)

@@ -1,0 +1,31 @@
+"""The cheap tests that keep a general question from gathering anything."""
+
+from cc.knowledge.words import words_in
+
+_THINGS = (
+    *("project", "repo", "repository", "codebase", "code", "file", "function", "method", "class", "module"),
+    *("package", "crate", "library", "app", "program", "script", "test", "tests", "build", "branch", "changes"),
+)
+_ABOUT_THE_PROJECT = (
+    *(f"{whose} {thing}" for whose in ("this", "these", "my", "our", "current") for thing in _THINGS),
+    *("the project", "the repo", "the repository", "the codebase", "the tests", "the build"),
+    *("in here", "do we", "did we", "did i change", "working on"),
+)
+_FAILURES = (
+    *("error", "err!", "fail", "fatal", "panic", "exception", "traceback", "undefined", "not found", "cannot"),
+    *("no such", "denied", "segmentation fault", "assert", "***"),
+)
+
+
+def asks_about_project(question: str) -> bool:
+    return bool(words_in(question, _ABOUT_THE_PROJECT))
+
+
+def shows_failure(text: str) -> bool:
+    text = text.lower()
+    return any(sign in text for sign in _FAILURES)
+
+
+def may_name_files(text: str) -> bool:
+    """Whether something looks like `name.ending`. A full stop does not."""
+    return any(piece[:1].isalpha() for piece in text.split(".")[1:]) or "Makefile" in text or "Dockerfile" in text

@@ -1,0 +1,1 @@
+"""Skills: wording for one kind of work, and the tools that it does without."""

@@ -1,0 +1,121 @@
+"""Fits a source file into a number of tokens: whole, or as an outline with the relevant parts whole."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from cc.context.tokens import estimate_tokens
+from cc.core.excerpt import Excerpt, LineRange
+from cc.knowledge.outline import MAX_CHARS, Definition, definitions
+
+MAX_LINE_CHARS = 400
+_GAP = "..."
+_GAP_TOKENS = estimate_tokens(f"{_GAP}\n")
+_HEAD_LINES = 15
+_MAX_MENTIONS = 30
+_MAX_MISSES = 50
+
+
+def fit_source(path: str, text: str, tokens: int, *, question: str = "") -> Excerpt:
+    """`text` is already redacted."""
+    return Source(path, text, question=question).fit(tokens)
+
+
+class Source:
+    """A redacted file, and what matters in it: some of its lines, and whatever the question names."""
+
+    def __init__(
+        self, path: str, text: str, *, focus: Sequence[int] = (), question: str = "", outline: bool = True
+    ) -> None:
+        self._path = path
+        self._text = text
+        self._lines = text.removesuffix("\n").split("\n")
+        self._focus = focus
+        self._question = question
+        self._outline = outline and len(text) <= MAX_CHARS
+
+    def fit(self, tokens: int) -> Excerpt:
+        total = len(self._lines)
+        if len(self._text) <= tokens * 8:
+            whole = "\n".join(f"{number}\t{line}" for number, line in enumerate(self._lines, 1))
+            if estimate_tokens(whole) <= tokens:
+                return Excerpt(whole, ((1, total),), (), total)
+        heading = f"[{total:,} lines in all; {_GAP} marks a gap]"
+        kept = self._choose(tokens - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
+        ranges, gaps = _ranges(kept), _ranges(set(range(1, total + 1)) - kept)
+        rows = sorted([*((number, self._row(number)) for number in kept), *((first, _GAP) for first, _ in gaps)])
+        shortened = tuple(sorted(number for number in kept if len(self._lines[number - 1]) > MAX_LINE_CHARS))
+        text = "\n".join((heading, *(row for _, row in rows))) if kept else ""
+        return Excerpt(text, ranges, gaps, total, shortened)
+
+    def _choose(self, room: int) -> set[int]:
+        kept: set[int] = set()
+        misses = 0
+        for first, last in self._wishes():
+            new = [n for n in range(max(first, 1), min(last, len(self._lines)) + 1) if n not in kept]
+            if not new or len(new) > room:
+                continue
+            cost = _GAP_TOKENS + estimate_tokens("".join(f"{self._row(number)}\n" for number in new))
+            if cost <= room:
+                kept.update(new)
+                room -= cost
+            elif (misses := misses + 1) > _MAX_MISSES:
+                break
+        return kept
+
+    def _wishes(self) -> Iterator[LineRange]:
+        """Ranges to keep whole or not at all, the most wanted first."""
+        around = [[found for found in self._definitions if _holds(found, line)] for line in self._focus]
+        asked = [found for found in self._definitions if re.split(r"\W+", found.name.lower())[-1] in self._asked]
+        yield from _windows(self._focus, 0, 3)
+        yield from (found.signature for found in (*(found for nest in around for found in nest), *asked))
+        yield from _windows(self._focus, 8)
+        yield from ((found.first_line, found.last_line) for found in (*(nest[-1] for nest in around if nest), *asked))
+        yield from _windows(self._focus, 20)
+        yield from ((found.first_line, min(found.last_line, found.signature[1] + _HEAD_LINES)) for found in asked)
+        yield from _windows(self._mentions, 2)
+        yield 1, _HEAD_LINES
+        yield from (found.signature for found in sorted(self._definitions, key=self._distance))
+        holders = (found for found in self._definitions if any(_holds(found, line) for line in self._mentions))
+        yield from ((found.first_line, found.last_line) for found in sorted(holders, key=lambda found: -found.depth))
+        if not self._focus and not self._definitions:
+            yield from ((1, last) for last in range(_HEAD_LINES, len(self._lines) + _HEAD_LINES, _HEAD_LINES))
+
+    def _distance(self, found: Definition) -> tuple[int, int]:
+        return found.depth, min((abs(found.first_line - line) for line in self._focus), default=0)
+
+    @cached_property
+    def _definitions(self) -> list[Definition]:
+        return definitions(self._path, self._text) if self._outline else []
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        return set(re.findall(r"\w{3,}", self._question.lower()))
+
+    @cached_property
+    def _mentions(self) -> list[int]:
+        """The lines that hold a word of the question, rare words first. A common word says nothing."""
+        text = self._text.lower()
+        counts = {word: text.count(word) for word in sorted(self._asked)[:100] if len(word) > 3}
+        rare = sorted((word for word, count in counts.items() if 0 < count <= _MAX_MENTIONS), key=counts.__getitem__)
+        lines = text.split("\n") if rare else []
+        return [number for word in rare[:10] for number, line in enumerate(lines, 1) if word in line][:_MAX_MENTIONS]
+
+    def _row(self, number: int) -> str:
+        line = self._lines[number - 1]
+        return f"{number}\t{line if len(line) <= MAX_LINE_CHARS else f'{line[:MAX_LINE_CHARS]} [...]'}"
+
+
+def _holds(found: Definition, line: int) -> bool:
+    return found.first_line <= line <= found.last_line
+
+
+def _windows(lines: Sequence[int], *reaches: int) -> Iterator[LineRange]:
+    return ((line - reach, line + reach) for reach in reaches for line in lines)
+
+
+def _ranges(numbers: Iterable[int]) -> tuple[LineRange, ...]:
+    ranges: list[LineRange] = []
+    for number in sorted(numbers):
+        ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number, number))
+    return tuple(ranges)
