@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.program import PATIENCE
 
-_SETTINGS = "set -g default-shell /bin/sh\nset -g status off\nset -s escape-time 0\n"
+_SETTINGS = "set -g default-shell /bin/sh\nset -g status off\nset -s escape-time 0\nset -g assume-paste-time 0\n"
 
 
 def require(*programs):

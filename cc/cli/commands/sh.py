@@ -1,0 +1,35 @@
+import os
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cc.cli.console import Console
+from cc.cli.options import MODEL_FLAGS, new_app, takes
+from cc.tasks.session import Session
+from cc.tasks.sh import suggest
+
+app = new_app()
+
+
+@app.command()
+@takes(*MODEL_FLAGS, "json")
+def sh(
+    session: Session,
+    console: Console,
+    description: Annotated[list[str], Argument(metavar="DESCRIPTION", show_default=False)],
+    shell: Annotated[str | None, Option("--shell", metavar="NAME", help="Write for this shell, not $SHELL.")] = None,
+) -> None:
+    """Print one command line that does what you describe. It is never run.
+
+    \b
+    Examples:
+      cc sh "the ten largest files under this folder"
+      cc sh --shell fish "rename every .jpeg to .jpg"
+    """
+    shell = os.path.basename(shell or os.environ.get("SHELL") or "sh")
+    console.status("thinking...")
+    command = suggest(session, " ".join(description), shell)
+    if console.as_json:
+        console.print_json({"version": 1, "command": command, "shell": shell, **session.model.report()})
+    else:
+        console.print(command)

@@ -1,0 +1,48 @@
+"""`cc sh`: turn a description into one command line. Nothing here runs it."""
+
+import platform
+import re
+from contextlib import suppress
+
+from cc.base.prompts import render_prompt
+from cc.core.errors import Error, ModelError
+from cc.tasks.converse import converse
+from cc.tasks.prompt import Prompt
+from cc.tasks.session import Session
+
+
+def suggest(session: Session, description: str, shell: str) -> str:
+    if not description.strip():
+        raise Error('describe the command: cc sh "the ten largest files here"')
+    role = render_prompt("sh", shell=shell, system=_system())
+    system = "\n\n".join((role, *session.settings.instructions))
+    exchange = converse(session, Prompt(system, description))
+    command = command_in(exchange.answer())
+    if command is None:
+        repair = Prompt(system, render_prompt("sh_repair"), history=exchange.outcome.messages)
+        command = command_in(converse(session, repair, announce=False).answer())
+    if command is None:
+        raise ModelError("the model gave no single command line, even when asked again. Try a stronger model.")
+    if command.startswith("#"):
+        raise ModelError(f"the model gave no command: {command.lstrip('# ')}")
+    return session.redactor.restore(command, description)
+
+
+def command_in(reply: str) -> str | None:
+    """Without the wrapping that models add. None if it is several lines, or holds a character that would not show."""
+    blocks = re.findall(r"^ *```[\w-]* *\r?\n(.*?)^ *```", reply, re.DOTALL | re.MULTILINE)
+    text = re.sub(r"\\\r?\n[ \t]*", "", blocks[0] if blocks else reply)
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines[:1]
+    if len(lines) != 1:
+        return None
+    command = re.sub(r"^(`+)([^`]+)\1$", r"\2", lines[0]).removeprefix("$ ").strip()
+    return command if command.replace("\t", " ").isprintable() and not command.startswith("```") else None
+
+
+def _system() -> str:
+    if version := platform.mac_ver()[0]:
+        return f"macOS {version}"
+    with suppress(OSError):
+        return f"{platform.freedesktop_os_release()['PRETTY_NAME']} ({platform.system()})"
+    return platform.system()
