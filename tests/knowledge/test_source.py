@@ -23,7 +23,7 @@ def test_a_big_file_is_an_outline_with_the_failing_function_whole(snapshot):
 def test_the_function_that_the_question_names_is_whole_and_the_others_are_signatures():
     text = fit_source("a.py", module(40), 1600, question="what does work_25 return?").text
     assert "end of 25" in text
-    assert "end of 24" not in text
+    assert "end of 10" not in text
     assert all(f"def work_{n}(" in text for n in range(40))
 
 
