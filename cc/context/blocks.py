@@ -1,7 +1,8 @@
 """Keeps input of any size as blocks of whole lines: in memory while it is small, then in a file without a name."""
 
+import io
 import os
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from cc.core.errors import Error
 
@@ -96,3 +97,20 @@ class BlockStore:
             raise Error(
                 f"cannot keep {self.name} in a temporary file: {error.strerror}. Free some space, or set TMPDIR."
             ) from None
+
+
+class BlockReader(io.RawIOBase):
+    """A store as a stream, with a position of its own."""
+
+    def __init__(self, store: BlockStore) -> None:
+        self._store = store
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._store.read(self._position, self._position + len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,16 +1,25 @@
 """The whole of one input, of any size, to be read by line number. What it gives out is cleaned and redacted."""
 
 import io
-from collections.abc import Iterator
-from typing import IO, Self
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import IO, TYPE_CHECKING, Self
 
-from cc.context.blocks import BlockStore
+from cc.context.blocks import BLOCK_BYTES, Block, BlockReader, BlockStore
 from cc.context.cleaning import decode
+from cc.context.long_lines import abridged, shorten
 from cc.context.redaction import Redactor
-from cc.core.errors import Error
+from cc.context.secret_lines import SecretLines
+from cc.context.text_check import HEAD_BYTES, check_text
+
+if TYPE_CHECKING:
+    from cc.context.logs.survey import Survey
 
 MAX_LINE_CHARS = 4000
 _READ_BYTES = 256 << 10
+_NEIGHBOUR_BYTES = 2000
 
 
 class Spool:
@@ -18,25 +27,28 @@ class Spool:
         self.name = name
         self.store = BlockStore(name)
         self.is_blank = True
+        self._secret_lines = SecretLines(self.store)
+        self._taught: list[Redactor] = []
 
     @classmethod
     def read(cls, stream: IO[bytes], name: str) -> Self:
+        """Reads a buffered stream to its end. What comes from a pipe is studied while its writer is still at work."""
         spool = cls(name)
         try:
-            while data := stream.read1(_READ_BYTES):  # type: ignore[attr-defined]
-                if not spool.size and (data[:2] in (b"\x1f\x8b", b"\xff\xfe", b"\xfe\xff") or data[:4096].count(0) > 40):
-                    raise Error(f"{name} is not UTF-8 text. Unpack or convert it first.")
-                spool.is_blank = spool.is_blank and data.isspace()
-                spool.store.append(data)
+            spool._fill(stream)
         except BaseException:
             spool.store.close()
             raise
-        spool.store.finish()
         return spool
 
     @classmethod
     def of_text(cls, text: str, name: str) -> Self:
-        return cls.read(io.BytesIO(text.replace("\0", "").encode(errors="replace")), name)
+        spool = cls(name)
+        data = text.encode(errors="replace")
+        for start in range(0, len(data), _READ_BYTES):
+            spool._append(data[start : start + _READ_BYTES])
+        spool.store.finish()
+        return spool
 
     def __enter__(self) -> Self:
         return self
@@ -52,20 +64,70 @@ class Spool:
     def line_count(self) -> int:
         return self.store.line_count
 
+    @cached_property
+    def survey(self) -> "Survey":
+        from cc.context.logs.survey import Survey
+
+        return Survey(self.store)
+
+    def raw(self) -> IO[bytes]:
+        """The bytes as they came: not redacted."""
+        return io.BufferedReader(BlockReader(self.store))
+
+    def text(self, redactor: Redactor) -> str:
+        """All of it, with every line at its full length. For input that is known to be small."""
+        text = redactor.redact(decode(self.store.read(0, self.size)))
+        return text + "\n" * (self.line_count - text.count("\n"))
+
     def lines(self, first: int, last: int, redactor: Redactor) -> Iterator[tuple[int, str]]:
-        for block in self.store.blocks:
-            if block.first_line <= last and block.first_line + block.lines > first:
-                before = decode(self.store.read(max(0, block.start - 24000), block.start))
-                text = redactor.redact(before + decode(self.store.read(block.start, block.end)))
-                for number, line in enumerate(text.split("\n")[before.count("\n") :][: block.lines], block.first_line):
-                    if first <= number <= last:
-                        yield number, line[:MAX_LINE_CHARS]
+        """Each line with its number. A very long one is shortened."""
+        for number, line in self.full_lines(range(max(first, 1), min(last, self.line_count) + 1), redactor):
+            yield number, shorten(line, MAX_LINE_CHARS)
+
+    def full_lines(self, numbers: Iterable[int], redactor: Redactor) -> Iterator[tuple[int, str]]:
+        """The lines of these rising numbers. Only a giant line is abridged."""
+        starts = [block.first_line for block in self.store.blocks]
+        for after, group in groupby(numbers, lambda number: bisect_right(starts, number)):
+            block = self.store.blocks[after - 1]
+            lines = self.block_lines(block, redactor)
+            yield from ((number, lines[number - block.first_line]) for number in group)
 
     def search(self, regex: str, redactor: Redactor) -> Iterator[tuple[int, str]]:
-        import regex as engine
+        """The lines whose redacted text matches. Raises Error for a bad or too slow pattern."""
+        from cc.context.spool_search import search
 
-        try:
-            pattern = engine.compile(regex)
-            yield from (row for row in self.lines(1, self.line_count, redactor) if pattern.search(row[1], timeout=2))
-        except (engine.error, TimeoutError) as error:
-            raise Error(f"bad regular expression: {error}.") from None
+        return search(self, regex, redactor)
+
+    def block_lines(self, block: Block, redactor: Redactor) -> list[str]:
+        """Redacted with the text around them, since a secret may begin or end there."""
+        self.teach(redactor)
+        if block.giant:
+            return [abridged(self.store, block, redactor.redact)]
+        around = self.store.read(max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES))
+        reach = BLOCK_BYTES if b"PRIVATE" in around or b" KEY" in around else _NEIGHBOUR_BYTES
+        before = self.store.read(max(0, block.start - reach), block.start)
+        text = redactor.redact(decode(before + self.store.read(block.start, min(self.size, block.end + reach))))
+        skipped = before.count(b"\n")
+        return text.split("\n")[skipped : skipped + block.lines]
+
+    def teach(self, redactor: Redactor) -> None:
+        """Show the redactor the secrets that are given away in one block, and may stand bare in another."""
+        if len(self.store.blocks) > 1 and redactor.enabled and redactor not in self._taught:
+            redactor.learn(self._secret_lines.text())
+            self._taught.append(redactor)
+
+    def _fill(self, stream: IO[bytes]) -> None:
+        is_live = not stream.seekable()
+        data = stream.read(HEAD_BYTES)
+        check_text(data, self.name)
+        while data:
+            self._append(data)
+            if is_live and self.size >= HEAD_BYTES:
+                self.survey.keep_up()
+                self._secret_lines.catch_up()
+            data = stream.read1(_READ_BYTES)  # type: ignore[attr-defined]
+        self.store.finish()
+
+    def _append(self, data: bytes) -> None:
+        self.is_blank = self.is_blank and not decode(data).strip()
+        self.store.append(data)

@@ -1,15 +1,50 @@
 """Fits any input into a budget: whole if it can, else the lines that matter most."""
 
-import re
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
+from cc.context.cleaning import decode
 from cc.context.redaction import Redactor
 from cc.context.spool import Spool
-from cc.context.tokens import measure
+from cc.context.tokens import estimate_tokens, measure
 from cc.core.excerpt import Excerpt
+
+if TYPE_CHECKING:
+    from cc.context.logs.ranking import Ranking
+
+_MAX_WHOLE_BYTES = 16 << 20
+_REDACTION_SLACK = 4000  # placeholders may be shorter than their secrets
+_SAMPLE = "\x1b[1m$ curl https://a.test/task-1 --key=1\x1b[0m\r\nerror: no token: password\n" * 50
+
+# A request is fitted several times, to different budgets.
+_rankings: "WeakKeyDictionary[Spool, tuple[str, Spool | None, Ranking]]" = WeakKeyDictionary()
 
 
 def warm_up() -> None:
-    """Load what a long log will need, while it is still being written."""
+    """Import and compile what a long log will need, while it is still being written."""
+    condense_text(_SAMPLE, Redactor(), chars=200, question="curl")
+
+
+def condense(
+    spool: Spool,
+    redactor: Redactor,
+    *,
+    chars: int | None = None,
+    tokens: int | None = None,
+    question: str = "",
+    baseline: Spool | None = None,
+) -> Excerpt:
+    """Never more than `chars` characters nor `tokens` tokens. `baseline` is the log of a run that passed."""
+    total = spool.line_count
+    if not total:
+        return Excerpt("")
+    if _may_fit(spool, chars, tokens):
+        text = spool.text(redactor)
+        if (chars is None or len(text) <= chars) and (tokens is None or measure(text, tokens) <= tokens):
+            return Excerpt(text, ((1, total),), (), total)
+    from cc.context.logs.cutting import cut
+
+    return cut(spool, _ranking(spool, question, baseline), redactor, chars, tokens)
 
 
 def condense_text(
@@ -25,31 +60,31 @@ def condense_text(
         return condense(spool, redactor, chars=chars, tokens=tokens, question=question, baseline=baseline)
 
 
-def condense(
-    spool: Spool,
-    redactor: Redactor,
-    *,
-    chars: int | None = None,
-    tokens: int | None = None,
-    question: str = "",
-    baseline: Spool | None = None,
-) -> Excerpt:
-    lines = [line for _, line in spool.lines(1, spool.line_count, redactor)]
-    errors = [at for at, line in enumerate(lines) if re.search("(?i)error|fail|fatal|exception", line)][:20]
-    order = list(dict.fromkeys([*errors, *reversed(range(len(lines)))]))
-    while True:
-        excerpt = _render(lines, set(order))
-        if not order or (len(excerpt.text) <= (chars or 1e12) and (not tokens or measure(excerpt.text, tokens) <= tokens)):
-            return excerpt
-        order = order[: int(len(order) * 0.8)]
+def _may_fit(spool: Spool, chars: int | None, tokens: int | None) -> bool:
+    """Cleans only as much as it takes to see that it cannot."""
+    if chars is None and tokens is None:
+        return True
+    if spool.size > _MAX_WHOLE_BYTES:
+        return False
+    length = estimate = 0
+    for block in spool.store.blocks:
+        text = decode(spool.store.read(block.start, block.end))
+        length += len(text)
+        if chars is not None and length > chars + _REDACTION_SLACK:
+            return False
+        if (
+            tokens is not None
+            and length > tokens
+            and (estimate := estimate + estimate_tokens(text)) > 2 * tokens + 2000
+        ):
+            return False
+    return True
 
 
-def _render(lines: list[str], chosen: set[int]) -> Excerpt:
-    from itertools import groupby
+def _ranking(spool: Spool, question: str, baseline: Spool | None) -> "Ranking":
+    from cc.context.logs.ranking import rank
 
-    out, kept, omitted = [], [], []
-    for keep, group in groupby(range(len(lines)), chosen.__contains__):
-        run = list(group)
-        (kept if keep else omitted).append((run[0] + 1, run[-1] + 1))
-        out += [lines[at] for at in run] if keep else [f"[... lines {run[0] + 1}-{run[-1] + 1} ...]"]
-    return Excerpt("".join(f"{line}\n" for line in out if chosen), tuple(kept), tuple(omitted), len(lines))
+    known = _rankings.get(spool)
+    if known is None or known[:2] != (question, baseline):
+        known = _rankings[spool] = question, baseline, rank(spool, question, baseline)
+    return known[2]

@@ -1,0 +1,97 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from cc.cli import inert
+from cc.cli.console import Console
+from cc.cli.inputs import STDIN_NAME, open_stdin, stdin_is_piped
+from cc.cli.options import new_app, takes
+from cc.context.logs import condense as logs
+from cc.context.redaction import placeholders_in
+from cc.context.spool import Spool
+from cc.core.errors import Error
+from cc.core.excerpt import Excerpt
+from cc.tasks.prompt import describe_cut
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+@app.command()
+@takes("no_redact", "json", "quiet")
+def condense(
+    session: Session,
+    console: Console,
+    file: Annotated[str, Argument(metavar="[FILE]", show_default=False)] = "-",
+    budget: Annotated[int | None, Option("--budget", metavar="TOKENS", min=1, help="The most tokens.")] = None,
+    chars: Annotated[int | None, Option("--chars", metavar="N", min=1, help="The most characters.")] = None,
+    baseline: Annotated[
+        str | None, Option("--baseline", metavar="GOOD.log", help="Discount what this passing run also printed.")
+    ] = None,
+    question: Annotated[str, Option("--question", metavar="TEXT", help="Favour lines with these words.")] = "",
+) -> None:
+    """Keep the lines of a log that explain its failure. No model is used.
+
+    Without a limit, the `budget` setting applies. With both limits, both hold.
+
+    \b
+    Examples:
+      make 2>&1 | cc condense --chars 4000
+      cc condense failed.log --baseline passed.log --budget 2000
+    """
+    if file == baseline == "-":
+        raise Error("the log and the baseline cannot both come from stdin. Name a file for one of them.")
+    good = _read(session, baseline) if baseline else None
+    log = _read(session, file)
+    if log.is_blank:
+        raise Error(f"nothing to condense: {log.name} is empty. Errors go to stderr, so try: make 2>&1 | cc condense")
+    tokens = budget if budget or chars else session.settings.budget
+    room = chars
+    while True:
+        excerpt = logs.condense(log, session.redactor, chars=room, tokens=tokens, question=question, baseline=good)
+        # Making the text inert lengthens it, and the limit is on what is printed.
+        excess = len(inert.defused(inert.plain(excerpt.text))) - (chars or 0)
+        if room is None or excess <= 0 or console.as_json:
+            break
+        room = min(room, len(excerpt.text)) - excess
+    if not excerpt.text:
+        raise Error("not one line fits beside its gap markers. Raise --chars or --budget.")
+    _show(console, log.name, excerpt)
+
+
+def _read(session: Session, path: str) -> Spool:
+    if path == "-":
+        if not stdin_is_piped():
+            raise Error("nothing to condense. Name a file, or pipe a log in: make 2>&1 | cc condense")
+        with open_stdin(session.user) as stream:
+            return session.enter_context(Spool.read(stream, STDIN_NAME))
+    try:
+        with open(path, "rb") as file:
+            return session.enter_context(Spool.read(file, path))
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}.") from None
+
+
+def _show(console: Console, name: str, excerpt: Excerpt) -> None:
+    redactions = len(placeholders_in(excerpt.text))
+    if console.as_json:
+        console.print_json(_report(name, excerpt, redactions))
+    else:
+        console.print(excerpt.text)
+    if not excerpt.whole:
+        console.note(f"condensed {name}: {describe_cut(excerpt)}")
+    if redactions:
+        console.note(f"redacted {redactions} secret{'s' * (redactions > 1)}")
+
+
+def _report(name: str, excerpt: Excerpt, redactions: int) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "source": name,
+        "text": excerpt.text,
+        "total_lines": excerpt.total_lines,
+        "kept": excerpt.kept,
+        "omitted": excerpt.omitted,
+        "shortened": excerpt.shortened,
+        "redactions": redactions,
+    }

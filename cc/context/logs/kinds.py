@@ -1,0 +1,189 @@
+"""Says what one line is, whatever stands around it. Rules describe tools and CI systems, never a project."""
+
+import re
+
+KIND_NAMES = (
+    *("step", "exit_failed", "exit_ok", "clean_up", "chatter", "command", "diagnostic", "failed_test", "verdict"),
+    *("fallout", "advice", "frame", "location", "diff", "quote", "rule", "blank", "indented", "error", "failure"),
+    *("trouble", "comparison", "warning", "success", "progress", "red", "logged_error"),
+)
+(
+    STEP,  # a CI step begins
+    EXIT_FAILED,  # the CI system says that a step failed
+    EXIT_OK,
+    CLEAN_UP,  # what follows runs after the job's own work
+    CHATTER,  # the CI system's bookkeeping
+    COMMAND,
+    DIAGNOSTIC,  # a compiler, runtime or tool states an error
+    FAILED_TEST,
+    VERDICT,  # a tool sums up: "2 failed", "BUILD FAILURE"
+    FALLOUT,  # a tool passes on that its child failed
+    ADVICE,  # what a tool prints after any failure
+    FRAME,
+    LOCATION,
+    DIFF,
+    QUOTE,  # source code, or a mark under it
+    RULE,
+    BLANK,
+    INDENTED,
+    ERROR,  # this and the next six only say that a word of the kind occurs
+    FAILURE,
+    TROUBLE,
+    COMPARISON,
+    WARNING,
+    SUCCESS,
+    PROGRESS,
+    RED,
+    LOGGED_ERROR,  # at the level ERROR
+) = (1 << bit for bit in range(len(KIND_NAMES)))
+
+ALARM = DIAGNOSTIC | FAILED_TEST
+BAD = ALARM | VERDICT | FALLOUT | ERROR | FAILURE | TROUBLE | LOGGED_ERROR
+
+ALARM_WORDS = ("error", "fail", "fatal", "exception", "panic", "traceback", "segmentation", "killed", "denied")
+_GIST_CHARS = 300
+
+_WORDS = {
+    ERROR: "error errors err fatal exception exceptions panic panicked traceback critical severe",
+    FAILURE: "fail fails failed failing failure failures",
+    TROUBLE: """cannot can't couldn't unable denied refused forbidden unauthorized missing invalid undefined unexpected
+        unexpectedly unresolved unrecognized unknown unsupported illegal killed abort aborted aborting crash crashed
+        timeout timed exceeded exhausted violation violations mismatch conflict conflicts conflicting incompatible
+        broken corrupt corrupted unreachable unavailable rejected expired wrong bad incorrect segmentation overflow
+        deadlock leak leaked insufficient problem problems offenses terminated malformed unmet oom oomkilled""",
+    COMPARISON: "expected expecting expect actual got received assert assertion asserting want wanted should must",
+    WARNING: "warning warnings warn deprecated deprecation",
+    SUCCESS: "ok pass passed passing success successful successfully succeeded done skipped skip ✓ ✔ √",
+    PROGRESS: """downloading downloaded download fetching fetched installing installed compiling building unpacking
+        extracting resolving collecting preparing selecting setting cloning receiving pulling copying creating checking
+        generating linking running processing uploading starting using loading progress cached entering leaving""",
+}
+_KIND_OF_WORD = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+# A word inside a path, a flag or an identifier says nothing: error.c, -Werror, test_failure.
+_WORD = re.compile(r"(?<![\w/\\-])(?<!\w\.)(?:[a-z']++(?![\w/\\-]|\.\w)|[✓✔√])")
+_NOTHING_WRONG = re.compile(
+    r"\b(?:0|no|without|expected) (?:tests? |checks? )?(?:errors?|fail\w*|problems?|warnings?)\b"
+    r"|\b(?:errors?|fail\w*)\"?(?:: *|=| +)(?:0|false|null|none)\b"
+)
+_DENIAL = re.compile(
+    r"\bno(?:t (?:found|defined|be|exist|match|equal|install|support|allow|permit|avail|a |set|valid)| such| space"
+    r"| match| rule| module| output has)|(?:could|does|did|can)(?: not|n't)|out of memory|too (?:many|long|large)"
+)
+
+# What wrappers put before a tool's own line: times, BuildKit steps, Compose services, parallel branches, levels.
+_PREFIX = re.compile(
+    r"(?:\[?(?:\d+[-/]\d+[-/]\d+[T ])?\d+:\d+:\d+(?:[.,]\d+)?(?:Z|[+-][\d:]+)?]? +"
+    r"|#\d+ \d+\.\d+ |[\w.-]{2,40}[-_]\d+ +\| |[@\w/-]{2,40}:(?:build|test|lint)[\w:-]{0,20}: )*+"
+    r"(?:\[(?:(?P<error>ERROR|error|FATAL)|(?P<warning>WARN(?:ING)?|warn)|INFO|info|DEBUG)] ?)?"
+)
+
+_FRAMEWORK = {
+    EXIT_FAILED: r"""\#\#\[error](?:Process\ completed|The\ (?:process|operation|job|action|runner)|.*exit\ code)
+        | The\ command\ .*(?:exited\ with\ [1-9]\d*(?:\ during.*)?\.|failed\ \d+\ times\.)$
+        | .*"\ (?:failed\ and\ )?exited\ with\ [1-9]\d*(?:\ during.*)?\.$
+        | No\ output\ has\ been\ received | The\ job\ exceeded | The\ log\ length\ has\ exceeded
+        | Build\ step\ .*(?:marked\ build\ as|changed\ build\ result) | Build\ timed\ out | Exited\ with\ code""",
+    EXIT_OK: r'.*"\ exited\ with\ 0\.$',
+    CLEAN_UP: r"""Post\ job\ cleanup | Cleaning\ up\ (?:orphan\ processes|project\ directory|file\ based)
+        | Running\ after.script | Uploading\ artifacts\ for\ failed | \[Pipeline]\ \{\ \(Declarative:\ Post
+        | Done\.\ Your\ build | Archiving\ artifacts$ | Recording\ test\ results$""",
+    STEP: r"""\#\#\[group]Run\  | \#\#\[section]Starting | \[Pipeline]\ (?:\[.*]\ )?(?:sh|bat|powershell|pwsh)\b
+        | \[[^]]+]\ \$\ | Executing\ "step_script" """,
+    CHATTER: r"""\[(?:Pipeline|JENKINS|WS-CLEANUP|withMaven|command|Checks\ API)] | \#\#\[(?:endgroup|debug|group)
+        | travis_(?:time|fold) | section_(?:start|end): | shell:\ | env:$ | with:$ | \ >\ git\ | channel\ stopped""",
+}
+_STRUCTURE = {
+    ADVICE: r"""To\ see\ the\ full\ stack | Re-run\ Maven | For\ more\ information\ about | \[Help\ \d]\ http
+        | After\ correcting\ the | mvn\ <\w+>\ -rf | ->\ \[Help | (?:>\ )?(?:Run\ with\ --|Get\ more\ help) | \*\ Try:
+        | (?:Please\ refer\ to|See)\ .*(?:dump\ files|individual\ test) | note:\ run\ with | info\ Visit\ http
+        | npm\ (?:ERR!|error)\ (?:A\ complete\ log|This\ is\ (?:probably|most)|.*_logs/|$)""",
+    FALLOUT: r"""\S*make(?:\[\d+])?:\ \*\*\*\ \[ | \S+\ recipe\ for\ target | ninja:\ build\ stopped
+        | collect2: | error:\ (?:could\ not\ compile|aborting\ due|test\ failed|build\ failed)
+        | (?:error\ |ELIFECYCLE\s+)Command\ failed | ERROR:\ (?:script\ returned|Job\ failed) | exit\ status\ \d
+        | npm\ (?:ERR!|error)\ (?:code\ ELIFE|errno|Exit\ status|Failed\ at|Test\ failed|Lifecycle|command\ )
+        | Finished:\ (?:FAILURE|UNSTABLE|ABORTED) | compilation\ terminated""",
+    VERDICT: r"""(?:\*\*\ )?(?:BUILD|TEST)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED\ \( | FAILURES!
+        | FAIL(?:$|\t) | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[
+        | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?(?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
+    FAILED_TEST: r"""(?:---\ |\[\ *)?FAIL(?:ED|URE)?\b | not\ ok\b | [✗✖✘×✕●⨯❌]\  | \d+\)(?:\ |$) | _{3,}\ .*\ _{3,}$
+        | .*(?:\ FAILED|\.\.\.\ (?:FAIL|ERROR)|\*\*\*Failed|<<<\ (?:FAILURE|ERROR))\b | ----\ .*\ stdout\ ----
+        | (?:Failures?|failures|Failed\ tests|Tests\ in\ error|Errors?):(?:\s|$)(?!\s*\w) | Failed\ tests:
+        | \#\s+Failed\ test | [\w.>$]+:\d+(?:->\S+)?\ .*(?:»|[Ee]xpect) | Failed\ \S+\ \[\d""",
+    DIAGNOSTIC: r"""(?:\S+\ ){0,3}?(?i:(?:fatal\ |internal\ compiler\ |syntax\ |parse\ )?error|fatal|panic)
+            (?:\[\w+]|\ [A-Z]+\d+)?\ ?:
+        | (?:Caused\ by:\ |Uncaught\ |\*\*\ \(|\S+:\ )?[\w.$:]*(?:Error|Exception|Failure)(?:\ \[\w+])?(?:[:)]|$)
+        | E\ \ \ | [Ee]:\ | Traceback\ \( | Exception\ in\ thread | thread\ .*panicked | CMake\ Error | \#\#\[error]
+        | \*\ What\ went\ wrong | Execution\ failed\ for | Failed\ to\ execute\ goal | COMPILATION\ ERROR
+        | \d+:\d+\s+error\ | \S+:\d+:\d+:\ [A-Z]+\d+\ | npm\ (?:ERR!|error)\  | ERROR\ in\ | FATAL\b | error\ [A-Z]
+        | \S*make(?:\[\d+])?:\ \*\*\* | \S+:\ \*\*\*\ | \S+\.go:\d+:\d+:\ | (?:\S+\ ){0,6}Killed\b
+        | .*(?:undefined\ reference|Segmentation\ fault|command\ not\ found|core\ dumped|Fatal\ Python|Assertion\ .*failed
+            |No\ space\ left|[Oo]ut\ of\ memory|Sanitizer:|DATA\ RACE)""",
+    FRAME: r"""at\ \S.*(?:\)|:\d+|\d])$ | File\ ".*",\ line | (?:from|\#)\ \S+:\d+:in\  | \#\d+\s+(?:0x|/)
+        | \.\.\.\ \d+\ (?:more|common) | \d+:\s+(?:0x|\S+::) | /\S+:\d+\ \+0x | \S+:\d+:\ ?in\ """,
+    COMMAND: r"(?:\$|\+{1,3})\ [\w./\[]",
+    RULE: r"[-=_*~#─━⎯]{5,}$",
+    QUOTE: r"(?:>\ *)?\d*\ *[|│] | [~^]*\^[-~^\ ]*$ | >\ \ \ | -->\ | =\ (?:note|help)",
+    DIFF: r"[-+](?!-\w) | @@\ | diff\ ",
+    LOCATION: r"(?:\S+\ ){0,3}?\S*\.\w{1,6}(?::\[?\d+|\(\d+,\d+\)|,?\ line\ \d+)",
+}
+
+
+def _first_of(patterns: dict[int, str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<k{kind}>{pattern})" for kind, pattern in patterns.items()), re.VERBOSE)
+
+
+_FRAMEWORK_LINE, _STRUCTURED_LINE = _first_of(_FRAMEWORK), _first_of(_STRUCTURE)
+
+
+def classify(line: str) -> int:
+    """The kinds of a cleaned line without its CI time stamp, as bits."""
+    line = _gist(line)
+    if kind := _kind(_FRAMEWORK_LINE.match(line)):
+        return kind
+    prefix = _PREFIX.match(line)
+    assert prefix
+    rest = line[prefix.end() :]
+    body = rest.strip()
+    if not body:
+        return BLANK
+    structure = _kind(_STRUCTURED_LINE.match(body))
+    kinds = structure | (INDENTED if rest[0] in " \t" else 0)
+    if structure in (FRAME, ADVICE, RULE):
+        return kinds
+    if prefix["error"] or "ERROR " in body[:50] or '"error"' in body[:120].partition('"level":')[2][:8]:
+        kinds |= LOGGED_ERROR | ERROR | (DIAGNOSTIC if structure == LOCATION else 0)
+    return kinds | (WARNING if prefix["warning"] else 0) | _word_kinds(body.lower())
+
+
+def alarm_position(line: str) -> int:
+    """Where the first alarming word of a line is, or -1."""
+    lowered = line.encode("ascii", "replace").lower()
+    return min((at for word in ALARM_WORDS if (at := lowered.find(word.encode())) >= 0), default=-1)
+
+
+def _kind(match: re.Match[str] | None) -> int:
+    return int(match.lastgroup[1:]) if match and match.lastgroup else 0
+
+
+def _gist(line: str) -> str:
+    """A bounded part of any line, so that no pattern is ever slow."""
+    if len(line) <= _GIST_CHARS:
+        return line
+    at = alarm_position(line)
+    middle = line[at - 20 : at + 40] if at > _GIST_CHARS - 100 else ""
+    return f"{line[: _GIST_CHARS - 100]} {middle} {line[-60:]}"
+
+
+def _word_kinds(lowered: str) -> int:
+    kinds = _kinds_of_words(lowered)
+    if kinds & (ERROR | FAILURE | TROUBLE):
+        rest, denials = _NOTHING_WRONG.subn("", lowered)
+        if denials:
+            kinds = _kinds_of_words(rest)
+    if ("no" in lowered or "n't" in lowered or " too " in lowered) and _DENIAL.search(lowered):
+        kinds |= TROUBLE
+    return kinds
+
+
+def _kinds_of_words(lowered: str) -> int:
+    return sum({_KIND_OF_WORD.get(word, 0) for word in _WORD.findall(lowered)})
