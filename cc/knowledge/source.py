@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from cc.context.tokens import estimate_tokens
 from cc.core.excerpt import Excerpt, LineRange
@@ -42,7 +43,9 @@ class Source:
                 return Excerpt(whole, ((1, total),), (), total)
         heading = f"[{total:,} lines in all; {_GAP} marks a gap]"
         kept = self._choose(tokens - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
-        ranges, gaps = _ranges(kept), _ranges(set(range(1, total + 1)) - kept)
+        ranges = _ranges(kept)
+        between = pairwise(((0, 0), *ranges, (total + 1, 0)))
+        gaps = tuple((end + 1, start - 1) for (_, end), (start, _) in between if end + 1 < start)
         rows = sorted([*((number, self._row(number)) for number in kept), *((first, _GAP) for first, _ in gaps)])
         shortened = tuple(sorted(number for number in kept if len(self._lines[number - 1]) > MAX_LINE_CHARS))
         text = "\n".join((heading, *(row for _, row in rows))) if kept else ""
@@ -66,7 +69,7 @@ class Source:
     def _wishes(self) -> Iterator[LineRange]:
         """Ranges to keep whole or not at all, the most wanted first."""
         around = [[found for found in self._definitions if _holds(found, line)] for line in self._focus]
-        asked = [found for found in self._definitions if re.split(r"\W+", found.name.lower())[-1] in self._asked]
+        asked = [found for found in self._definitions if _short_name(found) in self._asked]
         yield from _windows(self._focus, 0, 3)
         yield from (found.signature for found in (*(found for nest in around for found in nest), *asked))
         yield from _windows(self._focus, 8)
@@ -104,6 +107,10 @@ class Source:
     def _row(self, number: int) -> str:
         line = self._lines[number - 1]
         return f"{number}\t{line if len(line) <= MAX_LINE_CHARS else f'{line[:MAX_LINE_CHARS]} [...]'}"
+
+
+def _short_name(found: Definition) -> str:
+    return found.name.lower().rpartition("::")[2].rpartition(".")[2]
 
 
 def _holds(found: Definition, line: int) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from cc.context.redaction import Redactor
@@ -84,7 +85,7 @@ class Gatherer:
             lines = [place.line for place in places if place.line]
             words = " ".join((question, *(place.symbol for place in places)))
             if source := self._source(path, lines, words):
-                yield Part(path, source.fit, Priority.NAMED, share)
+                yield Part(path, cache(source.fit), Priority.NAMED, share)
 
     def _current_file(
         self, open_files: Sequence[str], status: Status | None, named: Iterable[str], question: str
@@ -93,7 +94,7 @@ class Gatherer:
         if path is None:
             path, why = next(self._resolve_all(self._changed_sources(status)), None), "changed last"
         if path and path not in named and (source := self._source(path, (), question)):
-            yield Part(f"{path} ({why})", source.fit, Priority.BACKGROUND, 0.12)
+            yield Part(f"{path} ({why})", cache(source.fit), Priority.BACKGROUND, 0.12)
 
     def _changed_sources(self, status: Status | None) -> list[str]:
         """The latest first. Notes, data and logs are not sent on so weak a hint."""

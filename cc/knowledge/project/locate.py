@@ -24,7 +24,7 @@ _LIBRARIES = (
 
 def locate(survey: Survey, places: Sequence[Place]) -> dict[str, str]:
     """The resolved file for each path that has exactly one."""
-    found = {place.path: _as_written(survey, place.path) for place in places}
+    found = {place.path: _without_search(survey, place.path) for place in places}
     # `os.path.join` looks like a file's name too, and is not worth a search.
     likely = {place.path for place in places if place.line or can_outline(place.path)}
     if elsewhere := [path for path in likely if found[path] is None and not _is_foreign(path)]:
@@ -35,9 +35,13 @@ def locate(survey: Survey, places: Sequence[Place]) -> dict[str, str]:
     return {path: resolved for path, file in found.items() if file and (resolved := survey.resolve(file))}
 
 
-def _as_written(survey: Survey, path: str) -> str | None:
+def _without_search(survey: Survey, path: str) -> str | None:
     project = survey.project
-    there = (os.path.join(start, path) for start in (project.cwd, project.root))
+    there = [os.path.join(start, path) for start in (project.cwd, project.root)]
+    if path.startswith("/") and not any(library in path for library in _LIBRARIES):
+        # The usual case of another root, which needs no list of files.
+        parts = path.split("/")
+        there += (os.path.join(project.root, *parts[start:]) for start in range(1, len(parts) - 1))
     return next((os.path.relpath(file, project.root) for file in there if os.path.isfile(file)), None)
 
 

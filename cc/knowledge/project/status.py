@@ -34,8 +34,9 @@ class Status(NamedTuple):
 
 
 def tracked_files(root: Path) -> list[str] | None:
+    """Sorted, as git keeps them. None if git cannot tell."""
     try:
-        return sorted(os.fsdecode(git(root, "ls-files", "-z")).split("\0")[:-1])
+        return os.fsdecode(git(root, "ls-files", "-z")).split("\0")[:-1]
     except GitError:
         return None
 
