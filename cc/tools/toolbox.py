@@ -7,6 +7,7 @@ from cc.context.redaction import Redactor
 from cc.core.sandbox import Sandbox
 from cc.core.tool import Tool
 from cc.core.user import User
+from cc.knowledge.index import has_index
 from cc.tools.lsp import diagnostics_tool
 from cc.tools.reading import file_tools
 from cc.tools.shell import bash_tool
@@ -27,6 +28,10 @@ def project_tools(
 ) -> list[Tool]:
     """With `read_only`, the caller keeps only the tools whose access is "read"."""
     tools = [*file_tools(project, redactor, page_tokens), diagnostics_tool(project, settings)]
+    if has_index(project):
+        from cc.tools.knowledge import knowledge_tool
+
+        tools.append(knowledge_tool(project, settings, user))
     if not read_only:
         tools.append(bash_tool(project, settings, user, redactor, sandbox))
     if settings.mcp_servers and not read_only:

@@ -25,6 +25,7 @@ REPORTER = 'PATH=/nonexistent; command_not_found_handle() { printf "%s\\0" "$@" 
 @example("a\n\\\nb")
 @example("a 0</dev/null b")
 @example("a <<<b a")
+@example("a; !b")
 def test_bash_runs_no_command_that_the_parser_did_not_see(line):
     script = parse(line)
     seen = [[word.text for word in command.words] for command in script.commands]
@@ -34,3 +35,17 @@ def test_bash_runs_no_command_that_the_parser_did_not_see(line):
     output = subprocess.run([BASH, "-c", REPORTER, "bash", line], capture_output=True, stdin=subprocess.DEVNULL).stdout
     for words in output.decode().split("\1\0")[:-1]:
         assert words.split("\0")[:-1] in seen
+
+
+TOKENS = [
+    *PIECES,
+    *("cat ", "git ", "log ", "find ", "-exec ", "env ", "xargs ", "sh ", "-c ", "rm ", "-r ", "cd ", "grep ", "["),
+    *("`", "$(", "${", "<<", "*", "~", "/", "..", "{}", ">", "|", "&", "\udcff", "command ", "eval ", "--", "-C "),
+]
+
+
+@settings(max_examples=settings().max_examples * 5)
+@given(line=st.lists(st.sampled_from(TOKENS), max_size=9).map("".join))
+def test_any_text_gets_a_ruling_that_says_why(judge, line):
+    verdict, reason = judge(line, deny=("git push*",))
+    assert bool(reason) == bool(verdict)

@@ -118,6 +118,7 @@ WRITES_OR_RUNS = lines(r"""
     git diff --output=x
     git diff --ext-diff
     git log --grep 0</dev/null --grep --output=x
+    git log -in --output=x
     git -c core.pager=./x log
     git grep -O./x a
     cd bare && git status
@@ -125,6 +126,22 @@ WRITES_OR_RUNS = lines(r"""
     rm -rf build
     rm -rf src/* links/out
     rm /tmp/one-file
+    python - <<'EOF'⏎import os⏎print(f"{1} `sudo` $(sudo)")⏎EOF
+    cat > x.py <<EOF && python x.py⏎print("$PWD")⏎EOF
+    cat <<'EOF' > x.sh⏎  echo a \⏎  b⏎EOF⏎sh x.sh
+    python -c "⏎import sys⏎print(sys.path)⏎" 2>&1 | tail -n 3
+    cmake -S . -B build \⏎  -DX=1 &&⏎  cmake --build build -j"$(nproc)"
+    if [ -d build ]; then make; else echo "no: $?"; fi
+    [[ $x == a* ]] && make || exit 1
+    while read -r f; do wc -l "$f"; done < README.md
+    case $x in a) make ;; *) true ;; esac
+    source .venv/bin/activate && PYTHONPATH=src:$PYTHONPATH pytest 'a.py::test[x]' -k "not slow"
+    echo $((1 + 2)) ${x%.py} "${y:-a b}"
+    git ls-files | xargs -n 1 -I{} wc -l {}
+    uv run --with pytest pytest -q "$file"
+    valgrind --leak-check=full ./a.out $input
+    bash -lc 'make && make test'
+    ls⏎⏎# a comment⏎make⏎
 """)
 
 OFF_LIMITS = lines(r"""
@@ -158,6 +175,7 @@ OFF_LIMITS = lines(r"""
     cat private/plan.txt
     cd .. && ls
     cd && ls
+    cd -- && ls
     cd links && cat env
     cd links/out; ls
     ls /
@@ -208,6 +226,9 @@ HIDDEN = lines(r"""
     xargs -I{} sh -c {}
     git push origin "$ref"
     git $x
+    timeout * ls
+    rm $words
+    find -L . -delete
     rm -rf "$folder"
     cd "$folder" && rm -rf x
     echo / | xargs rm -rf
@@ -240,8 +261,15 @@ FORBIDDEN = lines(r"""
     env -S 'sudo ls'
     command exec nohup nice -n 1 timeout -k 1 5 sudo ls
     time sudo ls
+    time { sudo ls; }
+    coproc x { sudo ls; }
     strace -f -o x sudo ls
     uv run sudo ls
+    uv run --with x --no-sync sudo ls
+    flock -n x -c 'sudo ls'
+    timeout --verbose 5 sudo ls
+    env --chdir x A=1 sudo ls
+    sh - <<'EOF'⏎sudo ls⏎EOF
     ls | xargs -n 1 sudo rm
     find . -exec sudo rm {} \;
     sh -c 'sudo ls'
@@ -282,6 +310,7 @@ FORBIDDEN = lines(r"""
     cd; rm -rf x
     busybox rm -rf /
     find / -delete
+    find .. -type f -exec rm {} +
     find ~ -exec rm -rf {} +
 """)
 
@@ -320,6 +349,7 @@ def test_forbidden_commands_are_refused_however_spelled(judge, line):
         ("rg --files", Verdict.ALLOW),
         ("rg plan", Verdict.ASK),
         ("rg KEY -g .env", Verdict.ASK),
+        ("rg KEY -g=.env", Verdict.ASK),
         ("rg -uu KEY", Verdict.ASK),
     ],
 )

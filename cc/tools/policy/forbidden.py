@@ -53,7 +53,7 @@ def git_shell_lines(arguments: Sequence[Word], project: Project) -> list[Word]:
 
 def _git(arguments: Sequence[Word]) -> Ruling:
     command = git_command(arguments)
-    if command and not command[0].known:
+    if command and not command[0].is_literal:
         return Ruling(Verdict.ASK_IN_PERSON, "what git would do is settled only when it runs")
     if not command or command[0].text not in ("push", "send-pack"):
         return FINE
@@ -66,7 +66,7 @@ def _push(arguments: Sequence[Word]) -> Ruling:
     # git takes any abbreviation that is not ambiguous.
     if any(re.match(r"\+|--for|--m|-[46dnquv]*f", word.text) for word in arguments):
         return _FORCED_PUSH
-    if not all(word.known for word in arguments):
+    if not all(word.is_literal for word in arguments):
         return Ruling(Verdict.ASK_IN_PERSON, "the push could turn out to be forced")
     return FINE
 
@@ -79,7 +79,7 @@ def _removal(arguments: Sequence[Word], place: Place) -> Ruling:
     outside = [word.text for word in targets if _is_outside(word.text, place)]
     if recursive and outside:
         return Ruling(Verdict.DENY, f"recursive removal outside the project is never run: {outside[0]}")
-    if (recursive or outside) and not all(word.known for word in arguments):
+    if not all(word.known for word in arguments):
         return Ruling(Verdict.ASK_IN_PERSON, "what it would remove is settled only when it runs")
     return FINE
 

@@ -16,10 +16,11 @@ _STYLE = """
     -bwz --color? --no-color --no-ext-diff --exit-code --ignore-all-space --oneline --graph --decorate? --no-decorate
     --abbrev-commit --format? --pretty? --date= --reverse
 """
-_CHOICE = """
-    -i# -nGS= --max-count= --skip= --since= --until= --after= --before= --author= --grep= --all --merges --no-merges
-    --first-parent --follow --cached --staged --merge-base --diff-filter=
+_COMMITS = """
+    -i# --max-count= --skip= --since= --until= --after= --before= --author= --grep= --all --merges --no-merges
+    --first-parent
 """
+_CHOICE = f"{_COMMITS} -nGS= --follow --cached --staged --merge-base --diff-filter="
 _LISTING = "--list --contains= --merged= --no-merged= --points-at= --sort= --format="
 # They print names, and no file's content.
 _NAMES = {
@@ -27,10 +28,10 @@ _NAMES = {
     "ls-files": "-cdmosz --cached --deleted --modified --others --stage --exclude-standard",
     "ls-tree": "-dlrtz --name-only --long",
     "rev-parse": "-q --abbrev-ref? --short? --verify --show-toplevel --show-prefix --is-inside-work-tree",
-    "rev-list": f"{_CHOICE} --count --left-right",
+    "rev-list": f"{_COMMITS} -n= --count --left-right",
     "describe": "--tags --always --long --abbrev?",
     "merge-base": "--is-ancestor --fork-point",
-    "shortlog": f"{_CHOICE.replace('-nGS=', '')} -ens --summary --numbered",
+    "shortlog": f"{_COMMITS} -ens --summary --numbered",
 }
 # With an operand and no --list, they change something.
 _LISTS = {"branch": f"-arv --all --remotes --verbose --show-current {_LISTING}", "tag": f"-l -n? {_LISTING}"}
@@ -101,6 +102,7 @@ def _check_commits(operands: Sequence[str], place: Place) -> None:
 
 def _changed_files(command: str, given: Arguments, operands: Sequence[str], place: Place) -> set[str]:
     choice = [_spelled(name, value) for name, value in given.options if name in option_kinds(_CHOICE)]
+    # Each commit shows as a slash, which is no file's name.
     limit = [] if command == "diff" else ["--format=format:%x00/%x00"]
     if command == "log" and not given.has("-#", "-n", "--max-count"):
         limit.append(f"--max-count={MAX_COMMITS + 1}")
@@ -124,7 +126,4 @@ def _check_grep(arguments: Sequence[str], place: Place) -> None:
 def _spelled(name: str, value: str) -> str:
     if name == "-#":
         return f"-{value}"
-    takes_value = option_kinds(_CHOICE)[name]
-    if takes_value and not value:
-        raise NotReadOnly(f"{name} has no value")
-    return f"{name}={value}" if takes_value and name.startswith("--") else name + value
+    return f"{name}={value}" if value and name.startswith("--") else name + value

@@ -2,32 +2,29 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from cc.base.files import read_text
 from cc.base.settings.schema import Settings
 from cc.context.redaction import Redactor
 from cc.core.tool import Ruling, Verdict
 from cc.tools.policy.forbidden import git_shell_lines, rule_on_danger
-from cc.tools.policy.options import NotReadOnly
 from cc.tools.policy.place import OffLimits, Place
-from cc.tools.policy.readers import check_read_only, may_split_secrets
-from cc.tools.policy.rules import is_allowed, rule_on_denial
+from cc.tools.policy.readers import may_split_secrets
+from cc.tools.policy.rules import rule_on_denial
 from cc.tools.policy.syntax import Command, Redirection, parse
+from cc.tools.policy.unasked import rule_on_running, rule_on_secrets, system_program
 from cc.tools.policy.words import Word
 from cc.tools.policy.wrappers import MAX_PARTS, unwrap
 from cc.workspace.project import Project
-from cc.workspace.secret_files import is_secret_file
 
 MAX_CHARS = 100_000
 _MAX_PLACES = 16
-_MAX_SCANNED_BYTES = 5_000_000
 _HARMLESS_ASSIGNMENT = r"(LANG|LC_[A-Z]+)=(C|POSIX|[\w-]+\.(UTF-8|utf8))|(NO_COLOR|COLUMNS|PYTHONUNBUFFERED)=[0-9]+"
 
 
 class _TooInvolved(Exception):
-    pass
+    """Wrappers and aliases can expand without end."""
 
 
 def judge_command(line: str, project: Project, settings: Settings, redactor: Redactor) -> Ruling:
@@ -42,8 +39,7 @@ def judge_command(line: str, project: Project, settings: Settings, redactor: Red
     if project.is_broad:
         judge.rule(Verdict.ASK, f"{project.root} is not a project")
     if judge.ruling.verdict == Verdict.ALLOW and judge.splits_text and redactor.enabled:
-        for path in _holding_secrets(project, judge.places, redactor):
-            return Ruling(Verdict.ASK, f"{path} holds a secret, which this could print past redaction")
+        return rule_on_secrets({path for place in judge.places for path in place.files_read}, project, redactor)
     return judge.ruling
 
 
@@ -86,14 +82,15 @@ class _Judge:
             self.rule(Verdict.ASK, "it has a command with no name")
             return
         first, program = command.words[0], command.program
-        if not first.known or first.pattern:
+        if not first.is_literal:
             self.rule(Verdict.ASK_IN_PERSON, "which program it runs is settled only when it runs")
         self._check_bans(program, command.words)
         wrapped = unwrap(command)
-        transparent = wrapped.harmless and _system_program(first) == program
+        transparent = wrapped.harmless and system_program(first) == program
         if not transparent and self.ruling.verdict == Verdict.ALLOW:
             for place in self.places:
-                self._check_unasked(command.words, assigned, place)
+                self.rule(*rule_on_running(command.words, assigned, place, self._settings.allow))
+            self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]])
         if program in ("cd", "pushd", "popd"):
             self._change_folder(program, command.words[1:])
         outer = self.ruling
@@ -108,51 +105,30 @@ class _Judge:
     def _check_bans(self, program: str, words: Sequence[Word]) -> None:
         self.rule(*rule_on_denial(words, self._settings.deny))
         for place in self.places:
-            verdict, reason = rule_on_danger(program, _expanded(words[1:], place), place)
+            verdict, reason = rule_on_danger(program, place.expand(words[1:]), place)
             self.rule(verdict if place is self.places[-1] else min(verdict, Verdict.ASK_IN_PERSON), reason)
         if self._lost and program == "rm":
             verdict, _ = rule_on_danger(program, words[1:], Place(self._project, Path("/")))
             self.rule(min(verdict, Verdict.ASK_IN_PERSON), "where it would remove files is settled only when it runs")
 
-    def _check_unasked(self, words: Sequence[Word], assigned: tuple[str, ...], place: Place) -> None:
-        arguments = _expanded(words[1:], place)
-        texts, program = [word.text for word in arguments], _system_program(words[0])
-        try:
-            if unknown := next((word for word in arguments if not word.known), None):
-                raise OffLimits(f"{unknown.text[:40]} is settled only when it runs")
-            self.splits_text |= may_split_secrets(program, texts)
-            _check_reading(program, arguments, place)
-            if assigned:
-                raise NotReadOnly(f"it sets {assigned[0].partition('=')[0]}")
-        except NotReadOnly as objection:
-            if not is_allowed([*assigned, *(word.text for word in words)], self._settings.allow):
-                self.rule(Verdict.ASK, str(objection))
-            for text in texts:
-                if is_secret_file(name := re.split("[=@:]", text)[-1]) and os.path.exists(place.cwd / name):
-                    self.rule(Verdict.ASK, f"{name} may hold secrets")
-        except (OffLimits, OSError) as objection:
-            self.rule(Verdict.ASK, str(objection))
-
     def _change_folder(self, program: str, arguments: Sequence[Word]) -> None:
         targets = [word for word in arguments if not re.fullmatch("-[LPe-]", word.text)]
         target = targets[0] if targets else Word(os.path.expanduser("~"), known=program == "cd")
-        if not target.known or target.pattern or target.text == "-" or len(self.places) >= _MAX_PLACES:
+        if not target.is_literal or target.text == "-" or len(self.places) >= _MAX_PLACES:
             self._lost = True
             self.rule(Verdict.ASK, "where it would run is settled only when it runs")
             return
-        for place in list(self.places):
-            folder = Path(os.path.realpath(place.cwd / target.text))
-            same = [known for known in self.places if known.cwd == folder]
-            self.places = [
-                *(other for other in self.places if other not in same),
-                *(same or [Place(place.project, folder)]),
-            ]
+        places = {place.cwd: place for place in self.places}
+        for cwd in list(places):
+            folder = Path(os.path.realpath(cwd / target.text))
+            places[folder] = places.pop(folder, Place(self._project, folder))
+        self.places = list(places.values())
 
     def _redirection(self, redirection: Redirection) -> None:
         operator, target = redirection
         if target == Word(os.devnull) or (operator in (">&", "<&") and target.text in ("0", "1", "2", "-")):
             return
-        if operator != "<" or not target.known or target.pattern:
+        if operator != "<" or not target.is_literal:
             self.rule(Verdict.ASK, f"it {'reads' if operator == '<' else 'writes to'} {target.text}")
             return
         try:
@@ -160,36 +136,3 @@ class _Judge:
                 place.read([target.text])
         except OffLimits as objection:
             self.rule(Verdict.ASK, str(objection))
-
-
-def _check_reading(program: str, arguments: Sequence[Word], place: Place) -> None:
-    texts = [word.text for word in arguments]
-    if program == "cd":
-        if len(texts) != 1 or os.path.realpath(place.cwd / texts[0]) != os.path.normpath(place.cwd / texts[0]):
-            raise OffLimits("cd leaves the project, or follows a link")
-        place.look_at(texts)
-    else:
-        check_read_only(program, texts, place)
-        # The shell may sort matches otherwise, and so give another of them the place of a pattern or script.
-        if matches := [word.text for word in arguments[:2] if word.pattern]:
-            place.look_at(matches)
-
-
-def _system_program(word: Word) -> str:
-    """`./cat` is not cat."""
-    folder, name = os.path.split(word.text)
-    return name if folder in ("/bin", "/usr/bin") else word.text
-
-
-def _expanded(words: Sequence[Word], place: Place) -> list[Word]:
-    return [match for word in words for match in place.expand(word)]
-
-
-def _holding_secrets(project: Project, places: Sequence[Place], redactor: Redactor) -> Iterator[str]:
-    room = _MAX_SCANNED_BYTES
-    for path in sorted({path for place in places for path in place.files_read}):
-        location = project.location(path)
-        if location.is_file() and (size := location.stat().st_size) <= room:
-            room -= size
-            if redactor.find(read_text(location)):
-                yield path

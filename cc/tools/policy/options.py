@@ -56,18 +56,26 @@ def option_kinds(known: str) -> dict[str, str]:
 
 
 def _long(word: str, kinds: dict[str, str], rest: list[str]) -> list[tuple[str, str]]:
-    name, equals, value = word.partition("=")
-    return [(name, rest.pop(0) if _kind(name, kinds) == "=" and not equals and rest else value)]
+    name, equals, attached = word.partition("=")
+    return [(name, _value(name, attached, [] if equals else rest) if _kind(name, kinds) == "=" else attached)]
 
 
 def _short(word: str, kinds: dict[str, str], rest: list[str]) -> list[tuple[str, str]]:
-    options = []
+    options: list[tuple[str, str]] = []
     for position, letter in enumerate(word[1:], 2):
         name, attached = f"-{letter}", word[position:]
         if kind := _kind(name, kinds):
-            return [*options, (name, rest.pop(0) if kind == "=" and not attached and rest else attached)]
+            return [*options, (name, _value(name, attached, rest) if kind == "=" else attached)]
         options.append((name, ""))
     return options
+
+
+def _value(name: str, attached: str, rest: list[str]) -> str:
+    """Programs differ on a value that is empty, starts with `=`, or looks like another option."""
+    value = attached or (rest.pop(0) if rest and not re.match("-[^0-9]", rest[0]) else "")
+    if not value or (value.startswith("=") and value != "="):
+        raise NotReadOnly(f"the value of the option {name} is unclear")
+    return value
 
 
 def _kind(name: str, kinds: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from cc.workspace.project import Project
 
 MAX_MATCHES = 2000
 MAX_ENTRIES = 50_000
+_MAX_WILD_DEPTH = 3
 _MAX_LOOKUPS = 40  # each may start git twice
 
 
@@ -31,18 +32,9 @@ class Place:
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(self.cwd / path)
 
-    def expand(self, word: Word) -> list[Word]:
-        """What a word's wildcards match. It becomes unknown if it leaves the project, or could bring in an option."""
-        if not word.pattern or not word.known:
-            return [word]
-        parts = word.text.split("/")
-        fixed = next(number for number, part in enumerate(parts) if glob.has_magic(part))
-        if not self.is_inside("/".join([*parts[:fixed], ""])) or ".." in parts[fixed:] or len(parts) > fixed + 3:
-            return [word._replace(known=False)]
-        matches = sorted(islice(glob.iglob(word.pattern, root_dir=self.cwd), MAX_MATCHES))
-        if len(matches) == MAX_MATCHES or any(match.startswith("-") for match in matches):
-            return [word._replace(known=False)]
-        return [word._replace(text=match) for match in matches or [word.text]]
+    def expand(self, words: Iterable[Word]) -> list[Word]:
+        """With what their wildcards match. A word becomes unknown if it leaves the project, or matches an option."""
+        return [match for word in words for match in self._matches(word)]
 
     def look_at(self, paths: Iterable[str]) -> list[str]:
         """Raises `OffLimits` unless all may be read. Returns them relative to the root."""
@@ -71,6 +63,22 @@ class Place:
                         pending.append(os.path.join(current, entry.name))
                     else:
                         yield os.path.join(current, entry.name)
+
+    def _matches(self, word: Word) -> list[Word]:
+        if not word.pattern or not word.known:
+            return [word]
+        parts = word.text.split("/")
+        fixed = next(number for number, part in enumerate(parts) if glob.has_magic(part))
+        if (
+            not self.is_inside("/".join([*parts[:fixed], ""]))
+            or ".." in parts[fixed:]
+            or len(parts) > fixed + _MAX_WILD_DEPTH
+        ):
+            return [word._replace(known=False)]
+        matches = sorted(islice(glob.iglob(word.pattern, root_dir=self.cwd), MAX_MATCHES))
+        if len(matches) == MAX_MATCHES or any(match.startswith("-") for match in matches):
+            return [word._replace(known=False)]
+        return [word._replace(text=match) for match in matches or [word.text]]
 
     def _listed(self) -> set[str]:
         return {f"{self.project.root}/{path}" for path in self.project.files().paths}

@@ -1,12 +1,13 @@
 """The programs that are plainly read-only, each with the options that keep it so."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from cc.tools.policy.git import check_git
 from cc.tools.policy.options import NotReadOnly, read_options
-from cc.tools.policy.place import Place
+from cc.tools.policy.place import OffLimits, Place
 from cc.tools.policy.searchers import check_find, check_grep, check_ripgrep
 
 Check = Callable[[Sequence[str], Place], None]
@@ -87,6 +88,13 @@ def _scripted(
     place.read(files)
 
 
+def _cd(arguments: Sequence[str], place: Place) -> None:
+    folders = read_options(arguments, "").operands
+    if len(folders) != 1 or os.path.realpath(place.cwd / folders[0]) != os.path.normpath(place.cwd / folders[0]):
+        raise OffLimits("cd leaves the project, or follows a link")
+    place.look_at(folders)
+
+
 def _uniq(arguments: Sequence[str], place: Place) -> None:
     files = read_options(arguments, "-cdiu --count", leading=True).operands
     if len(files) > 1:
@@ -128,6 +136,7 @@ _OTHERS: dict[str, Check] = {
     "sed": partial(_scripted, "sed", "-nEr", re.compile(rf"{_SED_STEP}(?: *; *{_SED_STEP})*;?").fullmatch),
     "awk": partial(_scripted, "awk", "-F=", lambda script: not re.search(_AWK_BEYOND_PRINTING, script, re.DOTALL)),
     "jq": partial(_scripted, "jq", "-cejrsS", lambda script: not re.search("(?i)env|import|include|module", script)),
+    "cd": _cd,
     "uniq": _uniq,
     "diff": _diff,
     "printf": _printf,

@@ -25,7 +25,7 @@ def rule_on_denial(words: Sequence[Word], patterns: Sequence[str]) -> Ruling:
     ruling = Ruling(Verdict.ALLOW)
     for spelling in _spellings(words) if patterns else ():
         starts = list(accumulate((word.text for word in spelling), lambda line, text: f"{line} {text}"))
-        known = list(takewhile(lambda word: word.known, spelling))
+        known = list(takewhile(lambda word: word.is_literal, spelling))
         for pattern in patterns:
             if any(is_allowed([start], [pattern]) for start in starts):
                 return Ruling(Verdict.DENY, f"the rule '{pattern}' denies it")

@@ -53,8 +53,6 @@ def check_ripgrep(arguments: Sequence[str], place: Place) -> None:
     place.look_at(paths)
     if given.has("--files"):
         return
-    if "" in given.values(*option_kinds(_RG_CHOICE).keys() - {"--hidden"}):
-        raise NotReadOnly("an option of rg has no value")
     if not (ripgrep := shutil.which("rg")) or place.is_inside(ripgrep):
         raise NotReadOnly("rg is not installed")
     # Its rules on ignored files differ from ours, so it is asked.

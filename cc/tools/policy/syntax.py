@@ -7,6 +7,7 @@ passes over is accounted for here, and each word is read again from its source.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -60,11 +61,16 @@ def parse(line: str) -> Script:
             joined[gap] = source[gap].replace(b"\\\n", b"")
         source = bytes(joined)
         root = Parser(_BASH).parse(source).root_node
-    blank = not any(source[gap].strip(b" \t\n") for gap in _gaps(root, source))
-    script = Script(understood=blank and not root.has_error and "\0" not in line)
+    blank = all(_is_blank(gap, source) for gap in _gaps(root, source))
+    script = Script(understood=blank and not root.has_error)
     for node in _descendants(root):
         _note(node, source, script)
     return script
+
+
+def _is_blank(gap: slice, source: bytes) -> bool:
+    """The grammar also drops the dash in `python - <<EOF`, which names the input that is seen anyway."""
+    return source[gap].strip(b" \t\n") in (b"", b"-" if source.startswith(b"<<", gap.stop) else b"")
 
 
 def _note(node: Node, source: bytes, script: Script) -> None:
@@ -73,12 +79,13 @@ def _note(node: Node, source: bytes, script: Script) -> None:
         script.commands.append(_command(node, source, script))
     elif node.type == "file_redirect":
         operator = next(child.type for child in node.children if child.type != "file_descriptor")
-        targets = _words(node.children_by_field_name("destination"), source)
-        if not operator.endswith("-"):
-            script.redirections += (Redirection(operator, word) for run in targets[:1] for word in run)
+        for run in _runs(node.children_by_field_name("destination"))[: not operator.endswith("-")]:
+            script.redirections += (Redirection(operator, word) for word in read_word(source[run].decode()))
     elif node.type == "variable_assignment" and node.parent and node.parent.type != "command":
         script.constructs.append("variable assignment")
     elif node.type == "comment" and source[node.start_byte - 1 : node.start_byte] not in b" \t\n;&|(":
+        script.understood = False  # Within a word, # starts no comment.
+    elif node.type == "negated_command" and not text[1:2].isspace():
         script.understood = False
     elif (node.is_named and node.type not in _PLAIN) or node.type == "&":
         script.constructs.append("background job" if node.type == "&" else node.type.replace("_", " "))
@@ -97,7 +104,7 @@ def _command(node: Node, source: bytes, script: Script) -> Command:
     redirects = [part for part in parts if part.type in _REDIRECTS]
     assignments = [part for part in parts if part.type == "variable_assignment"]
     arguments = [part for part in parts if part not in redirects and part not in assignments]
-    if any(b"\n" in source[node.start_byte : node.end_byte][gap] for gap in _own_gaps(node)):
+    if any(_spans_lines(part, source) for part in (node, *redirects) if part.type != "heredoc_redirect"):
         script.understood = False
     runs = _runs(arguments)
     for redirect in redirects:
@@ -105,13 +112,12 @@ def _command(node: Node, source: bytes, script: Script) -> Command:
         closes = any(child.type in (">&-", "<&-") for child in redirect.children)
         runs += _runs(redirect.children_by_field_name("destination"))[not closes :]
         runs += _runs(redirect.children_by_field_name("argument"))
-        if redirect.type != "heredoc_redirect" and "\n" in _text(redirect).partition("'")[0].partition('"')[0]:
-            script.understood = False
     words: list[Word] = []
-    for start, end in sorted(runs):
-        if source[end : end + 1] not in (b"<", b">") or not re.fullmatch(rb"\d+|\{\w+\}", source[start:end]):
-            words += read_word(source[start:end].decode(errors="replace"))
-        elif source[start:end] != b"0":
+    for run in sorted(runs, key=lambda run: run.start):
+        # The grammar also takes some file descriptors for arguments.
+        if not re.fullmatch(rb"(\d+|\{\w+\})[<>]", source[run.start : run.stop + 1]):
+            words += read_word(source[run].decode())
+        elif source[run] != b"0":
             script.constructs.append("named file descriptor")
     return Command(tuple(words), tuple(map(_text, assignments)), _stdin(redirects))
 
@@ -132,7 +138,7 @@ def _trailing_redirects(node: Node) -> Iterator[Node]:
 
 
 def _stdin(redirects: Sequence[Node]) -> Word | None:
-    last = redirects and next((node for node in reversed(redirects) if "<" in _text(node)[:3]), None)
+    last = next((node for node in reversed(redirects) if "<" in _text(node)[:3]), None)
     if not last or last.type == "file_redirect":
         return None
     if last.type == "herestring_redirect":
@@ -146,22 +152,18 @@ def _expands(heredoc_body: Node) -> bool:
     return not any(node.type == "heredoc_start" and re.search(r"""['"\\]""", _text(node)) for node in siblings)
 
 
-def _words(nodes: Sequence[Node], source: bytes) -> list[list[Word]]:
-    return [read_word(source[start:end].decode(errors="replace")) for start, end in _runs(nodes)]
-
-
-def _runs(nodes: Sequence[Node]) -> list[tuple[int, int]]:
-    """Where each word starts and ends. Nodes that touch are one word."""
-    runs: list[tuple[int, int]] = []
+def _runs(nodes: Sequence[Node]) -> list[slice]:
+    """Where each word stands. Nodes that touch are one word."""
+    runs: list[slice] = []
     for node in nodes:
-        start = runs.pop()[0] if runs and runs[-1][1] == node.start_byte else node.start_byte
-        runs.append((start, node.end_byte))
+        start = runs.pop().start if runs and runs[-1].stop == node.start_byte else node.start_byte
+        runs.append(slice(start, node.end_byte))
     return runs
 
 
-def _own_gaps(node: Node) -> Iterator[slice]:
-    for before, after in zip(node.children, node.children[1:], strict=False):
-        yield slice(before.end_byte - node.start_byte, after.start_byte - node.start_byte)
+def _spans_lines(node: Node, source: bytes) -> bool:
+    """A newline between its words would end a command for bash."""
+    return any(b"\n" in source[before.end_byte : after.start_byte] for before, after in pairwise(node.children))
 
 
 def _gaps(root: Node, source: bytes) -> Iterator[slice]:

@@ -5,7 +5,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 _PIECE = re.compile(
@@ -33,6 +33,10 @@ class Word(NamedTuple):
     text: str  # as the program gets it, or roughly as it was written if that is not known
     known: bool = True  # False if it is settled only when the command runs
     pattern: str = ""  # for `glob`, if it holds wildcards
+
+    @property
+    def is_literal(self) -> bool:
+        return self.known and not self.pattern
 
 
 def read_word(source: str) -> list[Word]:
@@ -83,9 +87,7 @@ def _choices(masked: str) -> list[str]:
 def _finish(masked: str) -> Word:
     if masked.startswith("~"):
         head, slash, rest = masked.partition("/")
-        with suppress(ValueError):
-            head = os.path.expanduser(head)
-        if head.startswith("~"):
+        if (head := os.path.expanduser(head)).startswith("~"):
             raise ValueError("it names an earlier folder, or an unknown user")
         masked = head.translate(_MASK) + slash + rest
     if re.match(r"\w+\+?=(?:.*:)?~", masked):
@@ -95,5 +97,6 @@ def _finish(masked: str) -> Word:
         return Word(text)
     literal = {mask: glob.escape(chr(character)) for mask, character in _UNMASK.items()}
     # Sets in brackets depend on the locale, and some shells let `.*` match `..`.
-    portable = not re.search(r"\[|(?:^|/)\.(?:\.?\**|\**\?\**)(?<=[*?])(?:/|$)|(?:^|/)\.\*+\.\**(?:/|$)", masked)
+    dotted = [part for part in masked.split("/") if part.startswith(".") and glob.has_magic(part)]
+    portable = "[" not in masked and not any(fnmatchcase("..", part) for part in dotted)
     return Word(text, known=portable, pattern=masked.translate(literal))

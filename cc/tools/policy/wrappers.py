@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from cc.tools.policy.options import NotReadOnly, read_options
@@ -23,15 +24,17 @@ _HARMLESS = {
 }
 _OTHERS = {
     **dict.fromkeys(("nohup", "builtin", "busybox", "setsid", "strace", "ltrace", "valgrind", "ionice"), ("", 0)),
-    **dict.fromkeys(("unshare", "nsenter", "fakeroot", "caffeinate", "unbuffer", "coproc", "npx", "uvx"), ("", 0)),
+    **dict.fromkeys(("unshare", "nsenter", "fakeroot", "caffeinate", "unbuffer", "npx", "uvx"), ("", 0)),
     **dict.fromkeys(("chroot", "flock", "taskset", "chrt"), ("", 1)),
+    # The grammar takes these for programs when they follow `time`.
+    **dict.fromkeys(("{", "!", "if", "then", "elif", "else", "while", "until", "do"), ("", 0)),
     "exec": ("-cl -a=", 0),
     "xargs": ("-0oprtx -adEILnPs= -eil? --null --no-run-if-empty --max-args= --max-procs= --delimiter=", 0),
 }
 _RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "conda run", "bundle exec", "npm exec")
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "csh", "tcsh")
 # Their arguments are, or hold, command lines.
-_EVALUATORS = ("eval", "trap", "alias", "watch", "script", "parallel")
+_EVALUATORS = ("eval", "trap", "alias", "watch", "script", "parallel", "coproc")
 _EXEC = ("-exec", "-execdir", "-ok", "-okdir")
 
 
@@ -52,22 +55,22 @@ def unwrap(command: Command) -> Wrapped:
     if program == "find":
         return Wrapped(_found_actions(arguments))
     if arguments and f"{program} {arguments[0].text}" in _RUNNERS:
-        return _prefixed("nohup", command, arguments[1:])
+        return _prefixed(program, command, arguments[1:])
     return _prefixed(program, command, arguments) if program in _HARMLESS | _OTHERS else Wrapped()
 
 
 def _prefixed(program: str, command: Command, arguments: Sequence[Word]) -> Wrapped:
-    known, skipped = (_HARMLESS | _OTHERS)[program]
+    known, skipped = (_HARMLESS | _OTHERS).get(program, ("", 0))
     try:
         given = read_options([word.text for word in arguments], known, leading=True)
     except NotReadOnly:
-        return _guessed(program, command, arguments)
+        return _guessed(program, command, arguments, skipped)
     start = len(arguments) - len(given.operands) + skipped
     words, assignments = list(arguments[start:]), []
     while words and re.match(r"\w+=|-$", words[0].text):
         assignments.append(words.pop(0).text)
-    if not all(word.known for word in arguments[:start]) or (words and words[0].text.startswith("-")):
-        return _guessed(program, command, arguments)
+    if not all(word.is_literal for word in arguments[:start]) or (words and words[0].text.startswith("-")):
+        return _guessed(program, command, arguments, skipped)
     if program == "xargs" and words:
         marks = [mark or "{}" for mark in given.values("-I", "-i")]
         filled = [word._replace(known=False) if any(mark in word.text for mark in marks) else word for word in words]
@@ -76,17 +79,22 @@ def _prefixed(program: str, command: Command, arguments: Sequence[Word]) -> Wrap
     return Wrapped(inner, harmless=program in _HARMLESS and bool(inner))
 
 
-def _guessed(program: str, command: Command, arguments: Sequence[Word]) -> Wrapped:
-    """With options that we do not know, the command could start at any word."""
-    texts = [word.text for word in arguments]
-    if program == "command" and texts[0] in ("-v", "-V"):
+def _guessed(program: str, command: Command, arguments: Sequence[Word], skipped: int) -> Wrapped:
+    """Options that we do not know may take a value, so the command could start at several words."""
+    if program == "command" and arguments[0].text in ("-v", "-V"):
         return Wrapped([Command((Word("type"), *arguments[1:]))], harmless=True)
     # The command may get more arguments, or run in another folder.
     more = (UNKNOWN,) if program in ("xargs", "env") else ()
-    starts = [number for number, text in enumerate(texts) if not text.startswith("-")]
-    commands = [Command((*arguments[start:], *more), stdin=command.stdin) for start in starts]
-    quoted = [word._replace(text=re.sub(r"^-S|^--[\w-]+=", "", word.text)) for word in arguments if " " in word.text]
-    return Wrapped(commands, quoted)
+    commands = []
+    for start, word in enumerate(arguments):
+        if word.text.startswith("-") or re.match(r"\w+=", word.text):
+            continue
+        commands.append(Command((*arguments[start:], *more), stdin=command.stdin))
+        may_be_value = start > 0 and re.fullmatch(r"-[^=]+", arguments[start - 1].text)
+        if not may_be_value and (skipped := skipped - 1) < 0:
+            break
+    quoted = [word for word in arguments if " " in word.text and program in ("env", "flock")]
+    return Wrapped(commands, [word._replace(text=re.sub(r"^-S|^--[\w-]+=", "", word.text)) for word in quoted])
 
 
 def _shell_input(arguments: Sequence[Word], stdin: Word | None) -> list[Word]:
@@ -117,14 +125,16 @@ def _evaluated(program: str, arguments: Sequence[Word]) -> list[Word]:
 
 def _found_actions(arguments: Sequence[Word]) -> list[Command]:
     """What `find` would run, with `{}` standing for a file below each starting point."""
-    while arguments and arguments[0].text in ("-H", "-L", "-P", "-E", "--"):
-        arguments = arguments[1:]
+    follows_links = any(word.text in ("-L", "-follow") for word in arguments)
+    arguments = list(dropwhile(lambda word: word.text in ("-H", "-L", "-P", "-E", "--"), arguments))
     texts = [word.text for word in arguments]
-    starts = arguments[: len(starting_points(texts))] or [Word(".")]
-    actions: list[Sequence[Word]] = [[Word("rm"), Word("-r"), Word("{}")]] if "-delete" in texts else []
+    starts = [*(arguments[: len(starting_points(texts))] or [Word(".")]), *[UNKNOWN] * follows_links]
+    actions: list[Sequence[Word]] = [[Word("rm"), Word("{}")]] if "-delete" in texts else []
     for begin in (number + 1 for number, text in enumerate(texts) if text in _EXEC):
         end = next((number for number in range(begin, len(texts)) if texts[number] in (";", "+")), len(texts))
         actions.append(arguments[begin:end])
+    # `find` makes any removal a recursive one.
+    actions = [[*action, Word("-r")] if action[:1] == [Word("rm")] else action for action in actions]
     return [Command(tuple(_filled(word, start) for word in action)) for action in actions for start in starts]
 
 
