@@ -1,0 +1,91 @@
+"""Copies a project where no overlay can be mounted. Times are kept, so builds stay incremental."""
+
+import os
+import shutil
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from cc.core.errors import Error
+from cc.workspace.kinds import BUILD_MARKERS
+from cc.workspace.project import MAX_FILES, Project
+
+LARGE_FILES = 2_000
+LARGE_BYTES = 200_000_000
+_THREADS = 4
+
+
+def copy_project(project: Project, target: Path) -> tuple[str, ...]:
+    """Returns the folders that were left out to be shared: large ones with no source, unless builds write to them."""
+    sources, complete = project.source_files()
+    if not complete:
+        raise Error(
+            f"the project has over {MAX_FILES:,} files, too many to copy. Add what is not source to .gitignore."
+        )
+    entries = {path.rstrip("/") for path in sources}  # A repository inside the project is one entry.
+    with_source = {".git", *_parents(entries)}
+    shared, copies = [], []
+    folders = [("", False)]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for folder, whole in folders:
+            files, below = _list(project.root / folder)
+            copies.append(pool.submit(_copy_files, f"{project.root}/{folder}", f"{target}/{folder}", files))
+            for path in (folder + name for name in below):
+                if whole or path in with_source or path in entries or not _can_share(project.root / path):
+                    (target / path).mkdir()
+                    folders.append((f"{path}/", whole or path not in with_source))
+                else:
+                    shared.append(path)
+        try:
+            for copy in copies:
+                copy.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return tuple(shared)
+
+
+def _parents(paths: set[str]) -> set[str]:
+    folders: set[str] = set()
+    while paths := {path.rpartition("/")[0] for path in paths} - folders:
+        folders |= paths
+    return folders
+
+
+def _can_share(folder: Path) -> bool:
+    is_built_in = any(os.path.exists(folder / marker) for marker in BUILD_MARKERS)
+    return (not is_built_in or os.path.exists(folder / "pyvenv.cfg")) and _is_large(folder)
+
+
+def _is_large(folder: Path) -> bool:
+    count = size = 0
+    for parent, _, files in os.walk(folder):
+        for name in files:
+            count += 1
+            with suppress(OSError):
+                size += os.lstat(f"{parent}/{name}").st_size
+            if count > LARGE_FILES or size > LARGE_BYTES:
+                return True
+    return False
+
+
+def _list(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of the files and of the folders."""
+    names: tuple[list[str], list[str]] = [], []
+    with suppress(FileNotFoundError, PermissionError), os.scandir(folder) as entries:
+        for entry in entries:
+            names[entry.is_dir(follow_symlinks=False)].append(entry.name)
+    return names
+
+
+def _copy_files(source: str, target: str, names: list[str]) -> None:
+    for name in names:
+        # What has vanished or cannot be read is of no use to a check in the project itself either.
+        with suppress(FileNotFoundError, PermissionError):
+            status = os.lstat(source + name)
+            if stat.S_ISLNK(status.st_mode):
+                os.symlink(os.readlink(source + name), target + name)
+            elif stat.S_ISREG(status.st_mode):
+                shutil.copyfile(source + name, target + name)
+                os.chmod(target + name, stat.S_IMODE(status.st_mode))
+                os.utime(target + name, ns=(status.st_atime_ns, status.st_mtime_ns))

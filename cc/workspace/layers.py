@@ -1,0 +1,148 @@
+"""Two writable stand-ins for the project: an overlay, which is ready at once, and a copy, which works anywhere."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from cc.core.changes import Content
+from cc.core.sandbox import Job, Tree
+from cc.workspace.disk import is_direct, lstat, read_content, remove_tree, write_new
+
+Snapshot = dict[str, tuple[int, int, int]]  # enough of each file's status to tell that it was written
+
+_OPAQUE = "user.overlay.opaque"
+
+
+class Layer:
+    """A copy. A command may have put anything into it, so no link in it is ever followed."""
+
+    def __init__(self, root: Path, tree: Tree) -> None:
+        self.root = root
+        self.tree = tree
+        self.folder = tree.folder
+        self._made = tree.folder.stat().st_ctime_ns
+
+    def close(self) -> None:
+        for folder in filter(None, (self.folder, self.tree.work)):
+            remove_tree(folder)
+
+    def place(self, job: Job) -> Job:
+        """The job, set to run here. Nothing is mounted where a command may have left a link."""
+        shared = tuple(folder for folder in self.tree.shared if is_direct(self.folder, str(Path(folder).parent)))
+        return job._replace(tree=self.tree._replace(shared=shared), hidden=tuple(filter(self.has, job.hidden)))
+
+    def is_stale(self, relative: str) -> bool:
+        """Whether the project's own file has changed since the layer was made."""
+        status = lstat(self.root / relative)
+        return status is not None and status.st_ctime_ns > self._made
+
+    def source(self, relative: str) -> Path | None:
+        """The folder that holds what a command finds at this path, or None if it has been removed."""
+        return self.folder
+
+    def read(self, relative: str) -> Content | None:
+        source = self.source(relative)
+        return read_content(source, relative) if source else None
+
+    def has(self, relative: str) -> bool:
+        source = self.source(relative)
+        return source is not None and is_direct(source, relative) and os.path.exists(source / relative)
+
+    def write(self, relative: str, content: Content | None) -> None:
+        for parent in reversed(Path(relative).parents[:-1]):
+            self._make_folder(parent)
+        path = self.folder / relative
+        replaced = next(filter(_is_file, (lstat(path), lstat(self.root / relative))), None)
+        _remove(path)
+        if content:
+            write_new(path, content, replaced)
+
+    def snapshot(self) -> Snapshot:
+        return {
+            path: (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
+            for path, status in _walk(self.folder, skip=self.tree.shared)
+            if not stat.S_ISDIR(status.st_mode)
+        }
+
+    def touched(self, earlier: Snapshot) -> set[str]:
+        """The files that have been written, made or removed since."""
+        return {path for path, _ in self.snapshot().items() ^ earlier.items()}
+
+    def _make_folder(self, relative: Path) -> None:
+        status = lstat(self.folder / relative)
+        if status is None or not stat.S_ISDIR(status.st_mode):
+            _remove(self.folder / relative)
+            (self.folder / relative).mkdir()
+
+
+class Overlay(Layer):
+    """The upper folder of an overlay file system, changed only while it is not mounted.
+
+    A character device there marks a removed file or folder. An opaque folder hides the project's one of that name.
+    """
+
+    def source(self, relative: str) -> Path | None:
+        hidden = False
+        for step in (*reversed(Path(relative).parents[:-1]), Path(relative)):
+            status = lstat(self.folder / step)
+            if status is None:
+                return None if hidden else self.root
+            if not stat.S_ISDIR(status.st_mode):
+                return None if stat.S_ISCHR(status.st_mode) else self.folder
+            hidden = hidden or _is_opaque(self.folder / step)
+        return self.folder
+
+    def write(self, relative: str, content: Content | None) -> None:
+        super().write(relative, content)
+        if content is None and os.path.lexists(self.root / relative):
+            os.mknod(self.folder / relative, stat.S_IFCHR, 0)
+
+    def snapshot(self) -> Snapshot:
+        snapshot: Snapshot = {}
+        for path, status in _walk(self.folder):
+            is_folder = stat.S_ISDIR(status.st_mode)
+            covers = not is_folder or _is_opaque(self.folder / path)
+            if covers and os.path.isdir(self.root / path) and is_direct(self.root, path):
+                below = (name for name, found in _walk(self.root, f"{path}/") if not stat.S_ISDIR(found.st_mode))
+                snapshot.update(dict.fromkeys(below, (0, 0, 0)))
+            elif not is_folder:
+                snapshot[path] = (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
+        return snapshot
+
+    def _make_folder(self, relative: Path) -> None:
+        status = lstat(self.folder / relative)
+        super()._make_folder(relative)
+        if status and not stat.S_ISDIR(status.st_mode):
+            os.setxattr(self.folder / relative, _OPAQUE, b"y")
+
+
+def _walk(root: Path, start: str = "", skip: tuple[str, ...] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    """Each folder comes before what is in it."""
+    folders = [start]
+    for folder in folders:
+        with suppress(OSError), os.scandir(root / folder) as entries:
+            for entry in entries:
+                if (path := folder + entry.name) not in skip and entry.name != ".git":
+                    yield path, entry.stat(follow_symlinks=False)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(f"{path}/")
+
+
+def _is_opaque(folder: Path) -> bool:
+    try:
+        return os.getxattr(folder, _OPAQUE) == b"y"
+    except OSError:
+        return False
+
+
+def _is_file(status: os.stat_result | None) -> bool:
+    return status is not None and stat.S_ISREG(status.st_mode)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        remove_tree(path)
+    else:
+        path.unlink(missing_ok=True)
