@@ -35,14 +35,15 @@ class Source:
         self._question = question
         self._outline = outline and len(text) <= MAX_CHARS
 
-    def fit(self, tokens: int) -> Excerpt:
+    def fit(self, tokens: int, outline_share: float = 1.0) -> Excerpt:
+        """A file that does not fit whole takes only `outline_share` of the tokens."""
         total = len(self._lines)
         if len(self._text) <= tokens * 8:
             whole = "\n".join(f"{number}\t{line}" for number, line in enumerate(self._lines, 1))
             if estimate_tokens(whole) <= tokens:
                 return Excerpt(whole, ((1, total),), (), total)
         heading = f"[{total:,} lines in all; {_GAP} marks a gap]"
-        kept = self._choose(tokens - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
+        kept = self._choose(int(tokens * outline_share) - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
         ranges = _ranges(kept)
         between = pairwise(((0, 0), *ranges, (total + 1, 0)))
         gaps = tuple((end + 1, start - 1) for (_, end), (start, _) in between if end + 1 < start)

@@ -1,14 +1,15 @@
 """What the model is told besides the question: its role, the user's instructions, skills and the project."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from cc.base.prompts import render_prompt
 from cc.base.settings.schema import Settings
 from cc.context.tokens import estimate_tokens
+from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.core.tool import Tool
 from cc.knowledge.project.relevance import asks_about_project, may_name_files, shows_failure
@@ -16,6 +17,7 @@ from cc.knowledge.skills.catalog import load_catalog
 from cc.knowledge.skills.choice import choose_skills
 from cc.knowledge.skills.skill import Skill
 from cc.tasks.session import Session
+from cc.tools.gate import Veto
 
 if TYPE_CHECKING:
     from cc.knowledge.project.survey import Survey
@@ -34,7 +36,7 @@ class Briefing(NamedTuple):
     settings: Settings  # the session's, narrowed by the skills in use
     permits: Callable[[str], bool] = lambda name: True  # whether a tool of this name may be offered
     tools: tuple[Tool, ...] = ()
-    veto: Callable[[Tool, Mapping[str, Any]], str] = lambda tool, arguments: ""  # a reason to refuse a call
+    veto: Veto = lambda tool, arguments: ""  # a reason to refuse a call
 
 
 def prepare(session: Session) -> None:
@@ -52,7 +54,7 @@ def brief(session: Session, role: str, question: str, evidence: str, given: Sequ
     `given` names the files that the request holds anyway.
     """
     settings = session.settings
-    used, offered = choose_skills(session.project, session.user, session.skills, question, evidence)
+    used, offered = choose_skills(session.project, session.user, session.skills, question, evidence, session.budget)
     wording = _skill_wording(session, used)
     parts = _project_parts(session, question, evidence, given)
     system = "\n\n".join((role, *([render_prompt("project")] if parts else ()), *wording, *settings.instructions))
@@ -105,9 +107,13 @@ def _project_parts(session: Session, question: str, evidence: str, given: Sequen
 
     survey = _prepared.pop(session, Survey(session.project))
     gatherer = Gatherer(survey, session.redactor, session.user)
-    if session.command == "review":  # It brings the source around each change itself.
-        return list(gatherer.rules())
-    return gatherer.gather(question, evidence, files, certain=certain)
+    try:
+        if session.command == "review":  # It brings the source around each change itself.
+            return list(gatherer.rules())
+        return gatherer.gather(question, evidence, files, certain=certain)
+    except Error as error:  # A broken ignore file leaves it open what may be sent, but the question can be answered.
+        session.user.warn(f"no project context: {error}")
+        return []
 
 
 def _plugin_parts(session: Session, question: str) -> list[Part]:

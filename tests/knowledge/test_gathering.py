@@ -259,3 +259,18 @@ def test_a_dry_run_shows_each_part_with_its_share(project, cc, server):
     result = cc("ask", "--dry-run", "--json", "why", stdin=f"/home/runner/work/x/x/{FAILURE}\n")
     names = {share["name"] for share in json.loads(result.out)["shares"]}
     assert names >= {"src/a.c", "project rules in AGENTS.md", "git status", "project files", "this machine"}
+
+
+def test_a_broken_ignore_file_sends_nothing_and_does_not_end_the_run(project, gather, user):
+    make_repository(project, {**FILES, ".ccignore": "src/\n".encode("utf-16")})
+    assert gather(FAILURE) == {}
+    assert user.told[-1].startswith("no project context: ")
+
+
+def test_a_long_log_that_names_big_files_leaves_room_for_the_rules(project, cc, server):
+    big = "".join(f"int step_{n}(int total) {{\n  return total + {n};\n}}\n" for n in range(1000))
+    make_repository(project, {"a.c": big, "b.c": big, "AGENTS.md": "Use tabs.\n" * 40})
+    noise = "".join(f"error: {'abcdefghij'[n % 10] * (n % 37)} in {'klmnopq'[n % 7] * (n % 23)}\n" for n in range(5000))
+    shown = cc("ask", "--dry-run", "why", stdin=f"a.c:1502: error: first\nb.c:2: error: second\n{noise}").out
+    assert "1502\t  return total + 500;" in shown
+    assert shown.count("Use tabs.") == 40

@@ -108,3 +108,10 @@ def test_a_shipped_skill_is_sound_and_its_triggers_are_seen_without_parsing_it(n
     assert all((skill.version, skill.description, skill.triggers))
     assert all(may_trigger(path, trigger) for trigger in skill.triggers)
     assert not may_trigger(path, "Go on, make me a sandwich. I trust you, see?")
+
+
+def test_the_manuals_examples_are_sound(read):
+    manual = (bundled("skills").parent / "docs/skills.md").read_text()
+    in_yaml, in_markdown = (manual.split(f"```{kind}\n")[1].split("```")[0] for kind in ("yaml", "markdown"))
+    assert read("release.yaml", in_yaml).denied_commands == ("git tag*", "twine upload*")
+    assert read("pdf/SKILL.md", in_markdown).description.startswith("Use when: ")

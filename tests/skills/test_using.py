@@ -154,3 +154,7 @@ def test_huge_and_many_skills_cannot_keep_the_question_from_an_answer(project, c
     assert (result.code, result.out) == (0, "Because.\n")
     assert "its text is cut to fit" in result.err
     assert "no room in the budget to offer" in result.err
+
+
+def test_a_small_budget_is_not_spent_on_a_shipped_skill(start):
+    assert start("is it docker?", budget=1500)[0].system == "Role."

@@ -1,12 +1,12 @@
 """Turns what the project has to say about a request into parts of it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from cc.context.redaction import Redactor
-from cc.core.excerpt import Part, Priority
+from cc.core.excerpt import Excerpt, Part, Priority
 from cc.core.user import User
 from cc.knowledge.outline import can_outline, definitions
 from cc.knowledge.project import machine
@@ -25,6 +25,7 @@ MAX_FILES = 6
 MAX_FILE_BYTES = 1_000_000
 OUTLINED_CHARS = 150_000  # in one request; parsing is the slowest step
 _NAMED_SHARE = 0.5
+_OUTLINE_SHARE = 0.7  # Far-off signatures would take all that a long log leaves, and the rules matter more.
 _OTHER_SOURCE = (".rb", ".php", ".kt", ".swift", ".cs", ".scala", ".lua", ".zig", ".ex", ".hs", ".vue", ".svelte")
 
 
@@ -85,7 +86,7 @@ class Gatherer:
             lines = [place.line for place in places if place.line]
             words = " ".join((question, *(place.symbol for place in places)))
             if source := self._source(path, lines, words):
-                yield Part(path, cache(source.fit), Priority.NAMED, share)
+                yield Part(path, _fitter(source), Priority.NAMED, share)
 
     def _current_file(
         self, open_files: Sequence[str], status: Status | None, named: Iterable[str], question: str
@@ -94,7 +95,7 @@ class Gatherer:
         if path is None:
             path, why = next(self._resolve_all(self._changed_sources(status)), None), "changed last"
         if path and path not in named and (source := self._source(path, (), question)):
-            yield Part(f"{path} ({why})", cache(source.fit), Priority.BACKGROUND, 0.12)
+            yield Part(f"{path} ({why})", _fitter(source), Priority.BACKGROUND, 0.12)
 
     def _changed_sources(self, status: Status | None) -> list[str]:
         """The latest first. Notes, data and logs are not sent on so weak a hint."""
@@ -133,6 +134,10 @@ class Gatherer:
 
     def _text(self, title: str, text: str, priority: Priority, share: float) -> Part:
         return text_part(title, self._redactor.redact(text), priority, share)
+
+
+def _fitter(source: Source) -> Callable[[int], Excerpt]:
+    return cache(lambda tokens: source.fit(tokens, _OUTLINE_SHARE))
 
 
 def prepare_survey(project: Project) -> Survey:

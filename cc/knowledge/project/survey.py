@@ -54,7 +54,7 @@ class Survey:
     def start(self) -> None:
         """Learn everything, since there is time."""
         self._whole_status = Pending(lambda: read_status(self.project))
-        self._files, self.editors  # noqa: B018 (a first look starts each)
+        _ = self._files, self.editors  # A first look starts each.
 
     @cached_property
     def editors(self) -> Pending[list[str]]:

@@ -12,6 +12,7 @@ from cc.knowledge.words import words_in
 from cc.workspace.project import Project
 
 MAX_SHIPPED = 2  # A CI log mentions half a dozen toolchains.
+_BUDGET_FOR_SHIPPED = 2000  # tokens for each; in less, the input needs the room
 
 
 class Choice(NamedTuple):
@@ -19,7 +20,9 @@ class Choice(NamedTuple):
     offered: list[Skill]  # for the model to choose from
 
 
-def choose_skills(project: Project, user: User, named: Sequence[str], question: str, evidence: str) -> Choice:
+def choose_skills(
+    project: Project, user: User, named: Sequence[str], question: str, evidence: str, budget: int
+) -> Choice:
     text = f"{question}\n{evidence}"
     catalog = load_catalog(project, lambda path: bool(named) or may_trigger(path, text))
     used = {skill.name: (skill, "--skill") for skill in (find_skill(catalog, name) for name in named)}
@@ -30,7 +33,7 @@ def choose_skills(project: Project, user: User, named: Sequence[str], question: 
     triggered.sort(key=lambda skill: (not words_in(question, skill.triggers), -len(hits[skill.name])))
     own = [skill for skill in triggered if skill.origin != "shipped"]
     shipped = [skill for skill in triggered if skill.origin == "shipped"]
-    for skill in (*own, *shipped[:MAX_SHIPPED]):
+    for skill in (*own, *shipped[: min(MAX_SHIPPED, budget // _BUDGET_FOR_SHIPPED)]):
         used[skill.name] = skill, f"triggered by '{hits[skill.name][0]}'"
     rest = (skill for name, skill in catalog.skills.items() if name not in used)
     return Choice(list(used.values()), [skill for skill in rest if skill.origin != "shipped" and skill.description])
