@@ -12,7 +12,7 @@ from cc.providers.remote import RemoteProvider
 
 
 def open_provider(settings: Settings, command: str, user: User, on_key: Callable[[str], None]) -> Provider:
-    """`on_key` hears of the key that will be used. Raises `NoModel` if none is set and none is found."""
+    """`on_key` hears of each key that will be sent. Raises `NoModel` if none is set and none is found."""
     name = settings.model_for(command)
     if not name:
         from cc.providers.discovery import find_model
@@ -28,8 +28,8 @@ def open_provider(settings: Settings, command: str, user: User, on_key: Callable
         raise Error(f"'{name}' is neither PROVIDER/NAME, such as ollama/qwen3, nor an alias. See: cc models")
     remote = RemoteProvider(find_endpoint(provider, model, settings), settings, user)
     # Read now, so that the redactor knows the key before any request is put together.
-    if remote.key:
-        on_key(remote.key)
+    for key in filter(None, (remote.key, *remote.endpoint.header_keys)):
+        on_key(key)
     return remote
 
 

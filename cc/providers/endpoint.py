@@ -38,6 +38,12 @@ class Endpoint(NamedTuple):
         return variables[0] if is_usual else "CC_API_KEY or api_key"
 
     @property
+    def header_keys(self) -> list[str]:
+        """The keys among the user's own headers, without a word such as Bearer."""
+        secret = (name for name in self.headers if any(word in name.lower() for word in ("auth", "key", "token")))
+        return [self.headers[name].rpartition(" ")[2] for name in secret]
+
+    @property
     def needs_key(self) -> bool:
         return self.base_url == self.preset.base_url and not self.preset.local and not self.headers
 
@@ -79,7 +85,7 @@ def find_endpoint(provider: str, model: str, settings: Settings, *, chosen: bool
     key, command = keyed.api_key, None if keyed.api_key else keyed.api_key_command
     if top.base_url and keyed is own and not _is_for(provider, "base_url", settings) and not is_this_machine(base_url):
         raise Error(
-            f"CC_BASE_URL was set for {settings.layer_models['environment']}, so the key for {provider} is not sent there. "
+            f"CC_BASE_URL was set for another provider, so the key for {provider} is not sent there. "
             "Unset it, or set CC_API_KEY too."
         )
     key = None if command else key or usual_key(preset)
@@ -111,7 +117,8 @@ def _address(provider: str, wire_format: str, configured: str | None, preset: Pr
         where = variable or ("CC_BASE_URL" if provider == COMPATIBLE else f"providers.{provider}.base_url")
         raise Error(f"{provider} needs the server's address. Set {where}.")
     source = "CC_BASE_URL or base_url" if configured else str(variable)
-    return check_address(ollama_address(url) if wire_format == "ollama" else url, source)
+    address = check_address(ollama_address(url) if wire_format == "ollama" else url, source)
+    return address.removesuffix("/chat/completions")
 
 
 def _azure(url: str, deployment: str, api_version: str | None) -> tuple[str, str]:

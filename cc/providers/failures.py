@@ -5,23 +5,26 @@ import re
 from typing import Any
 
 from cc.core.errors import ContextOverflow, ModelError, ToolsUnsupported
+from cc.core.messages import Request
 from cc.providers.addresses import shown
 from cc.providers.endpoint import Endpoint
 
 MAX_QUOTED_CHARS = 300
 
+_BUSY = (408, 409, 429, 502, 503, 504, 529)
 _NO_CREDIT = r"insufficient_(quota|balance)|credit.balance|spend_limit|billing_(error|hard_limit)|insufficient credit"
 _OVERFLOW = (
     r"context_length_exceeded|exceed_context_size|prompt is too long|request_too_large|maximum prompt length"
-    r"|(exceed|maximum|greater than|longer than|overflows).{0,40}context|context.{0,20}(exceeded|overflow)"
-    r"|input token count.{0,40}exceeds|reduce the length of the messages"
+    r"|(exceed|maximum|greater than|longer than|overflows).{0,40}context.(length|size|window|limit)|context overflow"
+    r"|context.(length|size|window).{0,20}exceeded|input token count.{0,40}exceeds|reduce the length of the messages"
 )
 _WINDOW = (
     r"n_ctx\W+(\d+)|(?:context (?:length|size|window)|prompt length|tokens allowed)(?: is| of only| of)? \(?(\d+)"
     r"|> (\d+) maximum"
 )
 _NO_TOOLS = r"not support (tool|function)|tool.{0,30}(not supported|requires --)|no endpoints.{0,30}tool use"
-_NO_IMAGES = r"image|vision|multi-?modal"
+_NO_IMAGES = r"image|multi-?modal|support.{0,20}vision|content.{0,20}must be a string"
+_NO_SCHEMA = r"schema|format|json.mode|grammar|mime.type|output_config"
 _STALE = r"invalid .?signature.? in .?thinking|invalid_encrypted_content"
 _FILTERED = r"content_filter|content_policy|content management policy"
 _PASSING = r"overloaded|rate_limit|server_error|api_error|unavailable|timeout"
@@ -58,8 +61,7 @@ class Reported(Exception):
         self.retry = retry
 
 
-def explain(failure: Reported, endpoint: Endpoint, *, images: bool = False, schema: bool = False) -> ModelError:
-    """`images` and `schema` say what the request held."""
+def explain(failure: Reported, endpoint: Endpoint, request: Request | None) -> ModelError:
     error = _innermost(failure.body)
     code = error.get("code")
     status = failure.status or (code if isinstance(code, int) else 0)
@@ -70,32 +72,43 @@ def explain(failure: Reported, endpoint: Endpoint, *, images: bool = False, sche
         return ModelError(f"{cause}. The account is out of credit: add some, or choose another model.")
     if status == 401 or (status in (400, 403) and re.search("api.key", everything)):
         return ModelError(f"{cause}. Check the key in {endpoint.key_source}.")
-    if status == 413 or (status != 429 and re.search(_OVERFLOW, everything)):
+    # Local servers answer 500 to a request that they cannot take, so there the words count for more than the status.
+    if status not in _BUSY and (refusal := _refusal(cause, status, everything, request)):
+        return refusal
+    if _is_passing(failure, status, everything):
+        delay = re.search(r'"retrydelay": "(\d+)', everything)  # Gemini's Retry-After
+        return Passing(cause, wait=float(delay[1]) if delay else failure.wait)
+    if status == 404:
+        cure = f"ollama pull {endpoint.model}" if endpoint.format == "ollama" else "cc models"
+        return NotFound(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
+    return ModelError(f"{cause}.")
+
+
+def _refusal(cause: str, status: int, everything: str, request: Request | None) -> ModelError | None:
+    """What the server objects to in the request, if it says."""
+    if request is None:
+        return None
+    if status == 413 or re.search(_OVERFLOW, everything):
         sizes = re.search(_WINDOW, everything)
         window = int(next(filter(None, sizes.groups()))) if sizes else None
         return ContextOverflow(f"{cause}. Lower --budget, or choose a model with a larger window.", window=window)
     if re.search(_FILTERED, everything):
         return ModelError(f"{cause}. The provider's content filter refused the request.")
-    if re.search(_NO_TOOLS, everything):
+    if request.tools and re.search(_NO_TOOLS, everything):
         return ToolsUnsupported(f"{cause}. Add --no-tools, or choose a model that takes tools.")
     if re.search(_STALE, everything):
         return StaleReasoning(f"{cause}. Start a new conversation.")
-    if images and re.search(_NO_IMAGES, everything):
+    if any(message.images for message in request.messages) and re.search(_NO_IMAGES, everything):
         return ModelError(f"{cause}. It cannot take this image: choose a model that can see, with -m.")
-    if schema and status in (400, 422) and re.search("schema|format|json|grammar", everything):
+    if request.schema and status in (400, 422, 500) and re.search(_NO_SCHEMA, everything):
         return SchemaRefused(f"{cause}.")
-    if _is_passing(failure, status, everything):
-        return Passing(cause, wait=failure.wait)
-    if status == 404:
-        cure = "ollama pull " + endpoint.model if endpoint.format == "ollama" else "cc models"
-        return NotFound(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
-    return ModelError(f"{cause}.")
+    return None
 
 
 def _is_passing(failure: Reported, status: int, everything: str) -> bool:
     if failure.retry is not None:
         return failure.retry
-    return status in (408, 409, 429) or status >= 500 or (not status and bool(re.search(_PASSING, everything)))
+    return status in _BUSY or status >= 500 or (not status and bool(re.search(_PASSING, everything)))
 
 
 def _innermost(body: Any) -> dict[str, Any]:

@@ -51,6 +51,8 @@ def _events(lines: Iterator[bytes]) -> Iterator[Document]:
         elif not line.strip():
             yield from _parse(b"\n".join(data))
             data = []
+        elif line.startswith(b":"):
+            yield KEEP_ALIVE
     yield from _parse_if_whole(b"\n".join(data))
 
 

@@ -15,6 +15,7 @@ class Preset(NamedTuple):
     priced_as: str | None = None  # its name in the table of prices
     local: bool = False  # run by the user: it needs no key, and is asked for its window
     output_limit: str = "max_tokens"  # Chat Completions has two names for it
+    enforces_schemas: bool = True  # or else only that the reply is JSON
     reports_usage_unasked: bool = False  # and refuses `stream_options`
 
 
@@ -48,7 +49,12 @@ PRESETS = {
         "chat", "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",), "openrouter/auto", priced_as="openrouter"
     ),
     "deepseek": Preset(
-        "chat", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), "deepseek-v4-flash", priced_as="deepseek"
+        "chat",
+        "https://api.deepseek.com",
+        ("DEEPSEEK_API_KEY",),
+        "deepseek-v4-flash",
+        priced_as="deepseek",
+        enforces_schemas=False,
     ),
     "groq": Preset(
         "chat", "https://api.groq.com/openai/v1", ("GROQ_API_KEY",), "openai/gpt-oss-120b", priced_as="groq"

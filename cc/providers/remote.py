@@ -116,18 +116,18 @@ class RemoteProvider:
         reader, thinking = self._wire.reader(), ThinkingFilter()
         pieces = []
         silence = min(self._settings.idle_timeout, self._settings.timeout)
-        try:
-            with self._reading(request), self._client().open(self._wire.url(), body, silence) as chunks:
-                for document in read_documents(chunks):
-                    pieces.append(thinking.feed(reader.read(document)))
-                    yield Text(pieces[-1])
-                    if reader.exhausted:
-                        break
-        except ModelError as error:
-            # A connection that fails after the ending has cost only the token counts.
-            if not reader.ending or isinstance(error.__context__, Reported):
-                error.usage = reader.usage
-                raise
+        with self._reading(request):
+            try:
+                with self._client().open(self._wire.url(), body, silence) as chunks:
+                    for document in read_documents(chunks):
+                        pieces.append(thinking.feed(reader.read(document)))
+                        yield Text(pieces[-1])
+                        if reader.exhausted:
+                            break
+            except ModelError:
+                # A connection that fails after the ending has cost only the token counts.
+                if not reader.ending:
+                    raise
         if rest := thinking.finish():
             yield Text(rest)
         yield self._reply("".join(pieces) + rest, reader)
@@ -155,8 +155,7 @@ class RemoteProvider:
         try:
             yield
         except Reported as failure:
-            images = bool(request and any(message.images for message in request.messages))
-            raise explain(failure, self.endpoint, images=images, schema=bool(request and request.schema))  # noqa: B904
+            raise explain(failure, self.endpoint, request) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             address = shown(self.endpoint.base_url)
             raise ModelError(

@@ -44,8 +44,6 @@ class Reader(ABC):
 
 
 class Wire(ABC):
-    reader: type[Reader]
-
     def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
         self.endpoint = endpoint
         self.settings = settings
@@ -60,6 +58,9 @@ class Wire(ABC):
 
     @abstractmethod
     def body(self, request: Request, info: ModelInfo) -> Document: ...
+
+    @abstractmethod
+    def reader(self) -> Reader: ...
 
     @abstractmethod
     def models(self, fetch: Fetch) -> list[ModelInfo]:

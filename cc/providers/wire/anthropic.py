@@ -55,8 +55,9 @@ class AnthropicReader(Reader):
             self.exhausted = True
         elif kind == "message":
             self._count(document.get("usage"))
+            text = "".join(self._begin(*numbered) for numbered in enumerate(document["content"]))
             self._stop(document)
-            return "".join(self._begin(*numbered) for numbered in enumerate(document["content"]))
+            return text
         return ""
 
     def _begin(self, index: int, block: Document) -> str:
@@ -91,7 +92,8 @@ class AnthropicReader(Reader):
 
 
 class AnthropicWire(Wire):
-    reader = AnthropicReader
+    def reader(self) -> Reader:
+        return AnthropicReader()
 
     def headers(self, key: str | None) -> dict[str, str]:
         samples = self.settings.temperature is not None or self.settings.top_p is not None

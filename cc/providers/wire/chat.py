@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions, as its many imitators speak it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from cc.core.messages import Message, Request, ToolCall, Usage
@@ -109,7 +110,8 @@ def _usage(usage: Document) -> Usage:
 
 
 class ChatWire(OpenAIWire):
-    reader = ChatReader
+    def reader(self) -> Reader:
+        return ChatReader()
 
     def url(self) -> str:
         return self.endpoint.url("/chat/completions")
@@ -121,7 +123,7 @@ class ChatWire(OpenAIWire):
             model=self.endpoint.model,
             messages=[*system, *map(self._message, request.messages)],
             tools=[{"type": "function", "function": tool_fields(tool)} for tool in request.tools],
-            response_format=request.schema and {"type": "json_schema", "json_schema": schema_format(request.schema)},
+            response_format=request.schema and self._response_format(request.schema),
             stream=settings.stream,
             stream_options={"include_usage": True} if settings.stream and not preset.reports_usage_unasked else None,
             temperature=settings.temperature,
@@ -129,6 +131,11 @@ class ChatWire(OpenAIWire):
             reasoning_effort=settings.reasoning_effort,
             **{preset.output_limit: settings.max_output_tokens},
         )
+
+    def _response_format(self, schema: Mapping[str, Any]) -> Document:
+        if self.endpoint.preset.enforces_schemas:
+            return {"type": "json_schema", "json_schema": schema_format(schema)}
+        return {"type": "json_object"} if schema.get("type") == "object" else {}
 
     def _message(self, message: Message) -> Document:
         if message.answers:

@@ -50,7 +50,8 @@ class GeminiReader(Reader):
 
 
 class GeminiWire(Wire):
-    reader = GeminiReader
+    def reader(self) -> Reader:
+        return GeminiReader()
 
     def headers(self, key: str | None) -> dict[str, str]:
         return given(**{"x-goog-api-key": key})

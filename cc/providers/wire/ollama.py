@@ -45,7 +45,8 @@ class OllamaReader(Reader):
 
 
 class OllamaWire(Wire):
-    reader = OllamaReader
+    def reader(self) -> Reader:
+        return OllamaReader()
 
     def url(self) -> str:
         return self._api("chat")

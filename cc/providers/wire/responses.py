@@ -14,8 +14,9 @@ _INCOMPLETE: dict[str, Ending] = {"max_output_tokens": "length", "content_filter
 
 
 class ResponsesReader(Reader):
-    def __init__(self) -> None:
+    def __init__(self, output_limit: int | None) -> None:
         super().__init__()
+        self._output_limit = output_limit
         self._items: list[Document] = []
         self._streamed = False
 
@@ -49,11 +50,15 @@ class ResponsesReader(Reader):
         elif status != "completed":
             reason = (response.get("incomplete_details") or {}).get("reason") or status
             self.end(_INCOMPLETE.get(reason, "other"), reason)
-        elif any(call.get("status") == "incomplete" for call in self._of("function_call")):
+        elif self._at_limit() or any(item.get("status") == "incomplete" for item in self._items):
             self.ending = "length"
         else:
             self.ending = "whole"
         return "" if self._streamed else "".join(part.get("text") or "" for part in content)
+
+    def _at_limit(self) -> bool:
+        """llama.cpp calls a reply complete even when the limit cut it."""
+        return bool(self._output_limit and self.usage and self.usage.output_tokens >= self._output_limit)
 
     def _of(self, kind: str) -> list[Document]:
         return [item for item in self._items if item["type"] == kind]
@@ -70,7 +75,8 @@ class ResponsesReader(Reader):
 
 
 class ResponsesWire(OpenAIWire):
-    reader = ResponsesReader
+    def reader(self) -> Reader:
+        return ResponsesReader(self.settings.max_output_tokens)
 
     def url(self) -> str:
         return self.endpoint.url("/responses")
