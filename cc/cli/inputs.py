@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from cc.context.tokens import load_vocabulary
 from cc.core.errors import Error
 from cc.core.user import User
 from cc.tasks.inputs import Inputs, read_file, read_stream
@@ -19,6 +20,7 @@ from cc.tasks.session import Session
 STDIN = 0
 STDIN_NAME = "stdin"
 SILENT_SECONDS = 3
+LARGE_INPUT_BYTES = 16_000  # from here on, the exact count of tokens may decide something
 
 
 def stdin_is_piped() -> bool:
@@ -68,6 +70,7 @@ class _PatientStdin(io.RawIOBase):
     def __init__(self, user: User, prepare: Callable[[], object] | None) -> None:
         self._user = user
         self._preparation = threading.Thread(target=_quietly, args=(prepare,), daemon=True) if prepare else None
+        self._received = 0
         self._told = False
         self._ended = False
 
@@ -84,6 +87,9 @@ class _PatientStdin(io.RawIOBase):
         except OSError as error:
             raise Error(f"cannot read stdin: {error.strerror}. To do without it, add --no-stdin.") from None
         self._ended = not count
+        if self._received < LARGE_INPUT_BYTES <= self._received + count:
+            threading.Thread(target=load_vocabulary, daemon=True).start()
+        self._received += count
         return count
 
     def wait_for_preparation(self) -> None:

@@ -51,8 +51,7 @@ def estimate_tokens(text: str) -> int:
 
 def count_tokens(text: str) -> int:
     """tiktoken's count if its vocabulary is on disk, else the estimate. The first call may load the vocabulary."""
-    with _loading:
-        encoding = _encoding()
+    encoding = load_vocabulary()
     if encoding is None:
         return estimate_tokens(text)
     return sum(len(encoding.encode_ordinary(text[at : at + _SLICE])) for at in range(0, len(text), _SLICE))
@@ -70,6 +69,11 @@ def cut_to_tokens(text: str, limit: int) -> str:
         text = text[: max(0, int(len(text) * limit / tokens * 0.95))]
         text = text.rpartition("\n")[0] or text
     return text
+
+
+def load_vocabulary() -> "Encoding | None":
+    with _loading:
+        return _encoding()
 
 
 def own_vocabulary_path() -> Path:

@@ -13,6 +13,7 @@ from cc.base.folders import data_dir
 from cc.core.messages import Image, Message, Opaque, ToolCall
 from cc.store.database import open_database
 
+TITLE_CHARS = 70
 _MIGRATIONS = [
     [
         """CREATE TABLE conversations (
@@ -24,6 +25,8 @@ _MIGRATIONS = [
             id INTEGER PRIMARY KEY, conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
             role TEXT NOT NULL, text TEXT NOT NULL, details TEXT NOT NULL, opaque TEXT)""",
         "CREATE INDEX by_conversation ON messages (conversation)",
+        """CREATE TABLE questions (
+            conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, text TEXT NOT NULL)""",
         """CREATE TABLE inputs (
             conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, name TEXT NOT NULL,
             deflated BLOB, PRIMARY KEY (conversation, name))""",
@@ -49,7 +52,7 @@ class Place(NamedTuple):
 
 
 class Turn(NamedTuple):
-    title: str
+    question: str  # as it was typed
     model: str
     messages: Sequence[Message]
     inputs: Mapping[str, str | None]  # by name; None for one that was too big to keep
@@ -58,15 +61,17 @@ class Turn(NamedTuple):
 def append(conversation: int | None, name: str | None, place: Place, turn: Turn, *, keep_days: int) -> int:
     """Add a turn, to a new conversation if need be, and return the conversation's id. Old ones are removed."""
     with _open(write=True) as database:
-        now = time.time()
+        now, question = time.time(), _storable(turn.question)
+        title = " ".join(question.split())[:TITLE_CHARS] or _storable(f"({', '.join(turn.inputs)})")
         row = database.execute("SELECT id FROM conversations WHERE id = ? OR name = ?", (conversation, name)).fetchone()
         (identity,) = database.execute(
             """INSERT INTO conversations (id, name, title, model, terminal, folder, updated)
             VALUES (?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET model = excluded.model, terminal = excluded.terminal,
                 folder = excluded.folder, updated = excluded.updated RETURNING id""",
-            (row and row[0], name, _storable(turn.title), turn.model, place.terminal, _storable(place.folder), now),
+            (row and row[0], name, title, turn.model, place.terminal, _storable(place.folder), now),
         ).fetchone()
+        database.execute("INSERT INTO questions VALUES (?, ?)", (identity, question))
         database.executemany(
             "INSERT INTO messages (conversation, role, text, details, opaque) VALUES (?, ?, ?, ?, ?)",
             [(identity, *_to_row(message)) for message in turn.messages],
@@ -122,6 +127,13 @@ def inputs(conversation: int) -> dict[str, str | None]:
     with _open(write=False) as database:
         rows = database.execute("SELECT name, deflated FROM inputs WHERE conversation = ?", (conversation,))
         return {name: deflated and zlib.decompress(deflated).decode() for name, deflated in rows}
+
+
+def recent_questions(limit: int) -> list[str]:
+    """The oldest first."""
+    with _open(write=False) as database:
+        rows = database.execute("SELECT text FROM questions WHERE text != '' ORDER BY rowid DESC LIMIT ?", (limit,))
+        return [text for (text,) in rows][::-1]
 
 
 def delete(conversations: Sequence[int]) -> None:

@@ -14,12 +14,11 @@ from cc.store.database import StoreError
 from cc.tasks.session import Session
 
 MAX_KEPT_INPUT_BYTES = 2_000_000
-TITLE_CHARS = 70
 
 
 class Conversation:
     def __init__(self, session: Session, terminal: Callable[[], str | None], name: str | None = None) -> None:
-        self._session = session
+        self.session = session
         self._terminal = terminal
         self._name = name
         self._summary = ""
@@ -44,18 +43,19 @@ class Conversation:
                 self._load(header)
             elif not self._name:
                 here = "at this terminal" if self._place.terminal else "in this folder"
-                cure = "See cc history." if self._session.settings.history else "The 'history' setting is off."
+                cure = "See cc history." if self.session.settings.history else "The 'history' setting is off."
                 raise Error(f"there is no conversation to continue {here}. {cure}")
 
     def add_turn(self, question: str, turn: Sequence[Message], inputs: Sequence[Spool] = ()) -> None:
         self._recent += turn
         self.inputs |= {spool.name: spool for spool in inputs}
-        settings, redact = self._session.settings, self._session.strict_redactor.redact
+        settings, redact = self.session.settings, self.session.strict_redactor.redact
         if not settings.history:
             return
-        title = " ".join(redact(question).split())[:TITLE_CHARS] or f"({', '.join(self.inputs)})"
         texts = {spool.name: self._whole_text(spool) for spool in inputs}
-        stored = store.Turn(title, self._session.info.name, [self._redacted(message) for message in turn], texts)
+        stored = store.Turn(
+            redact(question), self.session.info.name, [self._redacted(message) for message in turn], texts
+        )
         with self._tolerantly("the conversation was not saved"):
             self.id = store.append(self.id, self._name, self._place, stored, keep_days=settings.history_days)
 
@@ -63,47 +63,45 @@ class Conversation:
         """Summarise the oldest part if the conversation has grown long, or `now`. Returns whether it did."""
         from cc.tasks.compaction import oldest_part, summarise
 
-        count = len(self._recent) if now else oldest_part(self._session, self._recent)
-        if not count or self._session.preview:
+        count = len(self._recent) if now else oldest_part(self.session, self._recent)
+        if not count or self.session.preview:
             return False
-        self._summary = self._session.strict_redactor.redact(
-            summarise(self._session, self._summary, self._recent[:count])
+        self._summary = self.session.strict_redactor.redact(
+            summarise(self.session, self._summary, self._recent[:count])
         )
         self._summarised += count
         # A provider's signed blocks are bound to everything before them, which has just changed.
         self._recent = [replace(message, opaque=None) for message in self._recent[count:]]
-        self._session.user.note(f"summarised the oldest {count} messages")
-        if self.id is not None and self._session.settings.history:
+        self.session.user.note(f"summarised the oldest {count} messages")
+        if self.id is not None and self.session.settings.history:
             with self._tolerantly("the summary was not saved"):
                 store.summarise(self.id, self._summary, self._summarised)
         return True
 
     @property
     def _place(self) -> store.Place:
-        return store.Place(self._terminal(), str(self._session.project.cwd))
+        return store.Place(self._terminal(), str(self.session.project.cwd))
 
     def _load(self, header: store.Header) -> None:
         self._recent = store.messages(header.id)[header.summarised :]
         self.id, self._summary, self._summarised = header.id, header.summary, header.summarised
         for name, text in store.inputs(header.id).items():
             if text is None:
-                self._session.user.note(f"{name} was too big to keep, so only its excerpt is at hand")
+                self.session.user.note(f"{name} was too big to keep, so only its excerpt is at hand")
             else:
-                self.inputs[name] = self._session.enter_context(Spool.of_text(text, name))
-                self._session.strict_redactor.reserve(text)
+                self.inputs[name] = self.session.enter_context(Spool.of_text(text, name))
+                self.session.strict_redactor.reserve(text)
         for message in self.history:
-            self._session.strict_redactor.reserve(message.text)
+            self.session.strict_redactor.reserve(message.text)
 
     def _whole_text(self, spool: Spool) -> str | None:
-        if spool.size > MAX_KEPT_INPUT_BYTES:
-            return None
-        return "".join(f"{line}\n" for _, line in spool.lines(1, spool.line_count, self._session.strict_redactor))
+        return spool.text(self.session.strict_redactor) if spool.size <= MAX_KEPT_INPUT_BYTES else None
 
     def _redacted(self, message: Message) -> Message:
         calls = tuple(call._replace(arguments=self._redacted_json(call.arguments)) for call in message.calls)
         return replace(
             message,
-            text=self._session.strict_redactor.redact(message.text),
+            text=self.session.strict_redactor.redact(message.text),
             calls=calls,
             answers=message.answers
             and message.answers._replace(arguments=self._redacted_json(message.answers.arguments)),
@@ -113,10 +111,10 @@ class Conversation:
     def _is_clean(self, opaque: Opaque | None) -> bool:
         """Signed blocks cannot be edited, so one that may hold a secret is not kept."""
         text = json.dumps(opaque)
-        return self._session.settings.redact and self._session.strict_redactor.redact(text) == text
+        return self.session.settings.redact and self.session.strict_redactor.redact(text) == text
 
     def _redacted_json(self, text: str) -> str:
-        redact = self._session.strict_redactor.redact
+        redact = self.session.strict_redactor.redact
 
         def walk(value: Any) -> Any:
             if isinstance(value, dict):
@@ -137,4 +135,4 @@ class Conversation:
         try:
             yield
         except StoreError as error:
-            self._session.user.warn(f"{consequence}: {error}")
+            self.session.user.warn(f"{consequence}: {error}")

@@ -29,8 +29,10 @@ def open_gate(
         return None
     read_only = read_only or settings.read_only
     page = result_tokens(session.budget)
-    tools = [
-        *project_tools(
+    # A later turn or part reuses the tools, and with them the servers and the sandbox that they have started.
+    key = (project, sandbox, read_only, settings.deny)
+    if key not in session.toolboxes:
+        session.toolboxes[key] = project_tools(
             project or session.project,
             settings,
             session.user,
@@ -40,7 +42,9 @@ def open_gate(
             sandbox=sandbox,
             read_only=read_only,
             dry_run=session.preview is not None,
-        ),
+        )
+    tools = [
+        *session.toolboxes[key],
         *input_tools(inputs, session.redactor, page),
         *briefing.tools,
         *extra,

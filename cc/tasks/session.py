@@ -1,6 +1,6 @@
 """What one run of a command has at hand. Each thing is made when it is first needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +11,7 @@ from cc.context.budget import first_request_budget
 from cc.context.redaction import Redactor, redactor_for
 from cc.core.errors import ModelError, NoModel
 from cc.core.provider import ModelInfo
+from cc.core.tool import Tool
 from cc.core.user import User
 from cc.tasks.model import Model
 from cc.tasks.prompt import Assembly
@@ -38,6 +39,7 @@ class Session(ExitStack):
         self.user = user
         self.skills = skills
         self.preview = preview
+        self.toolboxes: dict[Hashable, list[Tool]] = {}
 
     @cached_property
     def project(self) -> Project:

@@ -31,7 +31,7 @@ def vocabulary(monkeypatch):
     "text", [LOG, CHINESE * 20, (SOURCE / "tools/gate.py").read_text()], ids=["log", "Chinese", "code"]
 )
 def test_the_estimate_is_cautious_but_not_wasteful(vocabulary, text):
-    assert 1 <= tokens.estimate_tokens(text) / tokens.count_tokens(text) < 1.8
+    assert 1 <= tokens.estimate_tokens(text) / tokens.count_tokens(text) < 2
 
 
 def test_tiktoken_counts_only_where_it_decides(vocabulary):

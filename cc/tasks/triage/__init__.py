@@ -1,0 +1,1 @@
+"""`cc triage`: a verdict for each distinct failure in many logs."""

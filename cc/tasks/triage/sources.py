@@ -1,0 +1,65 @@
+"""Finds the logs behind the paths that were given: files, folders, `.gz` files and a CI run's `.zip`."""
+
+import gzip
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, NamedTuple, cast
+
+from cc.context.spool import Spool
+from cc.core.errors import Error
+from cc.core.user import User
+
+MAX_LOGS = 10_000
+_GZIP = b"\x1f\x8b"
+
+
+class Source(NamedTuple):
+    name: str
+    open: Callable[[], IO[bytes]]
+
+    def read(self) -> Spool:
+        """Raises `Error` if the log cannot be read."""
+        try:
+            with self.open() as raw:
+                stream = cast(io.BufferedReader, raw)
+                packed = stream.peek(2).startswith(_GZIP)
+                return Spool.read(cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream, self.name)
+        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+            raise Error(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def find_sources(path: str, user: User) -> Iterator[Source]:
+    if os.path.isdir(path):
+        for folder, folders, files in os.walk(path):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for name in sorted(files):
+                if os.path.isfile(file := os.path.join(folder, name)) and not name.startswith("."):
+                    yield from find_sources(file, user)
+    elif archive := _as_archive(path):
+        yield from _members(archive, path, user)
+    else:
+        yield Source(path, partial(open, path, "rb"))
+
+
+def _as_archive(path: str) -> zipfile.ZipFile | None:
+    """None for a damaged archive too, which is then reported as a log that cannot be read."""
+    try:
+        return zipfile.ZipFile(path) if os.path.isfile(path) else None
+    except (OSError, zipfile.BadZipFile):
+        return None
+
+
+def _members(archive: zipfile.ZipFile, path: str, user: User) -> Iterator[Source]:
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    # GitHub has each job's log twice: whole, as 0_build.txt, and step by step, in the folder build/.
+    names = (member.filename for member in members)
+    jobs = {name.partition("_")[2].removesuffix(".txt") for name in names if "/" not in name} - {""}
+    wanted = [member for member in members if member.filename.rpartition("/")[0] not in jobs]
+    if len(wanted) < len(members):
+        user.note(f"{path}: skipped {len(members) - len(wanted)} step logs that the job logs contain")
+    for member in wanted:
+        yield Source(f"{path}:{member.filename}", partial(archive.open, member))

@@ -1,0 +1,61 @@
+"""Asks the model about one failure, and checks the lines that it cites."""
+
+from typing import Any, NamedTuple
+
+from cc.base.prompts import render_prompt
+from cc.context.logs.condense import condense
+from cc.context.spool import Spool
+from cc.context.tokens import measure
+from cc.core.excerpt import Excerpt, Part
+from cc.tasks.prompt import Prompt
+from cc.tasks.session import Session
+from cc.tasks.structured import converse_structured
+
+CATEGORIES = ("code", "test", "flaky", "dependency", "infrastructure", "unknown")
+MAX_EVIDENCE = 8
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "cause": {"type": "string"},
+        "evidence": {"type": "array", "items": {"type": "integer"}},
+        "category": {"type": "string", "enum": list(CATEGORIES)},
+        "next_step": {"type": "string"},
+        "retry": {"type": "boolean"},
+    },
+    "required": ["cause", "evidence", "category", "next_step", "retry"],
+    "additionalProperties": False,
+}
+
+
+class Verdict(NamedTuple):
+    category: str
+    cause: str
+    next_step: str
+    retry: bool
+    evidence: tuple[int, ...]  # lines that the model was shown
+
+
+def judge(session: Session, log: Spool) -> Verdict:
+    part = Part(log.name, lambda tokens: _numbered(session, log, tokens))
+    prompt = Prompt(render_prompt("triage"), render_prompt("triage_question"), (part,), schema=SCHEMA)
+    reply: dict[str, Any]
+    reply, exchange = converse_structured(session, prompt)
+    (section,) = exchange.assembly.sections
+    shown = section.excerpt.kept if section.excerpt else ()
+    cited = set(map(int, reply["evidence"]))
+    real = sorted(number for number in cited if any(first <= number <= last for first, last in shown))
+    if len(real) < len(cited):
+        session.user.warn(f"{log.name}: dropped {len(cited) - len(real)} cited line(s) that the model was not shown")
+    cause, next_step = (" ".join(session.redactor.redact(reply[key]).split()) for key in ("cause", "next_step"))
+    return Verdict(reply["category"], cause, next_step, reply["retry"], tuple(real[:MAX_EVIDENCE]))
+
+
+def _numbered(session: Session, log: Spool, tokens: int) -> Excerpt:
+    """The excerpt with each line's number before it, so that the model can cite lines."""
+    room = tokens
+    while True:
+        room = room * 4 // 5
+        excerpt = condense(log, session.redactor, tokens=room)
+        text = "".join(f"{number}| {line}\n" if number else "...\n" for number, line in excerpt.numbered_lines())
+        if measure(text, tokens) <= tokens or room < 20:
+            return excerpt._replace(text=text)
