@@ -31,7 +31,7 @@ def piped_change(project: Project, stream: IO[bytes], name: str) -> Diff:
     diff = read_diff(stream, name)
     for file in diff.files:
         if file.status != "deleted":
-            file.path = _locate(project, file.path)
+            file.path = _locate(project, file)
     return _classified(project, diff)
 
 
@@ -101,13 +101,13 @@ def _ask_git(project: Project, *arguments: str) -> Diff:
     return _classified(project, diff)
 
 
-def _locate(project: Project, path: str) -> str:
+def _locate(project: Project, file: FileDiff) -> str:
     """git's paths start at the root. Those of `git diff --relative` and `diff -u` start at the current folder."""
-    for folder in (project.root, project.cwd):
-        location = os.path.normpath(os.path.join(folder, path))
+    for folder in (project.root, project.cwd) if file.mode else (project.cwd, project.root):
+        location = os.path.normpath(os.path.join(folder, file.path))
         if os.path.lexists(location) and location.startswith(os.path.join(project.root, "")):
             return os.path.relpath(location, project.root)
-    return path
+    return file.path
 
 
 def _classified(project: Project, diff: Diff) -> Diff:

@@ -62,6 +62,13 @@ def test_what_is_sent(open_session, server, repository, snapshot):
     assert server.requests[0].text == snapshot
 
 
+def test_a_subject_copied_from_the_log_is_asked_for_again(open_session, server, repository):
+    git(repository, "commit", "--allow-empty", "--only", "-m", "Round up")
+    server.script("pay: round up.", "Charge once")
+    assert write(open_session("commit")) == "Charge once\n"
+    assert ["Round up" in request.text for request in server.requests] == [True, False]
+
+
 def test_a_small_model_gets_one_short_turn(open_session, server, repository):
     write_files(repository, {"big.py": "".join(f"x{n} = {n}\n" for n in range(5000))})
     git(repository, "add", "big.py")

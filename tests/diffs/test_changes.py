@@ -73,6 +73,14 @@ def test_paths_of_a_diff_made_in_a_subfolder_start_at_the_root(project):
     assert paths(piped_change(Project(project / "sub"), piped, "stdin")) == ["sub/a.py"]
 
 
+def test_a_name_that_the_root_also_has_is_read_as_its_maker_meant_it(project):
+    make_repository(project, {"a.py": "1\n", "sub/a.py": "1\n"})
+    write_files(project, {"a.py": "2\n"})
+    by_diff = "--- a.py.orig\n+++ a.py\n@@ -1 +1 @@\n-0\n+1\n"
+    for text, path in ((git(project / "sub", "diff"), "a.py"), (by_diff, "sub/a.py")):
+        assert paths(piped_change(Project(project / "sub"), io.BytesIO(text.encode()), "stdin")) == [path]
+
+
 def test_secret_ignored_and_generated_files_are_only_named(project):
     rules = {".ccignore": "/private/\n", ".gitattributes": "api.py linguist-generated\n"}
     make_repository(project, rules | {"prod.env": "hidden " + NUMBERS})

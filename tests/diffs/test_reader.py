@@ -136,6 +136,10 @@ def test_escapes_in_the_content_of_an_uncoloured_diff_are_kept():
     assert changes(read(SIMPLE.replace(b"TWO", b"\x1b[31mred")))[1] == ("+", 2, "\x1b[31mred")
 
 
+def test_spaces_after_a_header_are_no_part_of_the_name():
+    assert list(summary(read(SIMPLE.replace(b"\n", b"  \n")))) == ["x.py"]
+
+
 def test_a_diff_may_lack_its_final_newline():
     assert changes(read(b"--- a\n+++ b\n@@ -1 +1 @@\n-x\n+y")) == [("-", 1, "x"), ("+", 1, "y")]
 

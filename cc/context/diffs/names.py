@@ -18,7 +18,7 @@ def unquote(name: bytes) -> str:
 
 def marker_name(rest: bytes) -> str:
     """The name on a `---` or `+++` line. `diff -N` dates a missing file to the epoch."""
-    name, _, date = rest.partition(b"\t")
+    name, _, date = rest.rstrip(b" ").partition(b"\t")  # A name that ends in a space is followed by a tab.
     is_epoch = date and re.match(rb"(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)? ", date)
     return NO_FILE if is_epoch else unquote(name)
 

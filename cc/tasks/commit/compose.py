@@ -8,7 +8,7 @@ from cc.base.git import try_git
 from cc.base.prompts import render_prompt
 from cc.context.diffs.model import Diff, one_line
 from cc.context.diffs.secrets import added_secrets
-from cc.core.excerpt import Priority
+from cc.core.excerpt import Part, Priority
 from cc.tasks.changes import background_part, diff_part, some_names
 from cc.tasks.commit.habits import Habits, learn_habits
 from cc.tasks.commit.message import WIDTH, Draft, lay_out, read_reply
@@ -33,15 +33,7 @@ class Commit(NamedTuple):
 def compose(session: Session, commit: Commit) -> str:
     _warn_of_secrets(session, commit.diff)
     habits = learn_habits(session.project.cwd)
-    if session.info.small:
-        # After its first line, a small model only repeats the diff or invents reasons.
-        subject = read_reply(converse(session, _plain_prompt(session, commit, habits)).answer()).subject
-        draft = Draft(subject, commit.hint)
-    else:
-        template = read_template(session)
-        draft = read_reply(converse(session, _full_prompt(session, commit, habits, template)).answer())
-        guidance = {line.strip() for line in template.split("\n") if line.startswith("#")}
-        draft = draft._replace(body="\n".join(line for line in draft.body.split("\n") if line.strip() not in guidance))
+    draft = (_plain_draft if session.info.small else _full_draft)(session, commit, habits)
     subject, _, body = session.strict_redactor.redact(f"{draft.subject}\n{draft.body}").partition("\n")
     body = "\n".join(line for line in body.split("\n") if line not in commit.trailers)
     message = lay_out(Draft(habits.conform(subject), body.strip("\n")))
@@ -58,26 +50,43 @@ def read_template(session: Session) -> str:
         return ""
 
 
-def _full_prompt(session: Session, commit: Commit, habits: Habits, template: str) -> Prompt:
+def _full_draft(session: Session, commit: Commit, habits: Habits) -> Draft:
+    template = read_template(session)
+    diff = diff_part(session, commit.diff)
+    draft = read_reply(converse(session, _full_prompt(session, commit, diff, habits, template)).answer())
+    # A weak model copies an example that concerns the same file.
+    if (others := habits.without(draft.subject)) != habits and not commit.old_message:
+        session.user.note("the subject repeats an earlier commit's; asking once more without that example")
+        prompt = _full_prompt(session, commit, diff, others, template)
+        draft = read_reply(converse(session, prompt, announce=False).answer())
+    guidance = {line.strip() for line in template.split("\n") if line.startswith("#")}
+    return draft._replace(body="\n".join(line for line in draft.body.split("\n") if line.strip() not in guidance))
+
+
+def _full_prompt(session: Session, commit: Commit, diff: Part, habits: Habits, template: str) -> Prompt:
     settings = session.settings
     role = render_prompt("commit", width=WIDTH - len(habits.ticket))
     system = "\n\n".join(filter(None, (role, "\n".join(habits.rules()), *settings.instructions, settings.commit_style)))
     background = {
         "The template, which the message must fill in (lines that begin with # are guidance)": template,
         "The message of the commit before it was amended": commit.old_message,
-        "Recent subjects, whose language and manner to follow": "\n".join(habits.subjects[:_EXAMPLES]),
+        "Subjects of other commits (follow their language and manner, never their content)": "\n".join(
+            habits.subjects[:_EXAMPLES]
+        ),
         "The branch": habits.branch,
     }
     texts = (background_part(session, title, text, Priority.RULES) for title, text in background.items())
-    parts = (diff_part(session, commit.diff), *filter(None, texts))
+    parts = (diff, *filter(None, texts))
     why = render_prompt("commit_hint", hint=commit.hint) if commit.hint else ""
     return Prompt(system, f"{why}\n\nWrite the commit message.".strip(), parts)
 
 
-def _plain_prompt(session: Session, commit: Commit, habits: Habits) -> Prompt:
+def _plain_draft(session: Session, commit: Commit, habits: Habits) -> Draft:
     part = diff_part(session, commit.diff, most_tokens=SMALL_MODEL_TOKENS)
     question = render_prompt("commit_small_conventional" if habits.conventional else "commit_small")
-    return Prompt("", question, (part,), titles=False)
+    reply = converse(session, Prompt("", question, (part,), titles=False)).answer()
+    # After its first line, a small model only repeats the diff or invents reasons.
+    return Draft(read_reply(reply).subject, commit.hint)
 
 
 def _warn_of_secrets(session: Session, diff: Diff) -> None:

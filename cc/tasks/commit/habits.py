@@ -53,6 +53,13 @@ class Habits(NamedTuple):
             words = words.removesuffix(".")
         return self.ticket + (prefix.lower() if self.conventional and "(" not in prefix else prefix) + words
 
+    def without(self, subject: str) -> "Habits":
+        """Without the subjects that have the same words as this one."""
+        words = _split(subject)[1].lower().rstrip(".")
+        return self._replace(
+            subjects=tuple(old for old in self.subjects if _split(old)[1].lower().rstrip(".") != words)
+        )
+
     def _uses(self, prefix: str) -> bool:
         return any(subject.startswith(prefix) for subject in self.subjects)
 
