@@ -1,0 +1,65 @@
+"""A review as text, JSON or GitHub annotations."""
+
+import os
+import textwrap
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from cc.cli.reports.github import annotation
+from cc.context.diffs.model import one_line
+from cc.tasks.review.findings import Finding, Review, Severity
+from cc.workspace.project import Project
+
+_GITHUB_LEVELS: dict[Severity, Literal["error", "warning", "notice"]] = {
+    Severity.ERROR: "error",
+    Severity.WARNING: "warning",
+    Severity.NOTE: "notice",
+}
+
+
+def as_text(finding: Finding, project: Project, *, detailed: bool) -> str:
+    """One line that an editor can jump to from the current folder. With `detailed`, indented lines follow it."""
+    path = one_line(os.path.relpath(project.root / finding.path, project.cwd))
+    summary = message(finding._replace(fix=None) if detailed else finding)
+    line = f"{path}:{finding.line}: {finding.severity}: {' '.join(summary.split())}"
+    if not detailed:
+        return line
+    fix = [textwrap.indent(f"Fix: {finding.fix}", "    ")] if finding.fix else []
+    return "\n".join((line, textwrap.indent(finding.quote, "    | "), *fix))
+
+
+def as_json(review: Review) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "complete": not review.failed,
+        "findings": [finding._asdict() for finding in review.findings],
+        "dropped": review.dropped,
+        "reviewed": review.reviewed,
+        "skipped": [entry._asdict() for entry in review.skipped],
+        "failed": [entry._asdict() for entry in review.failed],
+    }
+
+
+def as_annotations(review: Review) -> Iterator[str]:
+    for path, reason in review.failed:
+        yield annotation("error", f"Could not review {reason}", title="cc review", file=path)
+    for finding in review.findings:
+        level = _GITHUB_LEVELS[finding.severity]
+        yield annotation(level, message(finding), title="cc review", file=finding.path, line=finding.line)
+
+
+def message(finding: Finding) -> str:
+    cited = f" (see {finding.convention})" if finding.convention else ""
+    return finding.explanation + cited + (f"\nFix: {finding.fix}" if finding.fix else "")
+
+
+def summary(review: Review) -> str:
+    severities = [finding.severity for finding in review.findings]
+    counts = [_counted(severities.count(severity), severity) for severity in Severity if severity in severities]
+    found = f"{', '.join(counts) or 'no findings'} in {_counted(len(review.reviewed), 'file')}"
+    dropped = f"; dropped {_counted(review.dropped, 'finding')} that quoted code which is not in the file"
+    return (found if review.reviewed or counts else "no file was reviewed") + (dropped if review.dropped else "")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

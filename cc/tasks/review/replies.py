@@ -1,0 +1,82 @@
+"""The form of the model's reply, and the check of each finding in it against the real file."""
+
+import os
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from cc.context.diffs.secrets import redact_lines
+from cc.core.errors import ToolError
+from cc.tasks.review.findings import Finding, Severity
+from cc.tasks.review.quotes import find_quote
+from cc.tasks.review.source import Source, whole_source
+from cc.tasks.session import Session
+
+_TEXT = {"type": "string"}
+_OPTIONAL_TEXT = {"type": ["string", "null"]}
+_FINDING = {
+    "type": "object",
+    "properties": {
+        "path": _TEXT,
+        "line": {"type": "integer"},
+        "quote": _TEXT,
+        "explanation": _TEXT,
+        "severity": {"type": "string", "enum": [severity.value for severity in Severity]},
+        "fix": _OPTIONAL_TEXT,
+        "convention": _OPTIONAL_TEXT,
+    },
+    "required": ["path", "line", "quote", "explanation", "severity"],
+}
+_QUOTE_CHARS = 2000
+
+
+def reply_schema(*, small: bool) -> dict[str, Any]:
+    # A small model repeats its first finding until the schema stops it.
+    findings = {"type": "array", "items": _FINDING, **({"maxItems": 3} if small else {})}
+    return {"type": "object", "properties": {"findings": findings}, "required": ["findings"]}
+
+
+def check_claim(
+    session: Session, claim: Mapping[str, Any], sources: Sequence[Source], citations: Collection[str]
+) -> Finding | None:
+    """None if the quote is nowhere in the file. A citation counts only if the model was shown it."""
+    # --no-redact is about what is sent. A report is read by many, and often kept.
+    redactor = session.strict_redactor
+    for source in _named(session, claim["path"].strip(), sources):
+        if place := find_quote(source, claim["quote"], int(claim["line"])):
+            safe = (
+                source.safe if session.settings.redact else redact_lines([line.text for line in source.lines], redactor)
+            )
+            quote = textwrap.dedent("\n".join(safe[index] for index in place.indexes))
+            explanation, quote, fix = (
+                redactor.redact(text).strip("\n").rstrip()
+                for text in (claim["explanation"], quote, claim.get("fix") or "")
+            )
+            convention = _cited(claim.get("convention") or "", citations)
+            severity = Severity(claim["severity"])
+            return Finding(
+                source.path, place.line, severity, explanation, quote[:_QUOTE_CHARS], fix or None, convention
+            )
+    return None
+
+
+def _named(session: Session, path: str, sources: Sequence[Source]) -> list[Source]:
+    """A file under review, one that the model looked up, or one whose folders it got wrong."""
+    path = os.path.normpath(path)
+    if exact := [source for source in sources if source.path == path]:
+        return exact
+    near = [source for source in sources if _ends_alike(source.path, path)]
+    with suppress(ToolError):
+        return [whole_source(session.project, session.project.resolve(path), session.redactor), *near]
+    return near
+
+
+def _ends_alike(one: str, other: str) -> bool:
+    return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
+
+
+def _cited(claimed: str, citations: Collection[str]) -> str | None:
+    exact = [citation for citation in citations if citation in claimed]
+    same_file = [citation for citation in citations if citation.rpartition(":")[0] in claimed]
+    return max(exact, key=len, default=None) or next(iter(same_file), None)

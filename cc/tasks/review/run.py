@@ -1,0 +1,82 @@
+"""Reviews a scope page by page, a few pages at a time."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cc.core.errors import ContextOverflow, Error, ToolsUnsupported
+from cc.tasks.changes import some_names
+from cc.tasks.parallel import run_each
+from cc.tasks.prompt import Prompt
+from cc.tasks.review.findings import Review, Unreviewed, merge_duplicates
+from cc.tasks.review.plan import Job, plan
+from cc.tasks.review.replies import check_claim
+from cc.tasks.review.scope import Scope
+from cc.tasks.session import Session
+from cc.tasks.structured import converse_structured
+from cc.tools.gate import Gate
+
+Claims = list[dict[str, Any]]  # findings as the model gave them
+
+
+class Outcome(NamedTuple):
+    review: Review
+    error: Error | None  # why some of it could not be reviewed
+
+
+def run_review(session: Session, scope: Scope) -> Outcome:
+    """Raises the error if no page at all could be reviewed."""
+    _tell_skipped(session, scope.skipped)
+    if not scope.sources:
+        return Outcome(Review([], [], scope.skipped, [], 0), None)
+    jobs, gate = plan(session, scope)
+    if len(jobs) > 1:
+        session.user.note(f"reviewing in {len(jobs):,} parts, {min(len(jobs), session.settings.jobs)} at a time")
+    results = run_each(session, "reviewing", lambda job: _ask(session, job.prompt, gate), jobs)
+    errors = [result for result in results if isinstance(result, Error)]
+    if len(errors) == len(jobs):
+        raise _could_not_review("could not review", errors[0])
+    review = _gathered(session, scope, list(zip(jobs, results, strict=True)))
+    if not errors:
+        return Outcome(review, None)
+    names = some_names(list(dict.fromkeys(path for path, _ in review.failed)))
+    what = f"could not review {len(errors)} of {len(jobs)} parts ({names})"
+    return Outcome(review, _could_not_review(what, errors[0]))
+
+
+def _gathered(session: Session, scope: Scope, results: Sequence[tuple[Job, Claims | Error]]) -> Review:
+    checked, failed = [], []
+    for job, result in results:
+        if isinstance(result, Error):
+            why = session.strict_redactor.redact(str(result))
+            failed += [
+                Unreviewed(file.path, f"lines {rows[0].number} to {rows[-1].number}: {why}") for file, rows in job.page
+            ]
+        else:
+            checked += [check_claim(session, claim, scope.sources, job.citations) for claim in result]
+    unfinished = {path for path, _ in failed}
+    reviewed = list(dict.fromkeys(source.path for source in scope.sources if source.path not in unfinished))
+    return Review(merge_duplicates(filter(None, checked)), reviewed, scope.skipped, failed, checked.count(None))
+
+
+def _ask(session: Session, prompt: Prompt, gate: Gate | None) -> Claims:
+    try:
+        reply = converse_structured(session, prompt, gate).value
+    except ToolsUnsupported:
+        session.user.note(f"{session.info.name} does not support tools, so it reviews without them")
+        reply = converse_structured(session, prompt, announce=False).value
+    return list(reply["findings"])
+
+
+def _could_not_review(what: str, cause: Error) -> Error:
+    cure = " Lower --budget to review in smaller parts." if isinstance(cause, ContextOverflow) else ""
+    error = Error(f"{what}: {cause}{cure}")
+    error.exit_code = cause.exit_code
+    return error
+
+
+def _tell_skipped(session: Session, skipped: Sequence[Unreviewed]) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in skipped:
+        by_reason.setdefault(reason, []).append(path)
+    for reason, paths in by_reason.items():
+        session.user.note(f"not reviewed ({reason}): {some_names(paths)}")

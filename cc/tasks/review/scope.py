@@ -1,0 +1,106 @@
+"""Which files are reviewed, and why the others are not."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cc.context.diffs.model import SUBMODULE_MODE, Diff, FileDiff
+from cc.context.diffs.noise import noise_kind
+from cc.core.errors import Error, ToolError
+from cc.tasks.changes import fork_point, staged_change, untracked_files, working_change
+from cc.tasks.review.findings import Unreviewed
+from cc.tasks.review.source import Source, changed_source, whole_source
+from cc.tasks.session import Session
+from cc.workspace.project import Project
+
+MAX_BYTES = 10_000_000
+MAX_DELETED_LINES = 200
+
+
+class Scope(NamedTuple):
+    sources: list[Source]
+    skipped: list[Unreviewed]
+    diff: Diff | None = None
+
+
+def scope_of_change(session: Session, diff: Diff) -> Scope:
+    skipped = [Unreviewed(file.path, reason) for file in diff.files if (reason := _reason_to_skip(file))]
+    files = [file for file in diff.files if not _reason_to_skip(file)]
+    _check_size(sum(file.size for file in files))
+    return Scope([changed_source(session.project, file, session.redactor) for file in files], skipped, diff)
+
+
+def scope_of_repository(session: Session, paths: Sequence[str], *, staged: bool, base: str | None) -> Scope:
+    """What is staged, or else what has changed since the branch left `base`, or since its last commit."""
+    project = session.project
+    if staged:
+        diff, untracked = staged_change(project, paths), []
+    else:
+        diff = working_change(project, paths, since="" if base is None else fork_point(project, base))
+        untracked = untracked_files(project, paths)
+    if not diff.files:
+        state = "nothing is staged" if staged else f"no tracked file has changed since {base or 'the last commit'}"
+        raise Error(f"nothing to review: {state}{' in those paths' if paths else ''}.")
+    scope = scope_of_change(session, diff)
+    scope.skipped.extend(Unreviewed(path, "not tracked by git") for path in untracked)
+    return scope
+
+
+def scope_of_files(session: Session, paths: Sequence[str]) -> Scope:
+    """A folder stands for the files below it."""
+    project = session.project
+    scope = Scope([], [])
+    size = 0
+    for path, noise in {path: noise for given in paths for path, noise in _files(project, given).items()}.items():
+        try:
+            if reason := project.withholds(path) or noise:
+                raise ToolError(reason)
+            source = whole_source(project, project.resolve(path), session.redactor)
+        except ToolError as error:
+            scope.skipped.append(Unreviewed(path, str(error).rstrip(".")))
+            continue
+        _check_size(size := size + len(source.text))
+        if source.text.strip():
+            scope.sources.append(source)
+        else:
+            scope.skipped.append(Unreviewed(path, "empty"))
+    if not scope.sources:
+        why = "{} was skipped ({})".format(*scope.skipped[0]) if scope.skipped else "there are no files"
+        raise Error(f"nothing to review: {why}.")
+    return scope
+
+
+def _files(project: Project, given: str) -> dict[str, str]:
+    """Paths from the root, each with what makes it noise. A file that was named is wanted, whatever it is."""
+    location = os.path.normpath(project.cwd / given)
+    if not os.path.exists(location):
+        raise Error(f"{given} does not exist. To review what has changed since a commit, use --base REF.")
+    path = project.confine(location)
+    if not os.path.isdir(location):
+        return {path: ""}
+    listing = project.source_files(path)
+    if not listing.complete:
+        raise Error(f"{given} holds too many files to review. Name a folder below it.")
+    return {name: noise_kind(FileDiff(name)) for name in listing.paths}
+
+
+def _reason_to_skip(file: FileDiff) -> str:
+    if reason := file.withheld or file.noise:
+        return reason
+    if file.binary:
+        return "binary"
+    if file.mode == SUBMODULE_MODE:
+        return "submodule"
+    if not file.hunks:
+        return "no line changed" if file.status == "modified" else f"{file.status}, with no lines to show"
+    if file.status == "deleted" and file.removed > MAX_DELETED_LINES:
+        return f"deleted, and longer than {MAX_DELETED_LINES} lines"
+    return ""
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Error(
+            f"there is more than {MAX_BYTES // 1_000_000} MB to review, which is the limit. "
+            "Name fewer paths, or mark generated files as linguist-generated in .gitattributes."
+        )
