@@ -11,6 +11,7 @@ from cc.providers.endpoint import Endpoint
 
 MAX_QUOTED_CHARS = 300
 
+_ABSENT = (404, 405, 501)
 _BUSY = (408, 409, 429, 502, 503, 504, 529)
 _NO_CREDIT = r"insufficient_(quota|balance)|credit.balance|spend_limit|billing_(error|hard_limit)|insufficient credit"
 _OVERFLOW = (
@@ -78,10 +79,15 @@ def explain(failure: Reported, endpoint: Endpoint, request: Request | None) -> M
     if _is_passing(failure, status, everything):
         delay = re.search(r'"retrydelay": "(\d+)', everything)  # Gemini's Retry-After
         return Passing(cause, wait=float(delay[1]) if delay else failure.wait)
-    if status == 404:
-        cure = f"ollama pull {endpoint.model}" if endpoint.format == "ollama" else "cc models"
-        return NotFound(f"{cause}. Check the address ({shown(endpoint.base_url)}) and the model's name: {cure}")
-    return ModelError(f"{cause}.")
+    return NotFound(f"{cause}. {_where_to_look(endpoint)}") if status in _ABSENT else ModelError(f"{cause}.")
+
+
+def _where_to_look(endpoint: Endpoint) -> str:
+    address = shown(endpoint.base_url)
+    if endpoint.format == "chat" and address.count("/") == 2:
+        address += "; most end in /v1"
+    cure = f"ollama pull {endpoint.model}" if endpoint.format == "ollama" else "cc models"
+    return f"Check the address ({address}) and the model's name: {cure}"
 
 
 def _refusal(cause: str, status: int, everything: str, request: Request | None) -> ModelError | None:
@@ -108,7 +114,9 @@ def _refusal(cause: str, status: int, everything: str, request: Request | None) 
 def _is_passing(failure: Reported, status: int, everything: str) -> bool:
     if failure.retry is not None:
         return failure.retry
-    return status in _BUSY or status >= 500 or (not status and bool(re.search(_PASSING, everything)))
+    if not status:
+        return bool(re.search(_PASSING, everything))
+    return status in _BUSY or (status >= 500 and status not in _ABSENT)
 
 
 def _innermost(body: Any) -> dict[str, Any]:

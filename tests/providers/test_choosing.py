@@ -184,6 +184,8 @@ def test_only_loopback_is_this_machine():
     [
         ("openai-compatible/m", json_reply({"data": [{"id": "m"}]}), True, "m at http"),
         ("openai-compatible/m", fail(404), True, "lists no models"),
+        ("openai-compatible/m", fail(501), True, "lists no models"),
+        ("openai-compatible/m", json_reply({"status": "ok"}), True, "does not list this name"),
         ("openai-compatible/m", fail(401), False, "Check the key"),
         ("ollama/m", json_reply({"models": [{"name": "m:latest"}]}), True, "m at http"),
         ("ollama/m", json_reply({"models": []}), False, "ollama pull m"),

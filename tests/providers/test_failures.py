@@ -154,6 +154,12 @@ def test_a_server_that_is_down_is_named_after_the_retries(open_model, closed_por
     assert len(waits) == 2
 
 
+def test_an_address_without_its_path_gets_a_hint(open_model, server):
+    server.script(fail(404))
+    with pytest.raises(ModelError, match="most end in /v1"):
+        final(open_model(base_url=server.origin))
+
+
 def test_a_redirect_is_not_followed(open_model, server, bare_server):
     server.script(Raw([], 307, {"Location": bare_server.url}))
     with pytest.raises(ModelError, match="follows no redirect"):

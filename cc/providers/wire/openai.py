@@ -12,7 +12,7 @@ from cc.providers.wire import Fetch, Wire
 
 class OpenAIWire(Wire):
     def models(self, fetch: Fetch) -> list[ModelInfo]:
-        listed = fetch(self.endpoint.url("/models"), None)["data"] or []
+        listed = fetch(self.endpoint.url("/models"), None).get("data") or []
         return [self.listed(model["id"], _listed_window(model)) for model in listed]
 
     def describe(self, fetch: Fetch) -> ModelInfo:
