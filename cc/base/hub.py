@@ -86,7 +86,7 @@ def require_room(folder: Path, size: int, purpose: str) -> None:
 
 
 def describe_size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.{int(size < 1e7)}f} MB"
 
 
 def download(name: str, files: Sequence[str], folder: Path, settings: Settings, user: User) -> None:

@@ -39,6 +39,7 @@ TEMPLATE """{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 """
 PARAMETER stop <|im_end|>
 PARAMETER temperature 0
+PARAMETER repeat_penalty 1.3
 PARAMETER num_thread 1
 '''
 # The cache answers if it has the files, so only a first run needs the network.

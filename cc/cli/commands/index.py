@@ -26,7 +26,7 @@ def index(
     limit: Annotated[int, Option("-n", "--limit", metavar="N", min=1, max=1000, help="Show this many.")] = 5,
     clear: Annotated[bool, Option("--clear", help="Delete this project's index.")] = False,
 ) -> None:
-    """Index the project's docs, conventions and code, for review, ask and fix to search.
+    """Index the project's docs, conventions and code.
 
     \b
     Examples:
@@ -55,10 +55,10 @@ def _update(session: Session, console: Console, paths: Sequence[str]) -> None:
     if console.as_json:
         console.print_json({"version": 1, "index": str(index_path(project)), **report._asdict()})
     else:
-        vectors = "keywords only" if report.embedded is None else f"{report.embedded:,} passages embedded"
+        vectors = "keywords only" if report.embedded is None else f"{report.embedded:,} newly embedded"
         console.note(
-            f"the index has {report.chunks:,} passages of {report.files:,} files "
-            f"({report.updated:,} files read, {report.removed:,} removed, {vectors})"
+            f"indexed files: {report.files:,} ({report.updated:,} read, {report.removed:,} removed); "
+            f"passages: {report.passages:,} ({vectors})"
         )
 
 

@@ -50,7 +50,7 @@ def _under_headings(path: str, lines: Sequence[str]) -> list[Trail]:
             level, title = headings[index]
             above = {**{outer: name for outer, name in above.items() if outer < level}, level: title[:_MAX_TITLE_CHARS]}
             bare = index if bare is None else bare
-        elif bare is not None and line.strip() and not _is_rule(line):
+        elif bare is not None and _has_words(line):
             trails[bare:] = [trails[-1]] * (index - bare)
             bare = None
         trails.append(tuple(above.values()))
@@ -60,37 +60,41 @@ def _under_headings(path: str, lines: Sequence[str]) -> list[Trail]:
 def _headings(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """The index, level and title of each."""
     marker = "=" if path.endswith((".adoc", ".asciidoc")) else "#"
-    # Where a heading is underlined, each new kind of rule is one level deeper.
+    is_rst = path.endswith(".rst")
+    # Where headings are underlined, each new kind of rule is one level deeper.
     rules = ["=", "-"] if path.endswith(_MARKDOWN) else []
-    for index in _outside_code(lines, fences="`~" if path.endswith(_MARKDOWN) else "`"):
-        line, below = lines[index], lines[index + 1] if index + 1 < len(lines) else ""
-        if marked := re.match(rf" {{0,3}}({marker}{{1,6}})[ \t]+(\S.*)", line):
-            yield index, len(marked[1]), marked[2].rstrip(f"{marker} \t")
-        elif marker == "#" and line.strip() and not _is_rule(line) and _is_rule(below):
-            if index and lines[index - 1].strip() and not _is_rule(lines[index - 1]):
-                continue
+    padded = ["", *lines, ""]
+    for index in range(len(lines)) if is_rst else _outside_code(lines):
+        above, line, below = padded[index : index + 3]
+        if not is_rst and (marked := re.match(rf" {{0,3}}({marker}{{1,6}})[ \t]+(\S.{{0,500}})", line)):
+            yield index, len(marked[1]), re.sub(rf"\s{marker}+$", "", marked[2].rstrip()).rstrip()
+        elif _has_words(line) and not _has_words(above) and _is_rule(below) and (is_rst or below[0] in "=-"):
             if below[0] not in rules:
                 rules.append(below[0])
             yield index, rules.index(below[0]) + 1, line.strip()
 
 
-def _outside_code(lines: Sequence[str], fences: str) -> Iterator[int]:
+def _outside_code(lines: Sequence[str]) -> Iterator[int]:
     """The lines that are neither in a fence nor in front matter."""
     closing = ""
-    for index, line in enumerate(lines):
+    for index, line in enumerate(map(str.strip, lines)):
         if closing:
-            closing = "" if line.strip().startswith(closing) and not line.strip().strip(closing[0]) else closing
-        elif index == 0 and line.rstrip() == "---":
-            closing = "---"
-        elif fence := re.match(rf"\s*(([{fences}])\2{{2,}}+)[^`]*$", line):
+            closing = "" if line.startswith(closing) and not line.strip(closing[0]) else closing
+        elif index == 0 and line == "---" and "---" in map(str.strip, lines[1:]):
+            closing = line
+        elif fence := re.fullmatch(r"(```++|~~~++)[^`]*", line):
             closing = fence[1]
         else:
             yield index
 
 
+def _has_words(line: str) -> bool:
+    return bool(line.strip()) and not _is_rule(line)
+
+
 def _is_rule(line: str) -> bool:
     line = line.rstrip()
-    return len(line) >= 3 and line[0] in '=-^~*+"#' and not line.strip(line[0])
+    return len(line) >= 3 and line[0] in '=-^~*+"#`' and not line.strip(line[0])
 
 
 def _under_definitions(path: str, text: str, lines: Sequence[str]) -> list[Trail]:

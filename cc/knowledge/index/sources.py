@@ -10,8 +10,7 @@ from pathlib import Path
 
 from cc.base.settings.schema import Settings
 from cc.context.cleaning import decode
-from cc.context.redaction import PLACEHOLDER, Redactor
-from cc.context.secret_finder import environment_secrets
+from cc.context.redaction import PLACEHOLDER, redactor_for
 from cc.core.errors import ToolError
 from cc.knowledge.index.chunks import cut
 from cc.knowledge.index.store import Entry
@@ -29,7 +28,7 @@ _HIDDEN = "[REDACTED:secret#0]"
 class Sources:
     def __init__(self, project: Project, settings: Settings) -> None:
         self._project = project
-        self._redactor = Redactor(environment_secrets(os.environ), settings.redact_patterns)
+        self._redactor = redactor_for(settings)
         # With other patterns to redact, every file counts as changed.
         self._salt = hashlib.sha256(repr(settings.redact_patterns).encode()).hexdigest()[:8]
         self.skipped: dict[str, list[str]] = defaultdict(list)  # by reason

@@ -19,7 +19,7 @@ _NAMES_SHOWN = 3
 
 class Report(NamedTuple):
     files: int
-    chunks: int
+    passages: int
     updated: int
     removed: int
     embedded: int | None  # None if there are keywords only
