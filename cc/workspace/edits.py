@@ -96,7 +96,7 @@ def _with_foreign_bytes(edited: str, original: str) -> str:
             raise ToolError("the file is not UTF-8, and this edit would lose characters. Edit only around them.")
         return meant.pop()
 
-    words = set(re.findall("[\\w\ufffd\udc80-\udcff]+", original))
+    words: set[str] = set(re.findall("[\\w\ufffd\udc80-\udcff]+", original))
     return re.sub("\\w*\ufffd[\\w\ufffd]*", restore, edited)
 
 

@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Argument
+
+from cc.cli import options
+from cc.cli.console import Console
+from cc.cli.fixing import Check, Plan, TakesCheck, carry_out, read_order
+from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.core.errors import Error
+from cc.tasks.fix.engine import Order
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+@app.command(cls=TakesCheck)
+@takes(*MODEL_FLAGS, *TOOL_FLAGS, "json")
+def do(
+    session: Session,
+    console: Console,
+    task: Annotated[list[str] | None, Argument(metavar="TASK [-- CHECK...]", show_default=False)] = None,
+    check: Check = "",
+    files: options.Files = None,
+    plan: Plan = False,
+    no_stdin: options.NoStdin = False,
+) -> None:
+    """Make a patch for a task, prove it with a check, and apply it on a yes.
+
+    \b
+    Examples:
+      cc do "add a --verbose flag" -- pytest
+      cc "rename Parser to Reader" --plan
+    """
+    if not "".join(task or ()).strip("- \t\n"):
+        raise Error('a task is needed, as in: cc do "add a test for parse()" -- pytest')
+    text, inputs = read_order(session, task or [], files or [], check, no_stdin=no_stdin)
+    carry_out(session, console, Order(text, inputs, is_fix=False, check=check, plan=plan))

@@ -1,0 +1,61 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from cc.cli import options
+from cc.cli.console import Console
+from cc.cli.fixing import Check, Plan, TakesCheck, carry_out, read_order
+from cc.cli.inputs import STDIN
+from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.core.errors import Error
+from cc.tasks.fix.engine import Order
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+@app.command(cls=TakesCheck)
+@takes(*MODEL_FLAGS, *TOOL_FLAGS, "json")
+def fix(
+    session: Session,
+    console: Console,
+    hint: Annotated[list[str] | None, Argument(metavar="[HINT] [-- CHECK...]", show_default=False)] = None,
+    check: Check = "",
+    files: options.Files = None,
+    plan: Plan = False,
+    no_stdin: options.NoStdin = False,
+    no_scrollback: options.NoScrollback = False,
+    last: options.Last = None,
+    pane: options.Pane = None,
+) -> None:
+    """Make a patch for a failure, prove it with a check, and apply it on a yes.
+
+    \b
+    Examples:
+      cc fix -- pytest -x
+      cc fix "the parser is at fault" -- 'make && ./run-tests'
+      make 2>&1 | cc fix > fix.patch
+    """
+    text, inputs = read_order(session, hint or [], files or [], check, no_stdin=no_stdin)
+    order = Order(text, inputs, is_fix=True, check=check, plan=plan)
+    if last or pane or (os.isatty(STDIN) and not (no_scrollback or check or any(inputs))):
+        order = _with_last_command(session, order, last, pane)
+    if not (order.text or order.check or any(order.inputs)):
+        raise Error("nothing to fix. Give a check (cc fix -- pytest), or pipe a failure in (make 2>&1 | cc fix).")
+    carry_out(session, console, order)
+
+
+def _with_last_command(session: Session, order: Order, last: int | None, pane: str | None) -> Order:
+    from cc.cli.scrollback import find_scrollback
+
+    inputs, failed = find_scrollback(session, last=last, pane=pane)
+    if failed and failed.line and not order.check and session.user.reachable:
+        folder = Path(os.path.realpath(failed.folder or "."))
+        # It may have been a deployment, so --yes does not answer this.
+        if folder.is_relative_to(session.project.root) and session.user.confirm(
+            "Run this again, as the check?", detail=failed.line, in_person=True
+        ):
+            return order._replace(check=failed.line, cwd=folder)
+    return order._replace(inputs=inputs.plus(order.inputs))

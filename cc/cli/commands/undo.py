@@ -1,0 +1,57 @@
+from datetime import datetime
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from cc.cli.console import Console
+from cc.cli.options import new_app, takes
+from cc.cli.patches import file_reports, print_patch
+from cc.tasks import undo as task
+from cc.tasks.fix.delivery import summary
+from cc.tasks.session import Session
+from cc.workspace.journal import Entry
+
+app = new_app()
+
+
+@app.command()
+@takes("yes", "json", "quiet")
+def undo(
+    session: Session,
+    console: Console,
+    number: Annotated[int | None, Argument(metavar="[NUMBER]", min=1, show_default=False)] = None,
+    listing: Annotated[bool, Option("-l", "--list", help="List the changes that can be undone.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the patch that would undo it.")] = False,
+) -> None:
+    """Take back the last change that cc applied to this project, or an earlier one.
+
+    \b
+    Examples:
+      cc undo
+      cc undo --list
+      cc undo 3 --yes
+    """
+    if listing:
+        entries = task.history(session)
+        _list(console, entries)
+    elif dry_run:
+        entries = [task.find(session, number)]
+        if not console.as_json:
+            print_patch(session, console, task.reverse(entries[0]))
+    else:
+        entries = [entry] if (entry := task.undo(session, number)) else []
+    if console.as_json:
+        console.print_json({"version": 1, "undone": not (listing or dry_run), "changes": list(map(_report, entries))})
+
+
+def _list(console: Console, entries: list[Entry]) -> None:
+    if not entries:
+        console.note("there is nothing to undo in this project")
+    for entry in () if console.as_json else entries:
+        time = datetime.fromisoformat(entry.time).astimezone()
+        paths = ", ".join(change.path for change in entry.changes)
+        console.print(f"{entry.number:>3}  {time:%Y-%m-%d %H:%M}  {entry.title}  ({summary(entry.changes)}: {paths})")
+
+
+def _report(entry: Entry) -> dict[str, Any]:
+    return {"number": entry.number, "time": entry.time, "title": entry.title, "files": file_reports(entry.changes)}

@@ -1,0 +1,133 @@
+"""What `cc fix` and `cc do` share: the check after `--`, and how a job ends."""
+
+import base64
+import shlex
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from cc.cli.console import Console
+from cc.cli.inputs import read_files, read_stdin, stdin_is_piped
+from cc.cli.patches import file_reports, offer_patch, print_patch, warn_of_secret
+from cc.context.logs.condense import condense_text
+from cc.core.errors import Error, Stopped
+from cc.tasks.fix.delivery import masked_patch, newly_broken, weakened_tests
+from cc.tasks.fix.engine import Attempt, Engine, Order
+from cc.tasks.inputs import Inputs
+from cc.tasks.session import Session
+from cc.workspace.patch import format_patch
+from cc.workspace.trial import Trial
+
+Plan = Annotated[bool, typer.Option("--plan", help="Agree on a plan first, and have the patch reviewed.")]
+Check = Annotated[str, typer.Option("--check", hidden=True)]
+
+_FAILURE_CHARS = 1500
+
+
+class TakesCheck(TyperCommand):
+    """The parser drops `--` without a trace, so what follows it is made into an option first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args:
+            args, words = args[: args.index("--")], args[args.index("--") + 1 :]
+            if not "".join(words).strip():
+                raise Error(f"a check must follow --, as in: cc {self.name} ... -- pytest")
+            args += ["--check", words[0] if len(words) == 1 else shlex.join(words)]
+        return super().parse_args(ctx, args)
+
+
+class Unsolved(Error):
+    exit_code = 1
+
+
+def read_order(
+    session: Session, words: list[str], files: list[str], check: str, *, no_stdin: bool
+) -> tuple[str, Inputs]:
+    """The text and the inputs. With a check, a pipe is read only if `-` asks for it."""
+    inputs = read_files(session, [path for path in files if path != "-"])
+    if "-" in (*words, *files) or (not (check or no_stdin) and stdin_is_piped()):
+        inputs = read_stdin(session).plus(inputs)
+    return " ".join(word for word in words if word != "-").strip(), inputs
+
+
+def carry_out(session: Session, console: Console, order: Order) -> None:
+    engine = Engine(session, order)
+    attempt, trial = engine.run(), engine.workshop.trial
+    if attempt.changes and not console.as_json:
+        print_patch(session, console, attempt.changes)
+    console.show(session.redactor.redact(attempt.explanation))
+    console.show(attempt.review and f"Review: {attempt.review}")
+    concerns = _concerns(session, order, attempt, trial)
+    for concern in concerns:
+        console.warn(concern)
+    applied = False
+    try:
+        applied = _decide(session, console, order, attempt, trial)
+    finally:
+        if console.as_json:
+            console.print_json(_report(session, console, order, attempt) | {"applied": applied, "warnings": concerns})
+
+
+def _concerns(session: Session, order: Order, attempt: Attempt, trial: Trial) -> list[str]:
+    if not attempt.changes or attempt.failure:
+        return []
+    concerns = [f"new since the edits: {problem}" for problem in newly_broken(session, trial)]
+    if (tests := weakened_tests(attempt.changes)) and (order.is_fix or order.check):
+        concerns.append(
+            f"the patch changes or deletes tests, which may be all that makes them pass: {', '.join(tests)}"
+        )
+    if attempt.check is None:
+        concerns.append(f"the patch is unproven: {'the check was not run' if order.check else 'no check was given'}")
+    elif attempt.check.passed and not attempt.proven:
+        concerns.append(
+            "the patch is unproven: the check passed, but with no sandbox it may have used the original tree"
+        )
+    return concerns
+
+
+def _decide(session: Session, console: Console, order: Order, attempt: Attempt, trial: Trial) -> bool:
+    """Whether the patch was applied. Raises for every ending whose exit code is not 0."""
+    if attempt.failure:
+        if attempt.changes:
+            console.note("the unfinished attempt is on stdout; nothing was changed")
+        raise attempt.failure
+    if attempt.needless:
+        console.note("the check passes, so there is nothing to fix")
+        return False
+    if not attempt.changes:
+        raise Unsolved("there is no patch: the model changed nothing. Give a hint, or try a stronger model.")
+    if attempt.check and not attempt.check.passed:
+        console.show(condense_text(attempt.check.output, session.redactor, chars=_FAILURE_CHARS).text)
+        raise Unsolved("the check still fails, so nothing was changed. The last attempt is on stdout.")
+    if attempt.proven:
+        console.note("proven: the check passes with this patch")
+    if not (console.assume_yes or console.reachable):
+        console.note("nothing was changed: there is no terminal to ask on. Add --yes, or pipe the patch to git apply")
+        return False
+    if not offer_patch(session, console, trial, f"{session.command} {order.text or order.check}"):
+        raise Stopped("the patch was not applied, so nothing was changed.")
+    return True
+
+
+def _report(session: Session, console: Console, order: Order, attempt: Attempt) -> dict[str, Any]:
+    if console.stdout_is_terminal:
+        patch = masked_patch(attempt.changes, session.redactor).encode()
+    else:
+        patch = format_patch(attempt.changes)
+        warn_of_secret(session, attempt.changes)
+    text, run = patch.decode(errors="replace"), attempt.check
+    check = {"command": session.redactor.redact(order.check), "passed": run.passed if run else None}
+    return {
+        "version": 1,
+        "patch": text,
+        "patch_base64": None if text.encode() == patch else base64.b64encode(patch).decode(),
+        "files": file_reports(attempt.changes),
+        "check": check if order.check else None,
+        "proven": attempt.proven,
+        "explanation": attempt.explanation,
+        "plan": attempt.plan or None,
+        "review": attempt.review or None,
+        "stopped": str(attempt.failure) if attempt.failure else None,
+        **({"model": None, "usage": None} if attempt.needless else session.model.report()),
+    }

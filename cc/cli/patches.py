@@ -1,0 +1,46 @@
+"""Shows a patch, and offers to apply it."""
+
+from typing import Any
+
+from cc.cli import inert
+from cc.cli.console import Console
+from cc.core.changes import ChangeSet
+from cc.tasks.fix.delivery import apply_on_yes, holds_secret, masked_patch
+from cc.tasks.session import Session
+from cc.workspace.patch import changed_lines, format_patch
+from cc.workspace.trial import Trial
+
+_STYLES = (("diff --git", "1"), ("@@", "36"), ("+", "32"), ("-", "31"))
+
+
+def print_patch(session: Session, console: Console, changes: ChangeSet) -> None:
+    """Masked and escaped for a person, and byte for byte for a program."""
+    if console.stdout_is_terminal:
+        lines = inert.exact(masked_patch(changes, session.redactor)).split("\n")
+        console.write("\n".join(map(_coloured, lines) if console.colour else lines))
+    else:
+        warn_of_secret(session, changes)
+        console.write(format_patch(changes))
+
+
+def offer_patch(session: Session, console: Console, trial: Trial, title: str) -> bool:
+    """After `print_patch`: ask, and apply on a yes. If the patch went elsewhere, the question shows it."""
+    seen = console.stdout_is_terminal and not console.as_json
+    return apply_on_yes(session, trial, title, detail="" if seen else masked_patch(trial.changes, session.redactor))
+
+
+def warn_of_secret(session: Session, changes: ChangeSet) -> None:
+    if holds_secret(changes, session.strict_redactor):
+        session.user.warn("the patch holds a secret, which is not masked, so that the patch applies")
+
+
+def file_reports(changes: ChangeSet) -> list[dict[str, Any]]:
+    """For JSON."""
+    return [
+        {"path": change.path, "change": change.kind, "added": added, "removed": removed}
+        for change, (added, removed) in zip(changes, map(changed_lines, changes), strict=True)
+    ]
+
+
+def _coloured(line: str) -> str:
+    return next((f"\x1b[{style}m{line}\x1b[0m" for start, style in _STYLES if line.startswith(start)), line)
