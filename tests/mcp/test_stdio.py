@@ -1,6 +1,7 @@
 import re
 import shutil
 import time
+from concurrent.futures import wait
 from pathlib import Path
 
 import pytest
@@ -83,9 +84,11 @@ def test_a_server_that_dies_is_started_again(run, scripted):
         assert tools.call("mcp_demo_echo").text == "echo {}"
 
 
-def test_a_call_that_hangs_ends_the_server(run, scripted):
-    with run(scripted.entry(timeout=3)) as tools:
-        assert "did not answer within 3 s" in tools.call("mcp_demo_hang").text
+def test_a_call_that_hangs_ends_the_server(run, scripted, monkeypatch):
+    with run(scripted.entry()) as tools:
+        # The start gets all the time it needs, and only the call is cut short.
+        monkeypatch.setattr("cc.tools.mcp.connection.wait", lambda tasks, seconds, *when: wait(tasks, 0.2, *when))
+        assert "did not answer within 60 s" in tools.call("mcp_demo_hang").text
         assert not scripted.running
 
 

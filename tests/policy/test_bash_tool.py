@@ -113,6 +113,15 @@ def test_unused_tools_load_nothing(cc, server):
         assert module not in loaded
 
 
+def test_search_knowledge_is_offered_once_there_is_an_index(cc, server, project):
+    make_repository(project, {"README.md": "# Notes\nUse tabs.\n"})
+    server.script("One.", "Two.")
+    cc("ask", "why")
+    assert cc("index", env={"CC_EMBEDDING_MODEL": "none"}).code == 0
+    cc("ask", "why")
+    assert ["search_knowledge" in request.tool_names for request in server.requests] == [False, True]
+
+
 def test_read_only_offers_no_shell(cc, server):
     server.script("Hello.")
     cc("ask", "why", "--read-only")

@@ -15,7 +15,12 @@ PIECES = [
     *("a", "b", "a", "b", " ", " ", " ", " ", "\t", "\n", ";", "'", "'", '"', '"', "\\", "\\\n", "#", "$", "=", "-"),
     *("{", "}", ",", "(", ")", "!", "]", "0", "1", "\r", "é", "\u00a0", "&&", " 2>&1", "</dev/null", "<<<", "=="),
 ]
-REPORTER = 'PATH=/nonexistent; command_not_found_handle() { printf "%s\\0" "$@" $\'\\1\'; }; eval "$1"'
+REPORTER = r"""
+    exec 9>&1 >/dev/null
+    PATH=/nonexistent
+    command_not_found_handle() { printf '%s\0' "$@" $'\1' >&9; }
+    eval "$1"
+"""
 
 
 @pytest.mark.skipif(not BASH, reason="bash is not installed")

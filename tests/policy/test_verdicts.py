@@ -1,8 +1,14 @@
 import shutil
+from contextlib import closing
 
 import pytest
 
+from cc.base.settings.schema import Settings
+from cc.context.redaction import Redactor
 from cc.core.tool import Verdict
+from cc.tools.policy.judge import judge_command
+from cc.workspace.project import Project
+from cc.workspace.trial import Trial
 from tests.support.doubles import git
 
 
@@ -355,6 +361,13 @@ def test_forbidden_commands_are_refused_however_spelled(judge, line):
 )
 def test_ripgrep_is_judged_by_the_files_it_would_search(judge, line, verdict):
     assert judge(line).verdict == verdict
+
+
+@pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
+def test_editing_an_ignore_file_in_a_trial_opens_no_way_to_ignored_files(repository):
+    with closing(Trial(Project(repository))) as trial:
+        trial.write(".gitignore", trial.read(".gitignore")._replace(data=b""))
+        assert judge_command("rg -t py built", trial, Settings(), Redactor()).verdict == Verdict.ASK
 
 
 def test_a_blob_cannot_be_shown_by_its_hash(judge, repository):

@@ -15,6 +15,7 @@ from cc.base.process import end_group
 from cc.base.settings.schema import LanguageServer
 from cc.context.secret_finder import environment_secrets
 from cc.core.errors import ToolError
+from cc.tools.last_words import last_words
 
 Packet = dict[str, Any]
 
@@ -29,7 +30,7 @@ class Connection(ExitStack):
         self._deadline = time.monotonic() + seconds
         self._incoming = bytearray()
         self._outgoing = bytearray()
-        self._log = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._log = self.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115
         try:
             process = subprocess.Popen(
                 [server.command, *server.args],
@@ -73,9 +74,7 @@ class Connection(ExitStack):
                 del self._outgoing[: os.write(self._stdin, self._outgoing)]
         if readable:
             if not (data := os.read(self._stdout, 65536)):
-                self._log.seek(0)
-                last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise ToolError(f"{self.name} ended early. {last_words}".strip())
+                raise ToolError(f"{self.name} ended early.{last_words(self._log)}")
             self._incoming += data
 
     def _take(self) -> Packet | None:

@@ -21,6 +21,7 @@ from cc import __version__
 from cc.base.settings.schema import McpServer
 from cc.core.errors import ToolError
 from cc.providers.addresses import is_this_machine, shown
+from cc.tools.last_words import last_words
 from cc.tools.mcp.failures import ServerFailed, ServerHung
 from cc.tools.mcp.listing import RemoteTool
 
@@ -146,10 +147,8 @@ class Connection(ExitStack):
             return f"cannot start {self._server.command}: {error.strerror}. Check its 'command'."
         if isinstance(error, httpx2.ConnectError):
             return f"cannot connect to {shown(self._server.url or '')}: {error}. Check its 'url'."
-        self._log.seek(0)
-        last_words = self._log.read().strip().rpartition("\n")[2][:300]
         cause = str(error or "").partition("\n")[0].rstrip(".") or "the connection ended"
-        return f"{cause}. Its last words: {last_words}" if last_words else f"{cause}."
+        return f"{cause}.{last_words(self._log)}"
 
     def _hang_up(self) -> None:
         try:

@@ -9,6 +9,7 @@ from itertools import takewhile
 from cc.base.process import run_limited
 from cc.tools.policy.options import Arguments, NotReadOnly, option_kinds, read_options
 from cc.tools.policy.place import OffLimits, Place
+from cc.workspace.project import Project
 
 _COMMON = """
     -aciFHlnoPqsvwx -ABCem= --after-context= --before-context= --context= --regexp= --max-count= --count
@@ -55,6 +56,8 @@ def check_ripgrep(arguments: Sequence[str], place: Place) -> None:
         return
     if not (ripgrep := shutil.which("rg")) or place.is_inside(ripgrep):
         raise NotReadOnly("rg is not installed")
+    if _has_edited_ignore_file(place.project):
+        raise OffLimits("an edited ignore file changes what it would search")
     # Its rules on ignored files differ from ours, so it is asked.
     choice = [f"{name}={value}" if value else name for name, value in given.options if name in option_kinds(_RG_CHOICE)]
     # The sandbox may hide the user's own list of files to ignore.
@@ -89,6 +92,12 @@ def check_find(arguments: Sequence[str], place: Place) -> None:
 def starting_points(arguments: Sequence[str]) -> list[str]:
     """The folders that `find` is to search, if it is given any."""
     return list(takewhile(lambda word: not word.startswith("-") and word not in ("(", "!"), arguments))
+
+
+def _has_edited_ignore_file(project: Project) -> bool:
+    """A trial's edits are not where ripgrep is asked."""
+    files = (path for path in project.source_files().paths if path.endswith((".gitignore", ".ignore", ".rgignore")))
+    return any(project.location(path) != project.root / path for path in files)
 
 
 def _paths(given: Arguments) -> list[str]:
