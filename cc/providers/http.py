@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import httpx
@@ -16,6 +17,9 @@ from cc.providers.transport import DirectTransport, proxy_transport, proxy_varia
 
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 1 << 16
+BATCH_SECONDS = 0.01
+BUFFERED_SECONDS = 0.0002  # A chunk that comes faster was already here.
+UNBATCHED_CHUNKS = 200  # A short answer is never held up.
 
 
 class Http:
@@ -51,7 +55,7 @@ class Http:
             ) as response:
                 if not response.is_success:
                     raise self._refusal(response)
-                yield response.iter_bytes()
+                yield _in_batches(response.iter_bytes())
         except (httpx.RequestError, httpx.InvalidURL, UnicodeError) as error:
             raise self._broken(error, seconds) from None
         except Reported as failure:
@@ -97,6 +101,18 @@ class Http:
             cure = "Is the server running?" if is_this_machine(self._address) else "Check the address and the network."
             return Passing(f"cannot reach {place}: {reason.rpartition('] ')[2]}", cure)
         return Passing(f"the connection to {place} broke before the reply was complete", "Try again.")
+
+
+def _in_batches(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Waking for every token of a very fast model costs more than reading them, so a few are left to gather."""
+    yield from islice(chunks, UNBATCHED_CHUNKS)
+    asked = time.monotonic()
+    for chunk in chunks:
+        waited = time.monotonic() - asked
+        yield chunk
+        if BUFFERED_SECONDS < waited < BATCH_SECONDS / 2:
+            time.sleep(BATCH_SECONDS)
+        asked = time.monotonic()
 
 
 def _retry_after(headers: httpx.Headers) -> float | None:
