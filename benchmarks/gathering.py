@@ -18,7 +18,7 @@ from tests.support.doubles import make_repository, write_files
 from tests.support.program import start
 from tests.support.server import ScriptedServer, say
 
-PRODUCER_SECONDS = 1.5
+PRODUCER_SECONDS = 2
 LOG = b"""\
 Traceback (most recent call last):
   File "/home/runner/work/shop/shop/src/p1/m1/f3.py", line 1, in <module>

@@ -35,6 +35,10 @@ class Source:
         self._question = question
         self._outline = outline and len(text) <= MAX_CHARS
 
+    def parse(self) -> None:
+        """Do the slow part of `fit` now."""
+        _ = self._definitions
+
     def fit(self, tokens: int, outline_share: float = 1.0) -> Excerpt:
         """A file that does not fit whole takes only `outline_share` of the tokens."""
         total = len(self._lines)

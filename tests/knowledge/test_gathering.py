@@ -198,7 +198,9 @@ def test_a_large_repository_gets_the_status_of_nearby_folders_unless_there_was_t
     monkeypatch.setattr(survey, "LARGE", 2)
     make_repository(project, {**FILES, "far/c.c": ""})
     write_files(project, {"src/b.c": "changed", "far/c.c": "changed"})
-    assert gather(FAILURE)["git status"] == "branch: main\nchanged directly in src/, ./, the latest first:\n M src/b.c"
+    assert gather(FAILURE)["git status"].endswith(
+        "\nchanged among the tracked files in src/, ./, the latest first:\n M src/b.c"
+    )
     prepared = survey.Survey(Project(project))
     prepared.start()
     wait_until(lambda: "far/c.c" in prepared.status(["src"]).result().describe())

@@ -24,6 +24,7 @@ from cc.workspace.project import Project
 MAX_FILES = 6
 MAX_FILE_BYTES = 1_000_000
 OUTLINED_CHARS = 150_000  # in one request; parsing is the slowest step
+_SELDOM_WHOLE_CHARS = 15_000
 _NAMED_SHARE = 0.5
 _OUTLINE_SHARE = 0.7  # Far-off signatures would take all that a long log leaves, and the rules matter more.
 _OTHER_SOURCE = (".rb", ".php", ".kt", ".swift", ".cs", ".scala", ".lua", ".zig", ".ex", ".hs", ".vue", ".svelte")
@@ -109,7 +110,10 @@ class Gatherer:
             return None
         outline = self._outlined + len(text) <= OUTLINED_CHARS or not self._outlined
         self._outlined += len(text) * outline
-        return Source(path, text, focus=lines, question=question, outline=outline)
+        source = Source(path, text, focus=lines, question=question, outline=outline)
+        if len(text) > _SELDOM_WHOLE_CHARS:
+            source.parse()  # while git is still at work
+        return source
 
     def _read(self, path: Path) -> str:
         """Redacted whole, before anything is cut. Empty for a binary file."""

@@ -24,7 +24,7 @@ class Status(NamedTuple):
     only: Sequence[str]  # the folders that were looked at, if not all were
 
     def describe(self) -> str:
-        scope = f" directly in {', '.join(f'{folder}/' for folder in self.only)}" if self.only else ""
+        scope = f" among the tracked files in {', '.join(f'{folder}/' for folder in self.only)}" if self.only else ""
         lines = [f"branch: {self.branch}"]
         if self.changes:
             lines += f"changed{scope}, the latest first:", *(f"{code} {path}" for code, path in self.changes[:_SHOWN])
@@ -42,12 +42,13 @@ def tracked_files(root: Path) -> list[str] | None:
 
 
 def read_status(project: Project, only: Sequence[str] = ()) -> Status | None:
-    """None outside git. `only` names folders: their own files are looked at, and not those further down."""
+    """None outside git. `only` names folders: only the tracked files directly in them are looked at."""
     if not project.is_git:
         return None
-    paths = [f":(glob){_escaped(folder)}/*" for folder in only]
+    # To find untracked files git walks the whole tree, whichever paths it is given.
+    scope = ["-uno", "--", *(f":(glob){_escaped(folder)}/*" for folder in only)] if only else ["-uall"]
     try:
-        printed = git(project.root, *_STATUS, "--untracked-files=all", "--", *paths, env=_without_filters(project.root))
+        printed = git(project.root, *_STATUS, *scope, env=_without_filters(project.root))
     except GitError:
         return None
     head, *entries = os.fsdecode(printed).split("\0")[:-1]
