@@ -96,6 +96,9 @@ def download(name: str, files: Sequence[str], folder: Path, settings: Settings, 
         return
     if settings.local_only:
         raise Error(f"{name} has to be downloaded, and local_only is set. Turn it off for one run, or name a folder.")
+    # The client would write to stderr, and tell the hub about this machine.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with _explained(name):
         remotes = [_look_up(name, file, folder) for file in missing]
         left = sum(remote.size - remote.received for remote in remotes)
@@ -110,9 +113,13 @@ def download(name: str, files: Sequence[str], folder: Path, settings: Settings, 
 
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
-    from huggingface_hub import errors
+    from huggingface_hub import errors, get_session
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
+    try:
+        get_session()
+    except (ValueError, OSError, ImportError) as error:
+        raise Error(f"cannot download {name}: {error}. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
     try:
         yield
     except errors.OfflineModeIsEnabled:
@@ -127,7 +134,7 @@ def _explained(name: str) -> Iterator[None]:
         raise ModelError(f"cannot download {name}: the hub answered {status}. Try again later.") from None
     except httpx.HTTPError as error:
         cure = "Check the network and run this again; it goes on where it stopped."
-        raise ModelError(f"cannot download {name}: {str(error) or type(error).__name__}. {cure}") from None
+        raise ModelError(f"cannot download {name}: {str(error).rstrip('.') or type(error).__name__}. {cure}") from None
 
 
 def _look_up(name: str, file: str, folder: Path) -> _Remote:

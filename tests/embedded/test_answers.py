@@ -79,6 +79,20 @@ def test_a_model_that_cannot_run_is_refused_with_the_reason(reply, model, spoil,
         reply(model)
 
 
+def test_an_exit_waits_for_a_model_that_is_loading_in_the_background(reply, model):
+    reply(model)
+    script = f"""
+import threading, time
+from cc.base.settings.schema import Settings
+from cc.providers.embedded import decoder, open_embedded
+loading = threading.Event()
+decoder.open_graph = lambda path: (loading.set(), time.sleep(0.2), print("loaded"))
+threading.Thread(target=open_embedded({str(model)!r}, Settings(), None).prepare, daemon=True).start()
+loading.wait(60)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "loaded\n"
+
+
 def test_opening_the_model_loads_no_heavy_library():
     script = """
 import sys

@@ -140,6 +140,12 @@ def test_no_network_is_a_model_error(reply):
         reply("tests/tiny")
 
 
+def test_a_bad_certificate_variable_is_named(hub, cc):
+    result = cc("ask", "why", env={"SSL_CERT_FILE": "missing.pem"})
+    assert result.code == 2
+    assert "SSL_CERT_FILE" in result.err
+
+
 def test_local_only_offline_mode_and_a_dry_run_make_no_request(hub, reply, cc):
     with pytest.raises(Error, match="local_only"):
         reply(hub.NAME, local_only=True)

@@ -147,10 +147,11 @@ def test_what_is_skipped_is_named(build, project, user):
     assert all(name in "\n".join(user.told) for name in ("a.png", "big.md", "uv.lock", "bad", "pipe"))
 
 
-def test_a_file_saved_on_windows_reads_the_same(build, find, project):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_byte_order_mark_and_line_ends_change_nothing(build, find, project, ending):
     build()
     clean = find("exception")
-    write_files(project, {"docs/rules.md": "\ufeff" + RULES.replace("\n", "\r\n")})
+    write_files(project, {"docs/rules.md": "\ufeff" + RULES.replace("\n", ending)})
     assert find("exception") == clean
 
 
@@ -169,6 +170,15 @@ def test_an_interrupted_run_keeps_what_it_finished(build, project, monkeypatch):
             build()
     report = build()
     assert (report.files, report.updated) == (43, 11)
+
+
+def test_a_folder_stays_indexed_in_a_project_too_large_to_list(build, find, project, monkeypatch):
+    write_files(project, {f"assets/{number}": "" for number in range(10)})
+    monkeypatch.setattr("cc.workspace.project.MAX_FILES", 5)
+    with pytest.raises(Error, match="Name smaller folders"):
+        build()
+    build("docs")
+    assert paths(find("exception")) == ["docs/rules.md"]
 
 
 def test_nothing_to_index_leaves_no_index(build, project):

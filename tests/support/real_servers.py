@@ -61,7 +61,6 @@ class RealServer(NamedTuple):
 
 def hub_folder(name, *files):
     """A folder with these files of a model on the hub."""
-    pytest.importorskip("huggingface_hub")
     done = subprocess.run(
         [sys.executable, "-c", DOWNLOAD, name, *files], env=REAL_ENVIRONMENT, capture_output=True, text=True
     )

@@ -27,7 +27,7 @@ def retrieve(
     project: Project, settings: Settings, user: User, query: str, limit: int, *, prose_only: bool
 ) -> list[Hit]:
     sources, store = Sources(project, settings), Store(index_path(project))
-    _refresh(project, store, sources, user)
+    _refresh(store, sources, user)
     depth = max(CANDIDATES, 2 * limit)
     by_keywords = store.matching(query, depth, prose_only=prose_only)
     try:
@@ -49,9 +49,9 @@ def fuse(*rankings: Sequence[int]) -> list[int]:
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _refresh(project: Project, store: Store, sources: Sources, user: User) -> None:
+def _refresh(store: Store, sources: Sources, user: User) -> None:
     stored = store.stamps()
-    changed, gone = differences(stored, sources.stamps(set(project.files().paths).intersection(stored)))
+    changed, gone = differences(stored, sources.stamps(sources.still_allowed(stored)))
     if gone:
         store.remove(gone)
     if len(changed) > MAX_REFRESHED_FILES:

@@ -47,6 +47,12 @@ class Sources:
                 stamps[path] = f"{self._salt} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         return stamps
 
+    def still_allowed(self, paths: Iterable[str]) -> set[str]:
+        """Those of the indexed files that have not been ignored since."""
+        if not self._project.is_broad and (listing := self._project.files()).complete:
+            return set(listing.paths).intersection(paths)
+        return {path for path in paths if not self._project.withholds(path)}
+
     def entry(self, path: str, stamp: str) -> Entry:
         """A file that cannot be used has no chunks."""
         try:
@@ -57,7 +63,7 @@ class Sources:
         if b"\0" in data:
             self.skipped["not UTF-8 text"].append(path)
             return Entry(path, stamp, "", ())
-        text = re.sub(PLACEHOLDER, _HIDDEN, self._redactor.redact(decode(data)))
+        text = re.sub(PLACEHOLDER, _HIDDEN, self._redactor.redact(decode(b"\n".join(data.splitlines()))))
         return Entry(path, stamp, self._digest(data), cut(path, text))
 
     def current_digest(self, path: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.core.user import User
-from cc.knowledge.index import index_path
+from cc.knowledge.index import has_index, index_path
 from cc.knowledge.index.embedder import Embedder, fetch_embedder, is_wanted
 from cc.knowledge.index.sources import Sources
 from cc.knowledge.index.store import Store
@@ -30,12 +30,11 @@ def update_index(project: Project, settings: Settings, user: User, paths: Sequen
     """Add the files below the resolved paths, and refresh those that are already in the index."""
     sources, store = Sources(project, settings), Store(index_path(project))
     wanted = sources.stamps(_listed(project, paths))
-    had_index = index_path(project).exists()
-    if not wanted and not had_index:
+    if not wanted and not has_index(project):
         _tell_skipped(sources.skipped, user)
         raise Error("there is nothing to index: every file here is ignored, secret, generated or too large.")
     stored = store.stamps()
-    current = sources.stamps(set(project.files().paths).intersection(stored) - wanted.keys()) | wanted
+    current = sources.stamps(sources.still_allowed(stored) - wanted.keys()) | wanted
     changed, gone = differences(stored, current)
     store.remove(gone)
     with user.progress("reading", len(changed)) as advance:
