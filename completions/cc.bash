@@ -1,1 +1,212 @@
+# Completions for cc. Written by `python -m cc.cli.reference`.
 # shellcheck shell=bash
+
+_cc_ai_complete() {
+    local IFS=$' \t\n' current=${COMP_WORDS[COMP_CWORD]-} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local before='' depth=0 words='' flags='' choices='' index match
+    for ((index = 1; index < COMP_CWORD; index++)); do before+="${COMP_WORDS[index]} "; done
+    case $before in
+        *' -- '*) ;;
+        'history list '*)
+            depth=2
+            words=''
+            flags='-n --limit --json -h --help'
+            ;;
+        'history search '*)
+            depth=2
+            words=''
+            flags='-n --limit --json -h --help'
+            ;;
+        'history show '*)
+            depth=2
+            words=''
+            flags='--json -h --help'
+            ;;
+        'history export '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'history delete '*)
+            depth=2
+            words=''
+            flags='--all -y --yes -q --quiet -h --help'
+            ;;
+        'skills list '*)
+            depth=2
+            words=''
+            flags='--json -h --help'
+            ;;
+        'skills show '*)
+            depth=2
+            words=''
+            flags='--json -h --help'
+            ;;
+        'skills check '*)
+            depth=2
+            words=''
+            flags='--json -q --quiet -h --help'
+            ;;
+        'skills prompts '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'skills templates '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config show '*)
+            depth=2
+            words=''
+            flags='--json -h --help'
+            ;;
+        'config set '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config unset '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config path '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config trust '*)
+            depth=2
+            words=''
+            flags='--revoke -q --quiet -h --help'
+            ;;
+        'ask '*)
+            depth=1
+            words=''
+            flags='-f --file --schema -t --template --var -c --continue --name --no-stdin --no-scrollback --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --no-tools --read-only --max-steps --skill -y --yes --json -h --help'
+            ;;
+        'fix '*)
+            depth=1
+            words=''
+            flags='-f --file --plan --no-stdin --no-scrollback --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --no-tools --read-only --max-steps --skill -y --yes --json -h --help'
+            ;;
+        'do '*)
+            depth=1
+            words=''
+            flags='-f --file --plan --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --no-tools --read-only --max-steps --skill -y --yes --json -h --help'
+            ;;
+        'undo '*)
+            depth=1
+            words=''
+            flags='-l --list --dry-run -y --yes --json -q --quiet -h --help'
+            ;;
+        'review '*)
+            depth=1
+            words=''
+            flags='--staged --base --format --fail-on --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --no-tools --read-only --max-steps --skill -y --yes -j --jobs --json -h --help'
+            case $previous in --format) choices='text json github sarif' ;; esac
+            case $previous in --fail-on) choices='error warning note' ;; esac
+            ;;
+        'commit '*)
+            depth=1
+            words=''
+            flags='--apply --amend --install-hook --fill --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet -y --yes --json -h --help'
+            ;;
+        'condense '*)
+            depth=1
+            words=''
+            flags='--budget --chars --baseline --question --no-redact --json -q --quiet -h --help'
+            ;;
+        'triage '*)
+            depth=1
+            words=''
+            flags='--format --no-model -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet -j --jobs --json -h --help'
+            case $previous in --format) choices='text json markdown github' ;; esac
+            ;;
+        'sh '*)
+            depth=1
+            words=''
+            flags='--shell -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --json -h --help'
+            ;;
+        'history '*)
+            depth=1
+            words='list search show export delete'
+            flags='-n --limit --json -h --help'
+            ;;
+        'usage '*)
+            depth=1
+            words=''
+            flags='--by --days --json -q --quiet -h --help'
+            case $previous in --by) choices='day model command' ;; esac
+            ;;
+        'models '*)
+            depth=1
+            words=''
+            flags='--json -q --quiet -h --help'
+            ;;
+        'index '*)
+            depth=1
+            words=''
+            flags='--search -n --limit --clear --json -q --quiet -h --help'
+            ;;
+        'skills '*)
+            depth=1
+            words='list show check prompts templates'
+            flags='--json -h --help'
+            ;;
+        'mcp '*)
+            depth=1
+            words='list check'
+            flags='--json -q --quiet -h --help'
+            ;;
+        'init '*)
+            depth=1
+            words='bash zsh fish tmux'
+            flags='-h --help'
+            ;;
+        'config '*)
+            depth=1
+            words='show set unset path trust'
+            flags='--json -h --help'
+            ;;
+        'doctor '*)
+            depth=1
+            words=''
+            flags='--no-download -m --model --json -h --help'
+            ;;
+        'help '*)
+            depth=1
+            words=''
+            flags='-h --help'
+            ;;
+        'version '*)
+            depth=1
+            words=''
+            flags='-h --help'
+            ;;
+        '')
+            depth=0
+            words='ask fix do undo review commit condense triage sh history usage models index skills mcp init config doctor help version'
+            flags=''
+            ;;
+    esac
+
+    if [[ -z $choices && $current == -* ]]; then
+        choices=$flags
+    elif [[ -z $choices ]] && ((COMP_CWORD == depth + 1)); then
+        choices=$words
+    fi
+    COMPREPLY=()
+    for match in $choices; do
+        [[ $match == "$current"* ]] && COMPREPLY+=("$match")
+    done
+    # With no match, bash completes files by itself. The first word may be either a command or a file.
+    if ((COMP_CWORD == 1 && ${#COMPREPLY[@]})); then
+        while IFS='' read -r match; do COMPREPLY+=("$match"); done < <(compgen -f -- "$current")
+    fi
+    return 0
+}
+
+complete -o bashdefault -o default -F _cc_ai_complete cc cc-ai

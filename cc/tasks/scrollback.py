@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cc.context.spool import Spool
-from cc.context.terminal.commands import NOTE_OPENING, Command, from_records, from_screen, unexplained_rows
-from cc.context.terminal.records import MAX_LINE_CHARS, Record, claim_running_command, read_records
+from cc.context.terminal.commands import Command, from_records, from_screen, unexplained_rows
+from cc.context.terminal.ours import NOTE_OPENING
+from cc.context.terminal.records import WHOLE_LINE_BYTES, Record, claim_running_command, read_records
 from cc.context.terminal.tmux import Pane, read_pane
 from cc.core.errors import Error
 from cc.tasks.inputs import Inputs
@@ -79,7 +80,7 @@ def _choose(session: Session, commands: Sequence[Command], count: int | None) ->
     if all(command.output is None for command in taken):
         what += ", without the output, which only tmux keeps"
     inputs = _announced(session, what, name, "\n\n".join(map(_transcript, taken)))
-    return Scrollback(inputs, newest if newest.status and 0 < len(newest.line) < MAX_LINE_CHARS - 1 else None)
+    return Scrollback(inputs, newest if newest.status and 0 < len(newest.line.encode()) < WHOLE_LINE_BYTES else None)
 
 
 def _announced(session: Session, what: str, name: str, text: str) -> Inputs:

@@ -31,7 +31,7 @@ def suggest(session: Session, description: str, shell: str) -> str:
 def command_in(reply: str) -> str | None:
     """Without the wrapping that models add. None if it is several lines, or holds a character that would not show."""
     blocks = re.findall(r"^ *```[\w-]* *\r?\n(.*?)^ *```", reply, re.DOTALL | re.MULTILINE)
-    text = re.sub(r"\\\r?\n[ \t]*", "", blocks[0] if blocks else reply)
+    text = re.sub(r"\\\r?\n[ \t]*", "", "".join(blocks) if blocks else reply)
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines[:1]
     if len(lines) != 1:

@@ -45,6 +45,13 @@ def test_bash_follows_repeats_syntax_errors_and_a_later_prompt_command(open_shel
     assert "is word" in screen
 
 
+def test_bash_keeps_a_line_with_a_space_off_the_disk_even_if_its_history_does_not(open_shell, home):
+    shell = open_shell("bash")
+    shell.run(" build private")
+    assert shell.records() == [("", 3)]
+    assert not [file for file in home.glob(".local/state/cc-ai/terminals/*") if b"private" in file.read_bytes()]
+
+
 def test_bash_joins_the_hooks_of_bash_preexec(open_shell):
     # Its contract: it announces itself, owns PROMPT_COMMAND, and calls each function with the status restored.
     stand_in = """bash_preexec_imported=defined; precmd_functions=()

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.doubles import make_repository
 from tests.support.program import wait_until
 from tests.support.secrets import GITHUB_TOKEN
 from tests.support.shells import SHELLS
@@ -100,8 +101,14 @@ def test_a_line_with_a_leading_space_is_neither_recorded_nor_sent(name, open_she
 @pytest.mark.parametrize("name", SHELLS)
 def test_without_hooks_the_prompt_is_found_on_the_screen(name, open_shell, model):
     shell = open_shell(name, hooks=False, before=f"{TWO_LINES[name]}\n{ALIAS}")
-    shell.run("echo earlier", "build app", "why", "cc ask why")
+    shell.run("echo earlier", "build app", "", "why", "cc ask why")
     assert [taken(request) for request in model.requests] == [f"$ build app\n{FAILURE}\n[exit status unknown]"] * 2
+
+
+def test_a_command_in_our_answer_is_not_taken_for_one_that_ran(open_shell, model):
+    model.default = "Try:\n❯ build again\n❯ build more"
+    open_shell("bash", hooks=False, before="PS1='❯ '").run("build app", "cc ask why", "cc ask why")
+    assert taken(model.requests[1]) == f"$ build app\n{FAILURE}\n[exit status unknown]"
 
 
 def test_a_shell_without_hooks_does_not_use_the_records_of_the_one_around_it(open_shell, model):
@@ -138,6 +145,16 @@ def test_outside_tmux_the_hooks_give_line_status_and_folder(name, open_shell, mo
     expected = f"$ cd .. && build app\n[its output is not available]\n[exit status 3, in {project}]"
     assert [taken(request) for request in model.requests] == [expected] * 2
     assert screen.count("compiling") == 1
+
+
+def test_outside_tmux_fix_runs_nothing_again_without_a_yes(open_shell, model, project):
+    make_repository(project, {"a.c": ""})
+    shell = open_shell("bash", before="unset TMUX TMUX_PANE")
+    shell.run("echo ran >> log; false")
+    shell.enter("cc fix")
+    assert "echo ran >> log; false" in shell.wait_for("[y/N]").partition("cc fix")[2]
+    shell.run("n")
+    assert (project / "log").read_text() == "ran\n"
 
 
 def test_last_with_no_terminal_names_the_cure(cc, model):

@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cc.cli.console import Console
+from cc.cli.console import STDOUT, Console
 from cc.cli.options import MODEL_FLAGS, new_app, takes
+from cc.context.terminal.records import claim_running_command
 from cc.tasks.session import Session
 from cc.tasks.sh import suggest
 
@@ -27,6 +28,8 @@ def sh(
       cc sh --shell fish "rename every .jpeg to .jpg"
     """
     shell = os.path.basename(shell or os.environ.get("SHELL") or "sh")
+    if console.stdout_is_terminal:
+        claim_running_command(os.ttyname(STDOUT))
     console.status("thinking...")
     command = suggest(session, " ".join(description), shell)
     if console.as_json:

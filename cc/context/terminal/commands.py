@@ -2,22 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from cc.context.terminal import prompts
+from cc.context.terminal import ours, prompts
 from cc.context.terminal.prompts import Entry
 from cc.context.terminal.records import Record
 
-# How our note on what we read begins. On a screen, what follows it is our answer.
-NOTE_OPENING = "using "
-_OUR_NOTE = f"cc: {NOTE_OPENING}"
-# As in the launcher, `cc` with an option or a file name is the compiler.
-_OUR_CALL = re.compile(
-    r"""(?:^|\|&?\s*)(?:\w+=\S*\s+|command\s+)*(?:\S*/)?
-        (?:cc-ai(?:\s|$) | cc(?:$|\s+(?:-h$|--help$|[\w][\w-]*(?:\s|$)|["'][^"']*\s)))""",
-    re.VERBOSE,
-)
+_VIRTUAL_ENVIRONMENT = r"\(\S+\) "
 
 
 class Command(NamedTuple):
@@ -37,14 +30,15 @@ def from_records(records: Sequence[Record]) -> list[Command]:
 def from_screen(rows: Sequence[str], records: Sequence[Record]) -> list[Command]:
     """Oldest first, without our own calls. Without records, it is empty if no prompt can be made out."""
     ran = [record for record in records if record.status is not None]
+    rows = rows if records else ours.without_answers(rows)
     current = _current_entry(rows, ran)
     if current is None:
         return from_records(ran)
     finished = _recorded(rows, ran, current) if records else _guessed(rows, current)
     # A command that still runs, or the `make` in `make; cc ask why`.
-    output = _before_our_answer(rows[current.last + 1 :])
+    output = ours.before_answer(rows[current.last + 1 :])
     has_output = any(row and not row.startswith("cc: ") for row in output)
-    if has_output and current.typed.strip() and not is_our_call(current.typed):
+    if has_output and _ran(current) and not ours.is_call(current.typed):
         finished.append(Command(_unless_hidden(current.typed), output=_text(output)))
     return finished
 
@@ -64,13 +58,20 @@ def _current_entry(rows: Sequence[str], records: Sequence[Record]) -> Entry | No
     entries = [entry for index in range(len(rows)) if (entry := prompts.entry_at(rows, index))]
     bottom = next((index for index in reversed(range(len(rows))) if not rows[index].startswith("cc: ")), 0)
     known = {entry.prompt for entry in entries if entry.typed and entry.typed in lines}
-    for entry in reversed(entries):
+
+    def is_certain(entry: Entry) -> bool:
         if any(prompts.alike(entry.prompt, prompt) for prompt in known):
-            return entry
-        if entry.first == bottom or re.search(r"\bcc(-ai)? (ask|fix)\b", entry.typed):
-            return entry
-        if not known and re.search(r"\w@\w|❯|➜", entry.prompt):
-            return entry
+            return True
+        distinctive = not records and re.search(r"\w@\w|❯|➜", entry.prompt)
+        return bool(distinctive or re.search(r"\bcc(-ai)? (ask|fix)\b", entry.typed))
+
+    certain = next(filter(is_certain, reversed(entries)), None)
+    # A line that the hooks have yet to record is still running, so whatever stands below it is its output.
+    running = certain and records and _ran(certain) and certain.typed not in lines and "" not in lines
+    if entries and entries[-1].first == bottom and not running:
+        return entries[-1]
+    if certain:
+        return certain
     return Entry(bottom, bottom, "", "") if records else None
 
 
@@ -83,14 +84,12 @@ def _recorded(rows: Sequence[str], records: Sequence[Record], current: Entry) ->
         command = Command(record.line, record.status, record.folder)
         if record.line and following.first > 0:
             output = _output(rows, entry, following, height)
-            command = command._replace(output=_text(_before_our_answer(output)), whole=entry is not None)
-            following = entry or Entry(0, 0, "", "")
-        else:
-            following = entry or following
+            command = command._replace(output=_text(ours.before_answer(output)), whole=entry is not None)
+        following = entry or Entry(0, 0, "", "")
         height = record.prompt_height or guessed_height
         if not _is_ours(record):
             commands.append(command)
-        elif command.output and _is_list(record.line):
+        elif command.output and ours.is_list(record.line):
             commands.append(command._replace(status=None))  # `make; cc ask why` has our status, but make's output.
     return commands[::-1]
 
@@ -105,20 +104,25 @@ def _locate(rows: Sequence[str], records: Sequence[Record], current: Entry) -> I
 
 def _nearest(rows: Sequence[str], line: str, below: Entry) -> Entry | None:
     """Output may quote the line, so a prompt like the next one wins over a nearer row that only could be a prompt."""
-    others = []
-    for index in reversed(range(below.first)):
-        if entry := prompts.entry_of(line, rows, index) if line else prompts.entry_at(rows, index):
-            if prompts.alike(entry.prompt, below.prompt) and (line or entry.typed):
+    upwards = range(below.first - 1, -1, -1)
+    unlike = None
+    for index in upwards if line else ():
+        if entry := prompts.entry_of(line, rows, index):
+            if prompts.alike(entry.prompt, below.prompt):
                 return entry
-            others.append(entry)
-    if not line:
-        return below
-    return next((entry for entry in others if prompts.is_usual(entry.prompt) or not below.prompt), None)
+            if not unlike and (prompts.is_usual(entry.prompt) or not prompts.is_usual(below.prompt)):
+                unlike = entry
+    used = (entry for index in upwards if (entry := prompts.entry_like(below.prompt, rows, index)) and _ran(entry))
+    return unlike or next((entry for entry in used if not line or _is_near(entry.typed, line)), None)
+
+
+def _is_near(typed: str, line: str) -> bool:
+    """The shell may have corrected the line, and the hooks may have cut it."""
+    return SequenceMatcher(None, typed[:80], line[:80]).ratio() > 0.7
 
 
 def _entries_like(rows: Sequence[str], current: Entry) -> list[Entry]:
-    candidates = (prompts.entry_at(rows, index) for index in range(current.first))
-    return [*(entry for entry in candidates if entry and prompts.alike(entry.prompt, current.prompt)), current]
+    return [*filter(None, (prompts.entry_like(current.prompt, rows, index) for index in range(current.first))), current]
 
 
 def _guessed(rows: Sequence[str], current: Entry) -> list[Command]:
@@ -127,8 +131,8 @@ def _guessed(rows: Sequence[str], current: Entry) -> list[Command]:
     commands = []
     for entry, following in pairwise(entries):
         output = _output(rows, entry, following, height)
-        kept = _before_our_answer(output)
-        if not entry.typed.strip() or entry.typed.endswith("^C") or is_our_call(entry.typed):
+        kept = ours.before_answer(output)
+        if not _ran(entry) or ours.is_call(entry.typed):
             continue
         if _text(kept) or len(kept) == len(output):
             commands.append(Command(_unless_hidden(entry.typed), output=_text(kept)))
@@ -137,46 +141,30 @@ def _guessed(rows: Sequence[str], current: Entry) -> list[Command]:
 
 def _output(rows: Sequence[str], entry: Entry | None, following: Entry, height: int) -> Sequence[str]:
     """The rows between an entry and the next prompt, which may be one where nothing was recorded."""
-    start = entry.last + 1 if entry else 0
+    start, end = entry.last + 1 if entry else 0, following.first
     prompt = (entry or following).prompt
-    end = next((index for index in range(start, following.first) if _idles(rows, index, prompt)), following.first)
+    for index in reversed(range(start, end)):
+        if other := prompts.entry_like(prompt, rows, index):
+            left_unused = not _ran(other) and end - index <= height
+            if left_unused or re.match(r" \S", other.typed) or ours.is_note(rows[index + 1]):
+                end = index
     top = max(start, end - height + 1)
     # bash draws its prompt right after output that lacks a final newline.
     opening = entry and (prompt if height == 1 else rows[max(0, entry.first - height + 1)])[:6]
     unfinished = rows[top][: max(0, rows[top].find(opening))] if opening else ""
-    return [*rows[start:top], unfinished]
+    return [*rows[start:top], "" if re.fullmatch(_VIRTUAL_ENVIRONMENT, unfinished) else unfinished]
 
 
-def _idles(rows: Sequence[str], index: int, prompt: str) -> bool:
-    """Whether the row is a prompt with a line that was hidden or never ran."""
-    entry = prompts.entry_at(rows, index)
-    if entry is None or not prompts.alike(entry.prompt, prompt):
-        return False
-    if prompts.is_bare(prompt) and prompt != "$":
-        return False  # Comments and quotations begin so.
-    pressed_our_key = rows[index + 1].startswith(_OUR_NOTE)
-    return pressed_our_key or not entry.typed or entry.typed.startswith(" ") or entry.typed.endswith("^C")
+def _ran(entry: Entry) -> bool:
+    return bool(entry.typed.strip()) and not entry.typed.endswith("^C")
 
 
 def _is_ours(record: Record) -> bool:
-    return record.ours or is_our_call(record.line)
-
-
-def is_our_call(line: str) -> bool:
-    """Whether the line is one pipeline with us in it."""
-    return bool(_OUR_CALL.search(line)) and not _is_list(line)
-
-
-def _is_list(line: str) -> bool:
-    return bool(re.search(r";|&&|\|\|", re.sub(r"""(["']).*?\1""", "", line)))
+    return record.ours or ours.is_call(record.line)
 
 
 def _unless_hidden(typed: str) -> str:
     return "" if typed.startswith(" ") else typed
-
-
-def _before_our_answer(rows: Sequence[str]) -> Sequence[str]:
-    return rows[: next((index for index, row in enumerate(rows) if row.startswith(_OUR_NOTE)), len(rows))]
 
 
 def _text(rows: Sequence[str]) -> str:

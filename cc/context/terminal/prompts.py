@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 MAX_HEIGHT = 3
@@ -10,13 +9,14 @@ MAX_HEIGHT = 3
 _PROMPT = re.compile(
     r"""(
         ➜\ +\S+(?:\ git:\(\S+\))?(?:\ ✗)?  # oh-my-zsh has its sign first
+      | [╰└]─+                             # a frame's corner may stand in for the sign
       | .{0,200}\ue0b0                     # powerline has one after each segment
       | .{0,200}?[$\#%>❯❮»›λ→▶➜]
     )(?:[ \xa0]|$)""",
     re.VERBOSE,
 )
 _CONTINUATION = re.compile(r"^[a-z ]*>(?: |$)")
-_RIGHT_PROMPT = re.compile(r"(?<=\S) {2,}\S+(?: \S+)*$")
+_RIGHT_PROMPT = re.compile(r"(?<=\S) {2,}\S+(?: \S+)*$|^ {4}.*")
 # A shell lays a long line out in its own way, and its history joins lines with semicolons.
 _LAYOUT = re.compile(r"[\s;\\]+")
 
@@ -56,13 +56,13 @@ def entry_of(line: str, rows: Sequence[str], index: int) -> Entry | None:
     return None
 
 
+def entry_like(prompt: str, rows: Sequence[str], index: int) -> Entry | None:
+    entry = entry_at(rows, index) if prompt[-1:] in rows[index] else None
+    return entry if entry and alike(entry.prompt, prompt) else None
+
+
 def is_usual(prompt: str) -> bool:
     return bool(_PROMPT.fullmatch(prompt))
-
-
-def is_bare(prompt: str) -> bool:
-    """A sign alone, as programs also print before the commands that they run."""
-    return len(prompt) == 1 and prompt.isascii()
 
 
 def alike(one: str, other: str) -> bool:
@@ -71,27 +71,22 @@ def alike(one: str, other: str) -> bool:
         return True
     if not one or not other or one[-1] != other[-1]:
         return False
-    return _opening(one) == _opening(other) or (min(len(one), len(other)) > 4 and _resemble(one, other))
+    return _opening(one) == _opening(other) or _resemble(one, other)
 
 
 def guess_height(rows: Sequence[str], entries: Sequence[Entry]) -> int:
     """How many rows a prompt takes. A row counts only if one like it stands above every entry."""
+    # Runs of one program end in equal output, which is no prompt. The top of the screen has no output above it.
+    programs = {entry.typed.partition(" ")[0] for entry in entries[:-1]}
+    if not programs or (len(programs) == 1 and entries[0].first >= MAX_HEIGHT):
+        return 1
     for height in range(1, MAX_HEIGHT):
-        if len(entries) < 2 or entries[0].first < height:
+        if entries[0].first < height or any(entry_like(entries[0].prompt, rows, e.first - height) for e in entries):
             return height
         above = [rows[entry.first - height] for entry in entries]
-        # Equal commands end in equal output, which is no prompt. The top of the screen has no output above it.
-        only_repeats = entries[0].first >= MAX_HEIGHT and len({entry.typed for entry in entries[:-1]}) == 1
-        if only_repeats or any(_PROMPT.match(row) and alike(entry_prompt(row), entries[0].prompt) for row in above):
-            return height
         if not all(_opening(row) == _opening(above[0]) or _resemble(row, above[0]) for row in above):
             return height
     return MAX_HEIGHT
-
-
-def entry_prompt(row: str) -> str:
-    match = _PROMPT.match(row)
-    return match[1] if match else ""
 
 
 def _opening(text: str) -> str:
@@ -99,10 +94,9 @@ def _opening(text: str) -> str:
 
 
 def _resemble(one: str, other: str) -> bool:
-    """Whether most of the shorter one is in the longer one."""
-    one, other = (re.sub(r"\d+", "0", text[:200]) for text in (one, other))
-    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks() if block.size > 2)
-    return shared > 0.7 * min(len(one), len(other))
+    """Whether most words of the shorter one are in the longer one."""
+    words = [set(re.findall(r"[^\W\d]+", text[:200])) for text in (one, other)]
+    return len(words[0] & words[1]) > max(1, 0.6 * min(map(len, words)))
 
 
 def _bare(text: str) -> str:

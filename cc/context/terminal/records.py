@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 VERSION = "1"
-MAX_LINE_CHARS = 4096  # The hooks cut a line here.
+# The hooks cut a line at 4,096 characters or bytes, so one near that length may be incomplete.
+WHOLE_LINE_BYTES = 4000
 _FIELDS = 7
 
 

@@ -3,16 +3,15 @@
 
 _cc_ai_bash=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
-# Makes the private files for this terminal. The second one is written by cc, to say that it is what ran.
+# Makes the private files for this terminal. cc writes to the second one, to say that it is what ran.
 _cc_ai_open() (
     umask 077
-    command mkdir -p "${_cc_ai_file%/*}" && : >|"$_cc_ai_file" && : >|"$_cc_ai_file.ours"
+    command mkdir -p "${_cc_ai_file%/*}" && : >|"$_cc_ai_file" && : >|"$_cc_ai_file.ours" && : >|"$_cc_ai_file.line"
 ) 2>/dev/null
 
 # Arguments: status, folder, line. The file is cut back to the last 50 records whenever 50 more have come.
 _cc_ai_record() {
     local ours='' height='' prompt=${PS1-} record
-    [[ -f $_cc_ai_file ]] || _cc_ai_open || return
     [[ -s $_cc_ai_file.ours ]] && ours=1 && : >|"$_cc_ai_file.ours"
     if [[ $prompt != *\$\(* && $prompt != *\`* ]]; then
         height=1
@@ -33,7 +32,12 @@ _cc_ai_record() {
 # Takes the line from the history, so the DEBUG trap stays the user's. The argument is $_.
 _cc_ai_prompt() {
     local status=$? word=${1-} count='\#' entry line=''
-    entry=$(HISTTIMEFORMAT='' builtin history 1)
+    [[ -f $_cc_ai_file && -f $_cc_ai_file.line ]] || _cc_ai_open || return "$status"
+    # Through a file, because a command substitution forks, and that alone can take 2 ms.
+    { HISTTIMEFORMAT='' builtin history 1 && printf '\0'; } 2>/dev/null 1<>"$_cc_ai_file.line"
+    IFS='' read -r -d '' entry <"$_cc_ai_file.line" || entry=''
+    entry=${entry%$'\n'}
+    [[ ${entry#*[0-9][ *] } == ' '* ]] && : >|"$_cc_ai_file.line"
     # Before 4.4 there is no count of commands, and only the history or the status shows that one ran.
     if ((_cc_ai_bash >= 404)); then count=${count@P}; else count=$entry$status; fi
 

@@ -1,6 +1,6 @@
 # cc for fish. At the end of ~/.config/fish/config.fish:  cc init fish | source
 
-# Makes the private files for this terminal. The second one is written by cc, to say that it is what ran.
+# Makes the private files for this terminal. cc writes to the second one, to say that it is what ran.
 function _cc_ai_open
     command sh -c 'umask 077; mkdir -p "${1%/*}" && : >"$1" && : >"$1.ours"' sh $_cc_ai_file 2>/dev/null
 end

@@ -1,6 +1,6 @@
 # cc for zsh. At the end of ~/.zshrc, after compinit:  eval "$(cc init zsh)"
 
-# Makes the private files for this terminal. The second one is written by cc, to say that it is what ran.
+# Makes the private files for this terminal. cc writes to the second one, to say that it is what ran.
 _cc_ai_open() (
     umask 077
     command mkdir -p "${_cc_ai_file%/*}" && : >|"$_cc_ai_file" && : >|"$_cc_ai_file.ours"

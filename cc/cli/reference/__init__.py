@@ -1,0 +1,1 @@
+"""The manual and the completions, made from the Typer tree. `python -m cc.cli.reference` writes their files."""

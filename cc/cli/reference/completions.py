@@ -1,0 +1,79 @@
+"""Completion scripts that hold every command and flag, so that a Tab starts no Python.
+
+Whatever is not one of our commands is the compiler's, and completes as files.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from shlex import quote
+from string import Template
+
+from cc.base.files import read_text
+from cc.cli.reference.tree import Command, Flag
+
+_HELP = Flag(("-h", "--help"), "", (), "Show the help.")
+
+
+class _Script(Template):
+    delimiter = "@@"  # The dollar sign is the shell's.
+
+
+def for_bash(commands: Sequence[Command]) -> str:
+    def tables(command: Command) -> Iterator[str]:
+        yield f"words={quote(' '.join(command.words))}"
+        yield f"flags={quote(' '.join(name for flag in _flags(command) for name in flag.names))}"
+
+    return _fill("bash", _cases(commands, tables))
+
+
+def for_zsh(commands: Sequence[Command]) -> str:
+    def described(pairs: Iterable[tuple[str, str]]) -> str:
+        return "".join(f"\n                {quote(f'{word}:{about}' if about else word)}" for word, about in pairs)
+
+    def tables(command: Command) -> Iterator[str]:
+        yield f"next=({described(command.words.items())})"
+        yield f"flags=({described((name, flag.about) for flag in _flags(command) for name in flag.names)})"
+
+    return _fill("zsh", _cases(commands, tables))
+
+
+def for_fish(commands: Sequence[Command]) -> str:
+    lines = []
+    for command in commands:
+        path = " ".join(command.path)
+        start = f"complete -c cc -c cc-ai -n {_fish_quote(f'_cc_ai_is {path}'.strip())}"
+        first = f"complete -c cc -c cc-ai -n {_fish_quote(f'_cc_ai_follows {path}'.strip())}{' -f' * bool(path)}"
+        lines += [f"{first} -a {word} -d {_fish_quote(about)}" for word, about in command.words.items()]
+        for flag in _flags(command):
+            names = " ".join(f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}" for name in flag.names)
+            value = f" -x -a {_fish_quote(' '.join(flag.choices))}" if flag.choices else " -r" * bool(flag.value)
+            lines.append(f"{start} {names}{value} -d {_fish_quote(flag.about)}")
+    nested = " ".join(_fish_quote(" ".join(command.path)) for command in commands if len(command.path) > 1)
+    return _fill("fish", lines, nested=nested)
+
+
+def _cases(commands: Sequence[Command], tables: Callable[[Command], Iterator[str]]) -> Iterator[str]:
+    """The arms of a `case` on the words so far, each followed by a space. Subcommands come before their parents."""
+    for command in sorted(commands, key=lambda command: -len(command.path)):
+        path = "".join(f"{word} " for word in command.path)
+        yield f"        {quote(path)}{'*' * bool(path)})"
+        yield f"            depth={len(command.path)}"
+        yield from (f"            {table}" for table in tables(command))
+        for flag in command.flags:
+            if flag.choices:
+                choices = quote(" ".join(flag.choices))
+                yield f"            case $previous in {' | '.join(flag.names)}) choices={choices} ;; esac"
+        yield "            ;;"
+
+
+def _flags(command: Command) -> tuple[Flag, ...]:
+    return (*command.flags, _HELP) if command.path else ()
+
+
+def _fish_quote(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def _fill(shell: str, lines: Iterable[str], **more: str) -> str:
+    template = _Script(read_text(Path(__file__).with_name(f"completion.{shell}.in")))
+    return template.substitute(table="\n".join(lines), **more)
