@@ -8,6 +8,7 @@ from cc.context.spool import Spool
 from cc.context.tokens import estimate_tokens
 from cc.core.errors import Error, NoModel, ToolsUnsupported
 from cc.core.messages import Event
+from cc.core.sandbox import Sandbox
 from cc.core.tool import Tool
 from cc.tasks import briefing
 from cc.tasks.conversation import Conversation
@@ -17,6 +18,7 @@ from cc.tasks.inputs import Inputs, evidence, input_part, shaped_part
 from cc.tasks.prompt import Prompt, describe_tools
 from cc.tasks.session import Session
 from cc.tools.gate import Gate
+from cc.workspace.project import Project
 
 SMALL_MODEL_CHARS = 1500
 NO_MODEL_CHARS = 2500
@@ -26,7 +28,11 @@ class Question(NamedTuple):
     text: str
     inputs: Inputs
     schema: Mapping[str, Any] | None = None
-    tools: Sequence[Tool] = ()
+    tools: Sequence[Tool] = ()  # besides the usual ones
+    news: str = ""  # what the model should know has happened since its last turn
+    role: str = "ask"  # the name of the system prompt
+    trial: Project | None = None  # stands in for the project
+    sandbox: Sandbox | None = None
 
 
 class Answer(NamedTuple):
@@ -56,9 +62,7 @@ def ask(
             session.user.show(evidence(question.inputs.texts, session.redactor, question.text, NO_MODEL_CHARS))
         raise
     earlier_inputs = conversation.inputs if conversation else {}
-    prompt, gate = (
-        (_plain_prompt(session, question), None) if small else _full_prompt(session, question, earlier_inputs)
-    )
+    prompt, gate = (_plain_prompt(session, question), None) if small else equip(session, question, earlier_inputs)
     if conversation and conversation.history:
         conversation.compact()
         prompt = prompt._replace(history=conversation.history)
@@ -83,26 +87,30 @@ def _put(
     return Answer(exchange, value)
 
 
-def _full_prompt(
-    session: Session, question: Question, earlier_inputs: Mapping[str, Spool]
-) -> tuple[Prompt, Gate | None]:
+def equip(session: Session, question: Question, earlier_inputs: Mapping[str, Spool]) -> tuple[Prompt, Gate | None]:
     texts, images = question.inputs
     text = question.text.strip() or render_prompt("ask_default")
     clues = evidence(texts, session.redactor, question.text)
-    brief = briefing.brief(session, render_prompt("ask"), text, clues, given=[spool.name for spool in texts])
+    brief = briefing.brief(session, render_prompt(question.role), text, clues, given=[spool.name for spool in texts])
     readable = {**earlier_inputs, **{spool.name: spool for spool in texts}}
-    gate = open_gate(session, brief, list(readable.values()), extra=question.tools)
+    gate = open_gate(
+        session, brief, list(readable.values()), project=question.trial, sandbox=question.sandbox, extra=question.tools
+    )
     if gate and estimate_tokens(describe_tools(gate.tools)) > session.budget * 0.6:
         session.user.note(f"a budget of {session.budget:,} tokens leaves no room for tools")
         gate = None
     parts = (*(shaped_part(session, spool, question.text) for spool in texts), *brief.parts)
-    return Prompt(brief.system, text, parts, images, question.schema), gate
+    return Prompt(brief.system, f"{question.news}\n\n{text}".lstrip(), parts, images, question.schema), gate
 
 
 def _plain_prompt(session: Session, question: Question) -> Prompt:
     """One short user turn: all that a small model can follow."""
+    from cc.context.logs.causes import likely_causes
+
     texts, images = question.inputs
     each = SMALL_MODEL_CHARS // max(1, len(texts))
     parts = tuple(input_part(spool, session.redactor, question.text, chars=each) for spool in texts)
-    text = render_prompt("ask_small", question=question.text) if texts else question.text
+    # Any mention of a cause makes a small model invent a fault in sound input.
+    name = "ask_small" if any(likely_causes(spool, 1) for spool in texts) else "ask_small_other"
+    text = render_prompt(name, question=question.text) if texts else question.text
     return Prompt("", text, parts, images, question.schema, titles=False)

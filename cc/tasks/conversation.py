@@ -35,6 +35,9 @@ class Conversation:
         summary = Message("user", f"A summary of our conversation so far:\n\n{self._summary}")
         return (summary, Message("assistant", "Understood."), *self._recent)
 
+    def afresh(self) -> "Conversation":
+        return Conversation(self.session, self._terminal)
+
     def resume(self) -> None:
         """Load the named conversation, if there is one by that name. Without a name, load the last one here."""
         with self._tolerantly("going on without the earlier conversation"):

@@ -5,10 +5,11 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 
 from cc.base.folders import project_root, working_dir
 from cc.base.settings.load import load_settings
-from cc.core.tool import Tool
+from cc.core.tool import Ruling, Tool, Verdict
 from cc.tasks import ask as task
 from cc.tasks.inputs import Inputs, read_file, read_stream
 from cc.tasks.session import Session
@@ -33,7 +34,8 @@ def ask(
     """
     user = _Unattended()
     own = [tool if isinstance(tool, Tool) else Tool.from_function(tool) for tool in tools]
-    flags = {"model": model, "budget": budget, "allow": tuple(tool.name for tool in own)}
+    own = [replace(tool, judge=lambda arguments: Ruling(Verdict.ALLOW)) for tool in own]
+    flags = {"model": model, "budget": budget}
     given = {key: value for key, value in flags.items() if value is not None}
     with Session("ask", load_settings(project_root(working_dir()), given, user.warn), user) as session:
         inputs = Inputs()

@@ -1,0 +1,1 @@
+"""The prompt of `cc chat`."""

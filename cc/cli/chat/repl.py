@@ -1,0 +1,56 @@
+"""Reads a line, runs it, and goes on whatever went wrong."""
+
+from contextlib import suppress
+
+from cc.cli.answer import AnswerPrinter, show_progress_so_far
+from cc.cli.chat.editor import line_editor
+from cc.cli.chat.slash import COMMANDS, SlashCommands
+from cc.cli.console import Console
+from cc.core.errors import Error
+from cc.store.conversations import recent_questions
+from cc.store.database import StoreError
+from cc.tasks.chat import Chat
+
+EARLIER_QUESTIONS = 500
+
+
+def run_repl(chat: Chat, console: Console, first_question: str | None) -> None:
+    """`first_question` is asked before anything is read. It may be empty, if there is input to explain."""
+    earlier: list[str] = []
+    if chat.session.settings.history:
+        with suppress(StoreError):  # The first turn reports it.
+            earlier = recent_questions(EARLIER_QUESTIONS)
+    editor = line_editor(earlier, COMMANDS, lambda: chat.session.project.files().paths)
+    slash = SlashCommands(chat, console)
+    console.note(f"{chat.session.info.name}. /help lists the commands, and Ctrl+D leaves.")
+    line = first_question
+    while True:
+        try:
+            if line is not None:
+                _handle(chat, console, slash, line)
+        except KeyboardInterrupt:
+            console.error("cancelled")
+        except Error as error:
+            console.error(chat.session.strict_redactor.redact(str(error)))
+        try:
+            line = None if slash.leaving else editor.prompt().strip() or None
+        except KeyboardInterrupt:
+            line = None
+        except EOFError:
+            slash.leaving = True
+        if slash.leaving:
+            return slash.warn_of_lost_edits()
+
+
+def _handle(chat: Chat, console: Console, slash: SlashCommands, line: str) -> None:
+    if slash.run(line):
+        return
+    before = slash.pending
+    console.status("thinking...")
+    with AnswerPrinter(console, tools_offered=False) as printer:
+        exchange = chat.turn(line, printer)
+    if exchange.outcome.stopped:
+        show_progress_so_far(console, exchange)
+        console.error(f"stopped: {exchange.outcome.stopped}.")
+    if slash.pending and slash.pending != before:
+        slash.apply(line)

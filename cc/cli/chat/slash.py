@@ -1,0 +1,127 @@
+"""The commands that begin with a slash."""
+
+import re
+
+from cc.base.settings.values import suggestion
+from cc.cli.console import Console
+from cc.cli.patches import offer_patch, print_patch
+from cc.core.changes import ChangeSet
+from cc.core.errors import Error
+from cc.knowledge.skills.catalog import load_catalog
+from cc.knowledge.skills.choice import find_skill
+from cc.tasks.chat import Chat
+from cc.tasks.fix.delivery import summary
+from cc.tasks.inputs import Inputs
+from cc.tasks.undo import undo
+
+COMMANDS = {
+    "/help": "list the commands",
+    "/tools": "list the model's tools",
+    "/status": "show the model, project, skills, edits and cost",
+    "/model": "show the model, or change to the one named",
+    "/skill": "list the skills, or turn the one named on or off",
+    "/diff": "show the edits that are not applied",
+    "/apply": "offer those edits again",
+    "/undo": "drop those edits, else take back the last applied change",
+    "/compact": "summarise the conversation",
+    "/clear": "start a new conversation",
+    "/exit": "leave",
+}
+_KEYS = "Enter sends, Alt+Enter starts a new line, Tab completes @file, and Ctrl+C cancels the turn."
+
+
+class SlashCommands:
+    """Each command is the method of its name, and takes the rest of the line."""
+
+    def __init__(self, chat: Chat, console: Console) -> None:
+        self._chat = chat
+        self._console = console
+        self.leaving = False
+
+    @property
+    def pending(self) -> ChangeSet:
+        return self._chat.workshop.trial.changes if self._chat.workshop else ()
+
+    def run(self, line: str) -> bool:
+        """False if the line is no command. One that begins with a path, such as /usr/bin/ld, is a question."""
+        command = re.fullmatch(r"(/[A-Za-z]+)(?:\s+(.*))?", line, re.DOTALL)
+        if not command:
+            return False
+        name = command[1].lower()
+        if name not in COMMANDS:
+            raise Error(f"there is no command {name}. {suggestion(name, COMMANDS)}")
+        getattr(self, name[1:])(command[2] or "")
+        return True
+
+    def warn_of_lost_edits(self) -> None:
+        if self.pending:
+            self._console.warn(f"edits that were not applied are dropped ({summary(self.pending)})")
+
+    def help(self, _: str) -> None:
+        self._console.print("\n".join((*(f"{name:<10}{about}" for name, about in COMMANDS.items()), _KEYS)))
+
+    def tools(self, _: str) -> None:
+        rows = [f"{tool.name:<18}{' '.join(tool.description.split())[:100]}" for tool in self._chat.tools()]
+        self._console.print("\n".join(rows) or "This model is offered no tools.")
+
+    def status(self, _: str) -> None:
+        session, conversation = self._chat.session, self._chat.conversation
+        facts = {
+            "model": session.model.summary() if session.used_model else session.info.name,
+            "project": session.project.root,
+            "skills": ", ".join(session.skills) or "chosen for each question",
+            "messages": len(conversation.history),
+            "saved as": conversation.id or "not saved",
+            "edits": summary(self.pending) if self.pending else "none waiting",
+        }
+        self._console.print("\n".join(f"{name:<10}{fact}" for name, fact in facts.items()))
+
+    def model(self, name: str) -> None:
+        if name:
+            self._chat.switch_model(name)
+        self._console.print(self._chat.session.info.name)
+
+    def skill(self, name: str) -> None:
+        session = self._chat.session
+        catalog = load_catalog(session.project)
+        if name:
+            session.skills = sorted({*session.skills} ^ {find_skill(catalog, name).name})
+        shown = [name.lower()] if name else sorted(catalog.skills)
+        self._console.print("\n".join(f"{one}: {'on' if one in session.skills else 'off'}" for one in shown))
+
+    def diff(self, _: str) -> None:
+        if not self.pending:
+            raise Error("there are no edits waiting. cc undo --list shows the applied ones.")
+        print_patch(self._chat.session, self._console, self.pending)
+
+    def apply(self, title: str) -> None:
+        self.diff("")
+        workshop = self._chat.workshop
+        assert workshop is not None
+        if offer_patch(self._chat.session, self._console, workshop.trial, title or "cc chat"):
+            workshop.clear()
+            self._chat.news.append("The user applied your edits.")
+        else:
+            self._console.note("not applied. /apply offers the edits again, and /undo drops them")
+            self._chat.news.append("The user has not applied your edits. They are still in the trial copy.")
+
+    def undo(self, _: str) -> None:
+        if self._chat.workshop and self.pending:
+            self._chat.workshop.clear()
+            self._console.note("dropped the edits that were not applied")
+            self._chat.news.append("The user dropped your edits.")
+        else:
+            undo(self._chat.session)
+            self._chat.news.append("The user took back the last applied change.")
+
+    def compact(self, _: str) -> None:
+        if not self._chat.conversation.compact(now=True):
+            self._console.note("there is nothing to summarise")
+
+    def clear(self, _: str) -> None:
+        self._chat.conversation = self._chat.conversation.afresh()
+        self._chat.waiting_inputs = Inputs()
+        self._console.note("started a new conversation")
+
+    def exit(self, _: str) -> None:
+        self.leaving = True

@@ -1,0 +1,58 @@
+import os
+from typing import Annotated
+
+from typer import Argument
+
+from cc.cli import options
+from cc.cli.console import Console
+from cc.cli.inputs import STDIN, read_files, read_stdin, stdin_is_piped
+from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.core.errors import Error
+from cc.tasks.inputs import Inputs
+from cc.tasks.session import Session
+
+app = new_app()
+
+
+@app.command()
+@takes(*MODEL_FLAGS, *TOOL_FLAGS)
+def chat(
+    session: Session,
+    console: Console,
+    question: Annotated[list[str] | None, Argument(metavar="[QUESTION]", show_default=False)] = None,
+    files: options.Files = None,
+    resume: options.Continue = False,
+    name: options.Name = None,
+    no_stdin: options.NoStdin = False,
+    last: options.Last = None,
+    pane: options.Pane = None,
+) -> None:
+    """Have a conversation, in which the model can also edit a trial copy.
+
+    \b
+    Examples:
+      cc chat
+      make 2>&1 | cc chat
+    """
+    from cc.cli.chat.repl import run_repl
+    from cc.cli.scrollback import read_scrollback
+    from cc.tasks.chat import Chat
+
+    if not console.reachable:
+        raise Error("cc chat needs a terminal. In a script, use cc ask --continue.")
+    inputs = read_files(session, files or ())
+    piped = read_stdin(session) if stdin_is_piped() and not no_stdin else Inputs()
+    inputs = piped.plus(inputs)
+    if last or pane:
+        inputs = read_scrollback(session, last=last, pane=pane).plus(inputs)
+    if not os.isatty(STDIN):
+        _read_keyboard_from_now_on()
+    first = " ".join(question) if question else "" if any(piped) else None
+    run_repl(Chat(options.open_conversation(session, resume, name), inputs), console, first)
+
+
+def _read_keyboard_from_now_on() -> None:
+    # macOS cannot poll /dev/tty, so the terminal's own name is better.
+    path = next((os.ttyname(stream) for stream in (1, 2) if os.isatty(stream)), "/dev/tty")
+    with open(path, "rb", buffering=0) as terminal:
+        os.dup2(terminal.fileno(), STDIN)
