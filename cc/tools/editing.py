@@ -40,7 +40,10 @@ def editing_tools(trial: Trial, redactor: Redactor) -> list[Tool]:
         file = TextFile.decode(before.data) if before else _NO_TEXT
         if file is None:
             raise ToolError(f"{path} is not a text file.")
-        after = Content(file._replace(text=edit(file)).encode(), bool(before and before.executable))
+        text = edit(file)
+        if _masks_secret(file.text, text, redactor):
+            raise ToolError("a placeholder stands for a secret. Copy it exactly as it was shown, or edit around it.")
+        after = Content(file._replace(text=text).encode(), bool(before and before.executable))
         refuse_placeholders(relative, before, after)
         trial.write(relative, after)
         return f"{'Changed' if before else 'Created'} {relative}."
@@ -54,6 +57,13 @@ def refuse_placeholders(path: str, before: Content | None, after: Content | None
         raise ToolError(
             f"{min(stray)} stands for a secret, and cannot be written to {path}. Leave that value as it is."
         )
+
+
+def _masks_secret(before: str, after: str, redactor: Redactor) -> bool:
+    """Whether a garbled placeholder has taken the place of a secret."""
+    return after.upper().count("REDACTED") > before.upper().count("REDACTED") and any(
+        before[start:end] not in after for start, end, _ in redactor.find(before)
+    )
 
 
 def _restored(text: str, original: str, redactor: Redactor) -> str:

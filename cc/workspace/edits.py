@@ -10,6 +10,7 @@ from cc.core.errors import ToolError
 # The mark of UTF-32 begins like that of UTF-16.
 _MARKS = {"\ufeff".encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")}
 _NEAREST_CANDIDATES = 5
+_NOT_ASCII = r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f])*"  # a word
 
 
 class TextFile(NamedTuple):
@@ -44,21 +45,25 @@ def replace_once(text: str, old: str, new: str) -> str | None:
     if other := search(text, match.start() + 1 + match[0].startswith("\r\n")):
         first, second = (text.count("\n", 0, found.start()) + 1 for found in (match, other))
         raise ToolError(f"the old text is there more than once (lines {first} and {second}). Include more around it.")
-    return text[: match.start()] + rewrite(match[0], new, _line_end(text, match.start())) + text[match.end() :]
+    return _splice(text, match.start(), match.end(), new)
 
 
-def rewrite(text: str, new: str, line_end: str = "") -> str:
-    """`new`, but with the very characters of `text` in each line that reads the same."""
-    line_end = line_end or _line_end(text, 0)
-    have, want = split_lines(text), split_lines(new)
+def rewrite(text: str, new: str) -> str:
+    return _splice(text, 0, len(text), new) if text else new
+
+
+def _splice(text: str, start: int, end: int, new: str) -> str:
+    """Put `new` in place of a span, keeping the very characters of each line in it that reads the same."""
+    line_end = _line_end(text, start)
+    have, want = split_lines(text[start:end]), split_lines(new)
     result = [_with_lf(line).replace("\n", line_end) for line in want]
     matcher = difflib.SequenceMatcher(None, list(map(as_shown, have)), list(map(as_shown, want)))
     for source, target, size in matcher.get_matching_blocks():
         result[target : target + size] = have[source : source + size]
     joined = "".join(result)
-    if has_foreign_bytes(text):
+    if re.search("[\udc80-\udcff]", text):
         joined = _with_foreign_bytes(joined, text)
-    return joined
+    return text[:start] + joined + text[end:]
 
 
 def nearest(text: str, wanted: str) -> str:
@@ -83,21 +88,19 @@ def split_lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def has_foreign_bytes(text: str) -> bool:
-    return bool(re.search("[\udc80-\udcff]", text))
-
-
 def _with_foreign_bytes(edited: str, original: str) -> str:
-    """The model saw U+FFFD for bytes that are not UTF-8. Put them back wherever the word around them survives."""
+    """The model saw U+FFFD for bytes that are not UTF-8, so only words that the file already has can be spelled."""
+    spellings: dict[str, set[str]] = {}
+    for word in re.findall(_NOT_ASCII, original):
+        spellings.setdefault(as_shown(word), set()).add(word)
 
     def restore(word: re.Match[str]) -> str:
-        meant = {found for found in words if as_shown(found) == as_shown(word[0])}
-        if len(meant) != 1:
-            raise ToolError("the file is not UTF-8, and this edit would lose characters. Edit only around them.")
-        return meant.pop()
+        known = spellings.get(as_shown(word[0]), set())
+        if word[0] not in known and len(known) != 1:
+            raise ToolError("the file is not UTF-8. Write only ASCII to it, and edit around its other characters.")
+        return word[0] if word[0] in known else next(iter(known))
 
-    words: set[str] = set(re.findall("[\\w\ufffd\udc80-\udcff]+", original))
-    return re.sub("\\w*\ufffd[\\w\ufffd]*", restore, edited)
+    return re.sub(_NOT_ASCII, restore, edited)
 
 
 def as_shown(text: str) -> str:

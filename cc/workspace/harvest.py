@@ -72,7 +72,7 @@ class Harvest:
             return
         self._trial.writable(path)
         ran_check = bool(self._check) and self._check in command
-        if path in self._generated or (ran_check and Path(path).name not in command.replace(self._check, "")):
+        if path in self._generated or (before is None and ran_check and Path(path).name not in command):
             raise ToolError(f"{path} may be the check's own output. To change it, use edit_file or write_file.")
         if any(content and TextFile.decode(content.data) is None for content in (before, after)):
             raise ToolError(f"{path} is not text.")
