@@ -130,6 +130,11 @@ _cc_ai_complete() {
             words=''
             flags='--shell -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --json -h --help'
             ;;
+        'chat '*)
+            depth=1
+            words=''
+            flags='-f --file -c --continue --name --no-stdin --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -q --quiet --no-tools --read-only --max-steps --skill -y --yes -h --help'
+            ;;
         'history '*)
             depth=1
             words='list search show export delete'
@@ -188,7 +193,7 @@ _cc_ai_complete() {
             ;;
         '')
             depth=0
-            words='ask fix do undo review commit condense triage sh history usage models index skills mcp init config doctor help version'
+            words='ask fix do undo review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
             flags=''
             ;;
     esac

@@ -358,6 +358,37 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
+        'chat '*)
+            depth=1
+            next=()
+            flags=(
+                '-f:Add a file or an image. Repeatable.'
+                '--file:Add a file or an image. Repeatable.'
+                '-c:Go on with this terminal'"'"'s last conversation.'
+                '--continue:Go on with this terminal'"'"'s last conversation.'
+                '--name:Start or go on with the conversation of this name.'
+                '--no-stdin:Do not read stdin.'
+                '--last:Take the last N commands, failed or not.'
+                '--pane:Take them from another tmux pane.'
+                '-m:The model, or an alias.'
+                '--model:The model, or an alias.'
+                '--budget:The most tokens in the first request.'
+                '--max-cost:Stop at this cost.'
+                '--timeout:Stop after this long.'
+                '--cache:Replay the answer to an identical request.'
+                '--dry-run:Print what would be sent, and send nothing.'
+                '--no-redact:Leave secrets as they are.'
+                '-q:Leave only errors on stderr.'
+                '--quiet:Leave only errors on stderr.'
+                '--no-tools:Offer no tools to the model.'
+                '--read-only:Offer only the tools that read.'
+                '--max-steps:Stop after this many turns.'
+                '--skill:Use this skill. Repeatable.'
+                '-y:Answer yes wherever a flag may.'
+                '--yes:Answer yes wherever a flag may.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
         'history '*)
             depth=1
             next=(
@@ -496,6 +527,7 @@ _cc_ai_complete() {
                 'condense:Keep the lines of a log that explain its failure'
                 'triage:Give a verdict for each distinct failure in CI logs'
                 'sh:Print one command line that does what you describe'
+                'chat:Have a conversation, in which the model can also edit a trial copy'
                 'history:List, search, show, export and delete conversations'
                 'usage:Total the tokens and cost by day, model and command'
                 'models:List the models that can be reached, with their windows and aliases'

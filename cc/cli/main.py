@@ -20,6 +20,7 @@ def main() -> NoReturn:
         status = run(sys.argv[1:]) if _fill_closed_streams() else 141
     except KeyboardInterrupt:
         status = 130
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # From here on, Python would answer it with a traceback.
     gc.freeze()
     sys.exit(status)
 

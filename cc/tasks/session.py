@@ -1,6 +1,6 @@
 """What one run of a command has at hand. Each thing is made when it is first needed."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
@@ -39,7 +39,7 @@ class Session(ExitStack):
         self.user = user
         self.skills = skills
         self.preview = preview
-        self.toolboxes: dict[Hashable, list[Tool]] = {}
+        self.toolboxes: dict[object, list[Tool]] = {}
 
     @cached_property
     def project(self) -> Project:
