@@ -10,6 +10,8 @@ from cc.tasks.converse import converse
 from cc.tasks.prompt import Prompt
 from cc.tasks.session import Session
 
+_DECLINED = "CANNOT:"  # as the prompt asks
+
 
 def suggest(session: Session, description: str, shell: str) -> str:
     if not description.strip():
@@ -23,8 +25,8 @@ def suggest(session: Session, description: str, shell: str) -> str:
         command = command_in(converse(session, repair, announce=False).answer())
     if command is None:
         raise ModelError("the model gave no single command line, even when asked again. Try a stronger model.")
-    if command.startswith("#"):
-        raise ModelError(f"the model gave no command: {command.lstrip('# ')}")
+    if command.startswith(_DECLINED):
+        raise ModelError(f"the model gave no command: {command.removeprefix(_DECLINED).strip()}")
     return session.redactor.restore(command, description)
 
 
@@ -33,7 +35,7 @@ def command_in(reply: str) -> str | None:
     blocks = re.findall(r"^ *```[\w-]* *\r?\n(.*?)^ *```", reply, re.DOTALL | re.MULTILINE)
     text = re.sub(r"\\\r?\n[ \t]*", "", "".join(blocks) if blocks else reply)
     lines = [line.strip() for line in text.split("\n") if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines[:1]
+    lines = [line for line in lines if not line.startswith("#")]
     if len(lines) != 1:
         return None
     command = re.sub(r"^(`+)([^`]+)\1$", r"\2", lines[0]).removeprefix("$ ").strip()

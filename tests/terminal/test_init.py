@@ -161,6 +161,12 @@ def test_a_script_that_is_not_interactive_is_left_alone(name, home):
     assert not list(home.rglob("cc-ai"))
 
 
+@pytest.mark.parametrize("arguments", [(), ("csh",)])
+def test_a_missing_or_unknown_shell_gets_a_short_error(arguments, cc):
+    result = cc("init", *arguments)
+    assert (result.code, result.out, "fish" in result.err, result.err.count("\n") <= 2) == (2, "", True, True)
+
+
 def test_shellcheck_finds_nothing():
     require("shellcheck")
     scripts = [

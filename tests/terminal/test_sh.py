@@ -25,6 +25,7 @@ from tests.support.server import say
         ("ls\x1b[2K\rpwd", None),
         ("echo \u202egnp.sh", None),
         ("```\n```", None),
+        ("# only a comment", None),
     ],
 )
 def test_the_command_is_taken_out_of_the_reply(reply, command):
@@ -55,7 +56,9 @@ def test_what_is_sent(open_session, server, monkeypatch, snapshot):
     assert not server.requests[0].tool_names
 
 
-@pytest.mark.parametrize("replies", [["a\nb", "c\nd"], ["# that needs a person"], [say("rm -r /tm", finish="length")]])
+@pytest.mark.parametrize(
+    "replies", [["a\nb", "c\nd"], ["CANNOT: that needs a person"], [say("rm -r /tm", finish="length")]]
+)
 def test_a_broken_answer_is_no_command(replies, open_session, server):
     server.script(*replies)
     with pytest.raises(ModelError):

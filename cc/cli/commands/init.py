@@ -8,6 +8,7 @@ from cc.base.folders import bundled
 from cc.cli.console import Console
 from cc.cli.options import new_app, takes
 from cc.context import terminal
+from cc.core.errors import Error
 
 app = new_app()
 
@@ -16,7 +17,7 @@ app = new_app()
 @takes()
 def init(
     console: Console,
-    program: Annotated[Literal["bash", "zsh", "fish", "tmux"], Argument(metavar="bash|zsh|fish|tmux")],
+    program: Annotated[Literal["bash", "zsh", "fish", "tmux"] | None, Argument(metavar="bash|zsh|fish|tmux")] = None,
 ) -> None:
     """Print the hooks, key bindings and completions for a shell or for tmux. No file is edited.
 
@@ -27,6 +28,8 @@ def init(
       cc init fish | source                               ~/.config/fish/config.fish
       run-shell 'cc-ai init tmux | tmux source-file -'    ~/.tmux.conf
     """
+    if program is None:
+        raise Error("name bash, zsh, fish or tmux, as in: cc init bash")
     scripts = [Path(terminal.__file__).parent / "scripts" / f"init.{program}"]
     if program != "tmux":
         scripts.append(bundled("completions") / f"cc.{program}")
