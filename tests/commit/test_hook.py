@@ -1,12 +1,16 @@
+import subprocess
 import sys
+import threading
+from pathlib import Path
 
 import pytest
+import yaml
 
 from cc.tasks.commit.hook import install_hook
 from cc.workspace.project import Project
 from tests.support.doubles import git, write_files
 from tests.support.program import BIN
-from tests.support.server import fail
+from tests.support.server import Raw, fail
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +78,31 @@ def test_a_commit_is_never_blocked(server, repository, messages, write_settings,
     monkeypatch.setenv("GIT_EDITOR", "echo Typed >>")
     git(repository, "commit")
     assert messages()[0] == "Typed"
+
+
+def test_a_silent_model_only_delays_the_commit(cc, server, repository):
+    released = threading.Event()
+    server.script(Raw([released.wait]))
+    write_files(repository, {"message": "# git's own words\n"})
+    result = cc("commit", "--timeout", 0.5, "--fill", "message")
+    released.set()
+    assert (result.code, (repository / "message").read_text()) == (0, "# git's own words\n")
+    assert "no message was drafted" in result.err
+
+
+@pytest.mark.parametrize(("arguments", "latest"), [((), "Charge once"), (("-m", "Mine"), "Mine")])
+def test_the_hooks_for_pre_commit_review_and_draft(server, repository, messages, arguments, latest):
+    pytest.importorskip("pre_commit")
+    manifest = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+    # As they are, but with the program that is already installed.
+    hooks = [hook | {"language": "system"} for hook in yaml.safe_load(manifest.read_text())]
+    config = {"repos": [{"repo": "local", "hooks": [hook for hook in hooks if hook["id"] != "cc-review-files"]}]}
+    write_files(repository, {".pre-commit-config.yaml": yaml.safe_dump(config)})
+    git(repository, "add", "-A")
+    subprocess.run(
+        [sys.executable, "-m", "pre_commit", "install", "-t", "pre-commit", "-t", "prepare-commit-msg"], check=True
+    )
+    server.script('{"findings": []}', "Charge once")
+    git(repository, "commit", *arguments)
+    assert messages()[0] == latest
+    assert "The code to review" in server.requests[0].text
