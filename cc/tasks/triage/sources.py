@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from cc.context.spool import Spool
@@ -42,7 +43,7 @@ def find_sources(path: str, user: User) -> Iterator[Source]:
     elif archive := _as_archive(path):
         yield from _members(archive, path, user)
     else:
-        yield Source(path, lambda: open(path, "rb"))
+        yield Source(path, lambda: Path(path).open("rb"))
 
 
 def _as_archive(path: str) -> zipfile.ZipFile | None:
