@@ -5,6 +5,7 @@ import re
 from cc.context.blocks import BlockStore
 from cc.context.cleaning import decode
 
+SEARCHED_BYTES = 25_000_000  # searching all of a huge log would take longer than condensing it
 _MAX_BYTES = 200_000
 _HINTS = (b"passw", b"secret", b"token", b"key", b"authoriz", b"bearer", b"@")
 # A name, then a value with a digit in it. For "@", the password of a URL stands before it.
@@ -22,7 +23,7 @@ class SecretLines:
     def catch_up(self) -> None:
         for block in self._store.blocks[self._done :]:
             self._done += 1
-            if self._size < _MAX_BYTES and not block.giant:
+            if block.start < SEARCHED_BYTES and self._size < _MAX_BYTES and not block.giant:
                 self._collect(self._store.read(block.start, block.end))
 
     def text(self) -> str:

@@ -1,6 +1,7 @@
 """The few lines that name a log's failure. The same failure gives the same lines, whatever noise surrounds it."""
 
 import re
+from itertools import zip_longest
 
 from cc.context.logs import kinds
 from cc.context.logs.scoring import fitted_weights, likelihoods
@@ -10,9 +11,9 @@ from cc.context.logs.template import template
 from cc.context.spool import Spool
 
 _MAX_CANDIDATES = 200
-_LEAST_SHARE = 0.05  # of the best line's likelihood
-_GAVE_UP = kinds.EXIT_FAILED | kinds.VERDICT | kinds.FALLOUT
-_NO_CAUSE = kinds.EXIT_FAILED | kinds.FALLOUT | kinds.ADVICE | kinds.CHATTER | kinds.BLANK | kinds.RULE | kinds.STEP
+_MAX_WORK_BETWEEN = 2
+_MAX_LINES_BETWEEN = 60
+_NO_CAUSE = kinds.GAVE_UP | kinds.ADVICE | kinds.CHATTER | kinds.BLANK | kinds.RULE | kinds.STEP | kinds.CLEAN_UP
 _PASSED = re.compile(
     r"BUILD SUCCE|Finished: SUCCESS|Job succeeded|build exited with 0|\b[1-9]\d* (?:passed|passing)|^OK\b|^PASS$|^ok\s"
     r"|result: ok|100% tests passed|(?i:(?:completed|finished) successfully)"
@@ -29,25 +30,32 @@ def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
     lines = spool.survey.lines()
     if not _shows_failure(lines):
         return []
-    steps = find_steps(lines)
+    found, steps = lines.kinds, find_steps(lines)
     chances = likelihoods(lines, steps, fitted_weights())
     in_failed_step = [at for step in steps if step.failed for at in range(step.start, step.end)]
-    telling = [
-        at for at in in_failed_step if not lines.kinds[at] & _NO_CAUSE and not _HEADING.match(lines.texts[at][:200])
-    ]
-    for wanted, most in ((kinds.ALARM, limit), (kinds.BAD & ~kinds.VERDICT, 2), (kinds.LOCATION, 2)):
-        if candidates := [at for at in telling if lines.kinds[at] & wanted]:
-            return _best(lines, candidates, chances)[: min(most, limit)]
-    # A cause that never says "error" is the step's last word. A silent step has only its command and its status.
-    silent = [at for at in in_failed_step if lines.kinds[at] & (kinds.STEP | _GAVE_UP)]
-    last_words = [at for at in telling if not lines.kinds[at] & kinds.VERDICT][-1:]
-    return [lines.numbers[at] for at in last_words or silent[:2]][:limit]
+    telling = [at for at in in_failed_step if not found[at] & _NO_CAUSE and not _HEADING.match(lines.texts[at][:200])]
+
+    def of_kind(wanted: int) -> list[int]:
+        return [at for at in telling if found[at] & wanted]
+
+    tests = _distinct(lines, of_kind(kinds.FAILED_TEST), limit)
+    errors = [at for at in _main_cluster(found, of_kind(kinds.ALARM), chances) if found[at] & kinds.DIAGNOSTIC]
+    causes = (
+        [at for pair in zip_longest(_distinct(lines, errors, limit), tests) for at in pair if at is not None]
+        or _distinct(lines, _main_cluster(found, of_kind(kinds.BAD | kinds.LOCATION), chances), 2)
+        # A cause that never says "error" is the step's last word. A silent step has only its command and its status.
+        or telling[-1:]
+        or [at for at in in_failed_step if found[at] & (kinds.STEP | kinds.GAVE_UP)][:2]
+    )
+    return [lines.numbers[at] for at in causes[:limit]]
 
 
 def _shows_failure(lines: Lines) -> bool:
-    complaints = kinds.ALARM | kinds.ERROR | kinds.FAILURE | kinds.TROUBLE | _GAVE_UP
+    complaints = kinds.ALARM | kinds.ERROR | kinds.FAILURE | kinds.TROUBLE | kinds.GAVE_UP
     last = max((at for at, found in enumerate(lines.kinds) if found & complaints and not _is_calm(found)), default=-1)
-    if last < 0 or (any(found & _GAVE_UP for found in lines.kinds) and "Finished: SUCCESS" not in lines.texts[-3:]):
+    if last < 0 or (
+        any(found & kinds.GAVE_UP for found in lines.kinds) and "Finished: SUCCESS" not in lines.texts[-3:]
+    ):
         return last >= 0
     if any(text.startswith("##[group]Run ") for text in lines.texts):
         return any(text.startswith("##[error]") for text in lines.texts)
@@ -56,15 +64,23 @@ def _shows_failure(lines: Lines) -> bool:
 
 def _is_calm(found: int) -> bool:
     calming = kinds.WARNING | kinds.SUCCESS | kinds.COMMAND
-    return bool(found & calming) and not found & (kinds.ALARM | _GAVE_UP)
+    return bool(found & calming) and not found & (kinds.ALARM | kinds.GAVE_UP)
 
 
-def _best(lines: Lines, candidates: list[int], chances: list[float]) -> list[int]:
-    """Of lines that are about as likely, the earlier comes first: later errors are often its fallout."""
-    likeliest = sorted(candidates, key=chances.__getitem__, reverse=True)[:_MAX_CANDIDATES]
-    distinct: dict[str, int] = {}
-    for at in sorted(likeliest):
-        if chances[at] >= chances[likeliest[0]] * _LEAST_SHARE:
-            distinct.setdefault(template(lines.texts[at]), at)
-    merit = {at: chances[at] ** 0.5 / (rank + 2) for rank, at in enumerate(distinct.values())}
-    return [lines.numbers[at] for at in sorted(merit, key=merit.__getitem__, reverse=True)]
+def _main_cluster(found: list[int], candidates: list[int], chances: list[float]) -> list[int]:
+    """The likeliest candidate and those that no normal work parts from it, in order: later ones are often fallout."""
+    clusters: list[list[int]] = []
+    for at in candidates:
+        between = found[clusters[-1][-1] + 1 : at] if clusters else []
+        work = sum(bool(kind & (kinds.SUCCESS | kinds.PROGRESS)) for kind in between)
+        if not clusters or work > _MAX_WORK_BETWEEN or len(between) > _MAX_LINES_BETWEEN:
+            clusters.append([])
+        clusters[-1].append(at)
+    return max(clusters, key=lambda cluster: max(chances[at] for at in cluster), default=[])
+
+
+def _distinct(lines: Lines, candidates: list[int], limit: int) -> list[int]:
+    first: dict[str, int] = {}
+    for at in candidates[:_MAX_CANDIDATES]:
+        first.setdefault(template(lines.texts[at]), at)
+    return list(first.values())[:limit]

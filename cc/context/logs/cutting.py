@@ -1,6 +1,7 @@
 """Makes the excerpt of an input that does not fit. The budget is checked on the final, redacted text."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from cc.context.logs.kinds import alarm_position
 from cc.context.logs.ranking import Ranking
@@ -50,7 +51,7 @@ def _first_guess(ranking: Ranking, chars: int | None, tokens: int | None) -> int
 def _render(limits: dict[int, int], redacted: dict[int, str], ranking: Ranking, total: int) -> Excerpt:
     kept = _ranges(sorted(limits))
     edges = [(0, 0), *kept, (total + 1, total + 1)]
-    omitted = tuple((a + 1, b - 1) for (_, a), (b, _) in zip(edges, edges[1:], strict=False) if b - a > 1)
+    omitted = tuple((a + 1, b - 1) for (_, a), (b, _) in pairwise(edges) if b - a > 1)
     shown = {gap[0]: gap_marker(gap) for gap in omitted} if kept else {}
     shortened = []
     for number, limit in limits.items():

@@ -8,8 +8,8 @@ from cc.context.logs import kinds
 from cc.context.logs.scoring import mix, normalised
 from cc.context.logs.survey import Lines
 
-_SUFFIXES = """c cc cpp cs css csv cxx go h hpp html ini java js json jsx kt lua md php pl proto py rb rs rst scala sh sql
-    swift tex toml ts tsv tsx xml yaml yml"""
+_SUFFIXES = """c cc cpp cs css csv cxx go h hpp html ini java js json jsx kt lua md php pl proto py rb rs rst scala sh
+    sql swift tex toml ts tsv tsx xml yaml yml"""
 _SAMPLE_LINES = 200
 _CODE = re.compile(
     r"\s*(?:(?:def|class|import|from|return|if|elif|for|while|func|fn|let|const|var|with|try|else|end)\b|//|#include)"

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from cc.context.logs import kinds
-from cc.context.logs.steps import Step
+from cc.context.logs.steps import Step, Zone
 from cc.context.logs.survey import Lines
 
 _EDGES = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 200, 500)
 LEVELS = len(_EDGES) + 1  # of every feature
 _FAR = _EDGES[-1]
 _LEVEL = bytes(bisect_right(_EDGES, count) for count in range(_FAR + 1))
-_ROUTINE = kinds.SUCCESS | kinds.PROGRESS | kinds.WARNING | kinds.CHATTER
 _NEAR = {
     "diagnostic": kinds.DIAGNOSTIC,
     "failed_test": kinds.FAILED_TEST,
@@ -35,8 +34,10 @@ def features(lines: Lines, steps: Sequence[Step]) -> dict[str, Sequence[int]]:
         "same_shape": _frequencies(lines.shapes),
         "same_shape_earlier": _levels(earlier),
         "same_opening": _frequencies(openings),
-        "to_failure": _to_failure(steps, [1] * total),
-        "news_to_failure": _to_failure(steps, [not (n or k & _ROUTINE) for n, k in zip(earlier, found, strict=True)]),
+        "to_failure": _to_failure(steps, [not kind & kinds.CHATTER for kind in found]),
+        "news_to_failure": _to_failure(
+            steps, [not (n or k & kinds.ROUTINE) for n, k in zip(earlier, found, strict=True)]
+        ),
         "alarms_to_failure": _to_failure(steps, [bool(kind & kinds.ALARM) for kind in found]),
         "alarms_before": _since_step_start(steps, [bool(kind & kinds.ALARM) for kind in found]),
         "since_step": _since_step_start(steps, [1] * total),
@@ -47,7 +48,9 @@ def features(lines: Lines, steps: Sequence[Step]) -> dict[str, Sequence[int]]:
         if kind & (kinds.BAD | kinds.COMPARISON | kinds.RED) and earlier[at] < 3
     ]
     marks = {name: [at for at, kind in notable if kind & wanted] for name, wanted in _NEAR.items()}
-    marks["routine"] = [at for at, kind in enumerate(found) if kind & _ROUTINE and not kind & kinds.BAD]
+    marks["routine"] = [at for at, kind in enumerate(found) if kind & kinds.ROUTINE and not kind & kinds.BAD]
+    for name in ("diagnostic", "failed_test"):
+        marks[f"first_{name}"] = [at for at in marks[name] if zones[at] == Zone.FAILED][:1]
     for name, places in marks.items():
         columns[f"after_{name}"] = _distances(places, total)
         columns[f"before_{name}"] = _distances([total - 1 - at for at in reversed(places)], total)[::-1]

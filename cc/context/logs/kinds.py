@@ -39,6 +39,8 @@ KIND_NAMES = (
 
 ALARM = DIAGNOSTIC | FAILED_TEST
 BAD = ALARM | VERDICT | FALLOUT | ERROR | FAILURE | TROUBLE | LOGGED_ERROR
+GAVE_UP = EXIT_FAILED | VERDICT | FALLOUT
+ROUTINE = SUCCESS | PROGRESS | WARNING | CHATTER
 
 ALARM_WORDS = ("error", "fail", "fatal", "exception", "panic", "traceback", "segmentation", "killed", "denied")
 _GIST_CHARS = 300
@@ -82,33 +84,43 @@ _FRAMEWORK = {
         | The\ command\ .*(?:exited\ with\ [1-9]\d*(?:\ during.*)?\.|failed\ \d+\ times\.)$
         | .*"\ (?:failed\ and\ )?exited\ with\ [1-9]\d*(?:\ during.*)?\.$
         | No\ output\ has\ been\ received | The\ job\ exceeded | The\ log\ length\ has\ exceeded
-        | Build\ step\ .*(?:marked\ build\ as|changed\ build\ result) | Build\ timed\ out | Exited\ with\ code""",
+        | Build\ step\ .*(?:marked\ build\ as|changed\ build\ result) | Build\ timed\ out | Exited\ with\ code
+        | \#\#\[error]\w+\ exited\ with""",
     EXIT_OK: r'.*"\ exited\ with\ 0\.$',
+    CLEAN_UP
+    | FALLOUT: r"Finished:\ (?:FAILURE|UNSTABLE|ABORTED) | ERROR:\ (?:Job\ failed:\ (?:exit|command)|script\ returned)",
     CLEAN_UP: r"""Post\ job\ cleanup | Cleaning\ up\ (?:orphan\ processes|project\ directory|file\ based)
         | Running\ after.script | Uploading\ artifacts\ for\ failed | \[Pipeline]\ \{\ \(Declarative:\ Post
         | Done\.\ Your\ build | Archiving\ artifacts$ | Recording\ test\ results$""",
     STEP: r"""\#\#\[group]Run\  | \#\#\[section]Starting | \[Pipeline]\ (?:\[.*]\ )?(?:sh|bat|powershell|pwsh)\b
-        | \[[^]]+]\ \$\ | Executing\ "step_script" """,
+        | \[[^]]+]\ \$\ | Executing\ "step_script" | \[Pipeline]\ End\ of\ Pipeline""",
     CHATTER: r"""\[(?:Pipeline|JENKINS|WS-CLEANUP|withMaven|command|Checks\ API)] | \#\#\[(?:endgroup|debug|group)
         | travis_(?:time|fold) | section_(?:start|end): | shell:\ | env:$ | with:$ | \ >\ git\ | channel\ stopped""",
 }
 _STRUCTURE = {
+    SUCCESS: r"""[✓✔√]\  | ok\s | (?:---\ )?PASS\b | \[\ +OK\ ] | Tests\ run:\ \d+,\ Failures:\ 0,\ Errors:\ 0
+        | .*\ (?:\.\.\.\ ok|PASSED(?:\ +\[\ *\d+%])?)$""",
     ADVICE: r"""To\ see\ the\ full\ stack | Re-run\ Maven | For\ more\ information\ about | \[Help\ \d]\ http
         | After\ correcting\ the | mvn\ <\w+>\ -rf | ->\ \[Help | (?:>\ )?(?:Run\ with\ --|Get\ more\ help) | \*\ Try:
         | (?:Please\ refer\ to|See)\ .*(?:dump\ files|individual\ test) | note:\ run\ with | info\ Visit\ http
         | npm\ (?:ERR!|error)\ (?:A\ complete\ log|This\ is\ (?:probably|most)|.*_logs/|$)""",
     FALLOUT: r"""\S*make(?:\[\d+])?:\ \*\*\*\ \[ | \S+\ recipe\ for\ target | ninja:\ build\ stopped
-        | collect2: | error:\ (?:could\ not\ compile|aborting\ due|test\ failed|build\ failed)
-        | (?:error\ |ELIFECYCLE\s+)Command\ failed | ERROR:\ (?:script\ returned|Job\ failed) | exit\ status\ \d
+        | error:\ (?:could\ not\ compile|aborting\ due|test\ failed|build\ failed)
+        | (?:error\ |ELIFECYCLE\s+)Command\ failed | exit\ status\ \d
         | npm\ (?:ERR!|error)\ (?:code\ ELIFE|errno|Exit\ status|Failed\ at|Test\ failed|Lifecycle|command\ )
-        | Finished:\ (?:FAILURE|UNSTABLE|ABORTED) | compilation\ terminated""",
+        | compilation\ terminated | Failed\ in\ branch | \S+:\ (?:error:\ )?(?:ld\ returned|linker\ command)
+        | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ " | Error:\ Process\ completed""",
     VERDICT: r"""(?:\*\*\ )?(?:BUILD|TEST)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED\ \( | FAILURES!
-        | FAIL(?:$|\t) | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[
-        | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?(?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
+        | FAIL(?:$|\t) | There\ (?:are|were)\ (?:test\ failures|failing\ tests) | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) 
+        | .*\.\.\ FAILURE\ \[ | Result:\ FAIL | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | The\ following\ tests\ FAILED
+        | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?
+            (?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
     FAILED_TEST: r"""(?:---\ |\[\ *)?FAIL(?:ED|URE)?\b | not\ ok\b | [✗✖✘×✕●⨯❌]\  | \d+\)(?:\ |$) | _{3,}\ .*\ _{3,}$
         | .*(?:\ FAILED|\.\.\.\ (?:FAIL|ERROR)|\*\*\*Failed|<<<\ (?:FAILURE|ERROR))\b | ----\ .*\ stdout\ ----
         | (?:Failures?|failures|Failed\ tests|Tests\ in\ error|Errors?):(?:\s|$)(?!\s*\w) | Failed\ tests:
-        | \#\s+Failed\ test | [\w.>$]+:\d+(?:->\S+)?\ .*(?:»|[Ee]xpect) | Failed\ \S+\ \[\d""",
+        | \#\s+Failed\ test | \w*(?:Test|IT)\w*[.>][\w.>$]+(?::\d+\S*\ |\ »)
+        | Failed\ \S+\ \[\d | \w+\([\w.$]+(?:Test|IT)\w*\)(?::|$) | .*Dubious,\ test\ returned | rspec\ \./
+        | (?:\[\w+]\ \[.*]\ )FAILED\ | (?:TIMEOUT|TRY\ \d\ FAIL|SIG[A-Z]+)\ \[""",
     DIAGNOSTIC: r"""(?:\S+\ ){0,3}?(?i:(?:fatal\ |internal\ compiler\ |syntax\ |parse\ )?error|fatal|panic)
             (?:\[\w+]|\ [A-Z]+\d+)?\ ?:
         | (?:Caused\ by:\ |Uncaught\ |\*\*\ \(|\S+:\ )?[\w.$:]*(?:Error|Exception|Failure)(?:\ \[\w+])?(?:[:)]|$)
@@ -116,14 +128,14 @@ _STRUCTURE = {
         | \*\ What\ went\ wrong | Execution\ failed\ for | Failed\ to\ execute\ goal | COMPILATION\ ERROR
         | \d+:\d+\s+error\ | \S+:\d+:\d+:\ [A-Z]+\d+\ | npm\ (?:ERR!|error)\  | ERROR\ in\ | FATAL\b | error\ [A-Z]
         | \S*make(?:\[\d+])?:\ \*\*\* | \S+:\ \*\*\*\ | \S+\.go:\d+:\d+:\ | (?:\S+\ ){0,6}Killed\b
-        | .*(?:undefined\ reference|Segmentation\ fault|command\ not\ found|core\ dumped|Fatal\ Python|Assertion\ .*failed
-            |No\ space\ left|[Oo]ut\ of\ memory|Sanitizer:|DATA\ RACE)""",
+        | .*(?:undefined\ reference|Segmentation\ fault|command\ not\ found|core\ dumped|Fatal\ Python
+            |Assertion\ .*failed|No\ space\ left|[Oo]ut\ of\ memory|Sanitizer:|DATA\ RACE)""",
     FRAME: r"""at\ \S.*(?:\)|:\d+|\d])$ | File\ ".*",\ line | (?:from|\#)\ \S+:\d+:in\  | \#\d+\s+(?:0x|/)
         | \.\.\.\ \d+\ (?:more|common) | \d+:\s+(?:0x|\S+::) | /\S+:\d+\ \+0x | \S+:\d+:\ ?in\ """,
     COMMAND: r"(?:\$|\+{1,3})\ [\w./\[]",
     RULE: r"[-=_*~#─━⎯]{5,}$",
     QUOTE: r"(?:>\ *)?\d*\ *[|│] | [~^]*\^[-~^\ ]*$ | >\ \ \ | -->\ | =\ (?:note|help)",
-    DIFF: r"[-+](?!-\w) | @@\ | diff\ ",
+    DIFF: r"(?!--[\w\ ])[-+] | @@\ | diff\ ",
     LOCATION: r"(?:\S+\ ){0,3}?\S*\.\w{1,6}(?::\[?\d+|\(\d+,\d+\)|,?\ line\ \d+)",
 }
 
@@ -148,7 +160,7 @@ def classify(line: str) -> int:
         return BLANK
     structure = _kind(_STRUCTURED_LINE.match(body))
     kinds = structure | (INDENTED if rest[0] in " \t" else 0)
-    if structure in (FRAME, ADVICE, RULE):
+    if structure in (FRAME, ADVICE, RULE, SUCCESS):
         return kinds
     if prefix["error"] or "ERROR " in body[:50] or '"error"' in body[:120].partition('"level":')[2][:8]:
         kinds |= LOGGED_ERROR | ERROR | (DIAGNOSTIC if structure == LOCATION else 0)

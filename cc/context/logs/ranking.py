@@ -1,19 +1,27 @@
 """Puts the lines of an input in the order in which they earn a place in an excerpt."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cc.context.logs import kinds
 from cc.context.logs.documents import document_values, is_document
+from cc.context.logs.opinions import alarms, last_words, rarities
 from cc.context.logs.question import mentions, telling_words
-from cc.context.logs.scoring import Weights, fitted_weights, log_values, mix, normalised, spread
+from cc.context.logs.scoring import Weights, fitted_weights, likelihoods, mix, normalised, spread
 from cc.context.logs.steps import Step, find_steps
 from cc.context.logs.survey import Lines
 from cc.context.spool import Spool
 
+# What share of all value each source of evidence hands out. The fitted scorer has the rest.
+ALARM_SHARE = 0.25
+RARITY_SHARE = 0.04
+LAST_WORDS_SHARE = 0.05
+OPENING_SHARE = 0.3  # only where nothing failed
 QUESTION_SHARE = 0.4
 FAMILIAR = 0.02  # what is left of a line's value if a passing run printed it too
-LINE_COST = 60  # beside its characters: without it, short lines would crowd out long messages
+LINE_COST = 120  # beside its characters: without it, short lines would crowd out long messages
+_SCRIPT_LINES = 4
 
 
 class Ranking(NamedTuple):
@@ -29,8 +37,10 @@ def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weight
     familiar = baseline.survey.all_shapes() if baseline else frozenset()
     lines = spool.survey.lines(words, familiar)
     is_log = baseline is not None or not is_document(spool.name, lines)
+    if familiar:
+        lines = _acquitted(lines, familiar)
     steps = find_steps(lines) if is_log else []
-    values = log_values(lines, steps, weights or fitted_weights()) if is_log else document_values(lines)
+    values = _log_values(lines, steps, weights or fitted_weights()) if is_log else document_values(lines)
     if familiar:
         values = normalised([v * FAMILIAR if s in familiar else v for v, s in zip(values, lines.shapes, strict=True)])
     if words:
@@ -43,13 +53,36 @@ def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weight
     return Ranking(lines, _landmarks(lines, steps), order, words, is_log)
 
 
+def _acquitted(lines: Lines, familiar: frozenset[int]) -> Lines:
+    """An error that a passing run also printed is none."""
+    pairs = zip(lines.kinds, lines.shapes, strict=True)
+    return lines._replace(kinds=[found & ~kinds.BAD if shape in familiar else found for found, shape in pairs])
+
+
+def _log_values(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[float]:
+    values = mix(likelihoods(lines, steps, weights), alarms(lines, steps), ALARM_SHARE)
+    values = mix(values, last_words(lines, steps), LAST_WORDS_SHARE)
+    values = mix(values, rarities(lines), RARITY_SHARE)
+    return values if lines.hold(kinds.ALARM | kinds.GAVE_UP) else mix(values, document_values(lines), OPENING_SHARE)
+
+
 def _landmarks(lines: Lines, steps: Sequence[Step]) -> list[int]:
-    """What a reader needs to place the failure: how the step ended, what it ran, and in which job."""
-    marks = []
-    for step in [step for step in steps if step.failed][:2]:
-        marks += [step.end - 1] if lines.kinds[step.end - 1] & kinds.EXIT_FAILED else []
-        if lines.kinds[step.start] & kinds.STEP:
-            marks += [at for at in (step.start, step.start + 1) if at < step.end]
-    marks += [at for at, text in enumerate(lines.texts[:300]) if text.startswith("Complete job name:")]
-    last = next((at for at in reversed(range(len(lines.texts))) if lines.texts[at]), 0)
-    return [*marks, last] if steps and (steps[-1].failed or lines.kinds[last] & kinds.BAD) else marks
+    """What a reader needs to place the failure: how the step and the log ended, what ran, and in which job."""
+    found, texts = lines.kinds, lines.texts
+    failed = [step for step in steps if step.failed][:2]
+    ends = [step.end - 1 for step in failed if found[step.end - 1] & kinds.EXIT_FAILED]
+    last = [at for at in range(len(texts))[-8:] if texts[at]]
+    if steps:
+        ends += last[-1:] if steps[-1].failed else [at for at in last if found[at] & kinds.FALLOUT]
+    titles, commands = [], []
+    for start, end, _ in failed:
+        ends += [at for at in range(start, end) if found[at] & kinds.VERDICT][-1:]
+        titles.append(start)
+        if found[start] & kinds.STEP:
+            script = range(start + 1, min(end, start + 1 + _SCRIPT_LINES))
+            commands += takewhile(
+                lambda at: not found[at] & kinds.CHATTER, script[: None if "##[" in texts[start] else 1]
+            )
+        commands += [at for at in range(start, end) if found[at] & kinds.COMMAND][-1:]
+    job = [at for at, text in enumerate(texts[:300]) if text.startswith("Complete job name:")]
+    return [*ends, *titles, *job, *commands]

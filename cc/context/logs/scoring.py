@@ -1,4 +1,4 @@
-"""Says how likely each line of a log is to explain its failure: a fitted sum of features, then rules."""
+"""Says how likely each line of a log is to explain its failure, by a fitted sum of features."""
 
 import json
 import math
@@ -7,7 +7,6 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from cc.context.logs import kinds
 from cc.context.logs.features import features
 from cc.context.logs.steps import Step
 from cc.context.logs.survey import Lines
@@ -15,10 +14,8 @@ from cc.context.logs.survey import Lines
 Weights = dict[str, list[float]]  # for each feature, a weight for each level; under "kinds", one for each kind
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-TEMPERATURE = 1.3  # other projects are less predictable than those of the training
-SPREAD = 0.6
-DECAY = 0.8
-ALARM_SHARE = 0.2
+SPREAD = 0.7
+DECAY = 0.7
 
 
 @cache
@@ -35,40 +32,7 @@ def likelihoods(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[f
     }
     terms = [map(weights[name].__getitem__, column) for name, column in features(lines, steps).items()]
     scores = map(sum, zip(map(of_kinds.__getitem__, lines.kinds), *terms, strict=True))
-    return normalised([math.exp(score / TEMPERATURE) for score in scores])
-
-
-def log_values(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[float]:
-    fitted = likelihoods(lines, steps, weights)
-    return mix(fitted, _alarms(lines, steps), ALARM_SHARE)
-
-
-def _alarms(lines: Lines, steps: Sequence[Step]) -> list[float]:
-    """A second opinion, which does not depend on the training data: each distinct error, the first ones most."""
-    values = [0.0] * len(lines.kinds)
-    seen: dict[int, int] = {}
-    for step in steps:
-        rank = 0
-        for at, found in enumerate(lines.kinds[step.start : step.end], step.start):
-            if not found & kinds.BAD:
-                continue
-            repeats = seen[lines.shapes[at]] = seen.get(lines.shapes[at], 0) + 1
-            strength = next(strength for kind, strength in _STRENGTHS if found & kind)
-            if found & kinds.ALARM and repeats == 1:
-                rank += 1
-                strength *= 1 + 3 / rank
-            values[at] = strength / repeats**2 * (1 if step.failed else 0.03) * (0.1 if found & _CALM else 1)
-    return values
-
-
-_STRENGTHS = (
-    (kinds.VERDICT, 2),
-    (kinds.ALARM, 1),
-    (kinds.FALLOUT, 0.7),
-    (kinds.LOGGED_ERROR, 0.5),
-    (kinds.BAD, 0.1),
-)
-_CALM = kinds.WARNING | kinds.SUCCESS
+    return normalised(list(map(math.exp, scores)))
 
 
 def spread(values: Sequence[float]) -> list[float]:

@@ -2,15 +2,20 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
+from cc.context.logs import kinds
 from cc.context.logs.ranking import Ranking
 from cc.core.excerpt import LineRange
 
 _LANDMARK_SHARE = 0.2
 _LEAST_LINE_CHARS = 300
 _MAX_MISSES = 30
-_FREE_REPEATS = 2
-_SHORT_LINE = 12
+_MAX_COPIES = 2
+_MAX_ALIKE = 25
+_SHORT_LINE = 24
+_EVIDENCE = kinds.BAD | kinds.LOCATION | kinds.DIFF | kinds.QUOTE | kinds.FRAME
 
 
 def gap_marker(gap: LineRange) -> str:
@@ -20,7 +25,6 @@ def gap_marker(gap: LineRange) -> str:
 
 def select(ranking: Ranking, total_lines: int, room: int) -> dict[int, int]:
     """For the index of each chosen line, the most characters that it may have."""
-    texts = ranking.lines.texts
     choice = _Choice(ranking, total_lines)
     longest = _longest_line(ranking, room)
     # The best line comes first, shortened if need be, so that a tiny budget is not spent on landmarks.
@@ -28,18 +32,30 @@ def select(ranking: Ranking, total_lines: int, room: int) -> dict[int, int]:
     landmark_room = min(room, choice.used + int(room * _LANDMARK_SHARE))
     for at in ranking.landmarks:
         choice.add(at, min(longest, max(_LEAST_LINE_CHARS, room // 20)), landmark_room)
-    copies: Counter[str] = Counter()
     misses = 0
-    for at in ranking.order:
-        text = texts[at]
-        copies[text] += 1
-        if ranking.is_log and copies[text] > _FREE_REPEATS and len(text) > _SHORT_LINE:
-            continue
+    for at in _without_repeats(ranking):
         misses += not choice.add(at, longest, room)
         if misses > _MAX_MISSES:
             break
     choice.close_small_gaps()
     return choice.limits
+
+
+def _without_repeats(ranking: Ranking) -> Iterator[int]:
+    """Beside a failure, room that is left is not filled with copies of a line or with a flood of like ones."""
+    lines = ranking.lines
+    if not ranking.is_log or not lines.hold(kinds.ALARM | kinds.GAVE_UP):
+        yield from ranking.order
+        return
+    copies: Counter[str] = Counter()
+    alike: Counter[int] = Counter()
+    for at in ranking.order:
+        text, shape = lines.texts[at], lines.shapes[at]
+        copies[text] += 1
+        alike[shape] += 1
+        is_copy = copies[text] > _MAX_COPIES and len(text.strip()) > _SHORT_LINE
+        if not is_copy and (alike[shape] <= _MAX_ALIKE or not text or lines.kinds[at] & _EVIDENCE):
+            yield at
 
 
 def _longest_line(ranking: Ranking, room: int) -> int:
@@ -67,7 +83,7 @@ class _Choice:
         before, after = self._numbers[place - 1], self._numbers[place]
         markers = _gap_cost(before, number) + _gap_cost(number, after) - _gap_cost(before, after)
         cost = min(len(self._lines.texts[at]), longest) + 1 + markers
-        if self.used + cost > room or longest < _SHORT_LINE * 2:
+        if self.used + cost > room or longest < _SHORT_LINE:
             return False
         self._numbers.insert(place, number)
         self.limits[at] = longest
@@ -75,13 +91,14 @@ class _Choice:
         return True
 
     def close_small_gaps(self) -> None:
-        """Keep lines that are shorter than the marker that would replace them. Drop a blank line amid gaps."""
+        """Keep lines that are shorter than the marker that would replace them. A blank line beside a gap joins it."""
         numbers, texts = self._lines.numbers, self._lines.texts
-        for at in [at for at in self.limits if not texts[at]]:
-            if at - 1 not in self.limits and at + 1 not in self.limits:
-                del self.limits[at]
+        for side in (-1, 1):
+            for at in sorted((at for at in self.limits if not texts[at]), reverse=side > 0):
+                if at + side not in self.limits and 0 <= at + side < len(texts):
+                    del self.limits[at]
         chosen = sorted(self.limits)
-        for before, after in zip(chosen, chosen[1:], strict=False):
+        for before, after in pairwise(chosen):
             if 1 < after - before == numbers[after] - numbers[before] < 30:
                 between = range(before + 1, after)
                 if sum(len(texts[at]) + 1 for at in between) <= _gap_cost(numbers[before], numbers[after]):

@@ -1,6 +1,7 @@
 """Rates each block of a huge log with bulk byte operations, to say which few deserve a close look."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from cc.context.blocks import BLOCK_BYTES, Block, BlockStore
 from cc.context.cleaning import decode
@@ -13,8 +14,8 @@ _TAIL_BLOCKS = 12
 _LEAST_BLOCKS = 6
 _LINES_PER_BLOCK = 600
 MAX_REMEMBERED = 300_000
-_JUDGED_PER_BLOCK = 4
-_WORDS = tuple(word.encode() for word in (*kinds.ALARM_WORDS, "exit", "not ", "undefined"))
+_JUDGED_PER_BLOCK = 3
+_WORDS = tuple(word.encode() for word in (*kinds.ALARM_WORDS, "error:", "failed", "exit", "not ", "undefined"))
 _RATINGS = (
     *((kinds.EXIT_FAILED, 12), (kinds.FAILED_TEST, 8), (kinds.DIAGNOSTIC, 8), (kinds.VERDICT | kinds.FALLOUT, 7)),
     *((kinds.LOGGED_ERROR, 4), (kinds.BAD, 2)),
@@ -60,8 +61,8 @@ class Sieve:
         if data == self._previous:
             return 0
         self._previous = data
-        keys = shapes(data)
-        new = set(map(hash, keys)) - self._seen - self._familiar
+        keys = list(map(hash, shapes(data)))
+        new = set(keys) - self._seen - self._familiar
         # A few new lines amid repetition may be a cause that never says "error".
         surprise = len(new) / (len(new) + 10 * self._usual_novelty + 1)
         self._usual_novelty += (len(new) - self._usual_novelty) / 8
@@ -70,8 +71,7 @@ class Sieve:
         if len(self._seen) > MAX_REMEMBERED:
             self._seen.clear()
         self._seen |= new
-        examples = dict(zip(map(hash, keys), data.split(b"\n"), strict=True))
-        novel = b"\n".join(line for key, line in examples.items() if key in new)
+        novel = b"\n".join(compress(data.split(b"\n"), map(new.__contains__, keys)))
         return 3 * surprise + max(map(_rating, lines_holding(novel, _WORDS, _JUDGED_PER_BLOCK)), default=0)
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from cc.context.logs import kinds
 from cc.context.logs.survey import Lines
 
 _BOUNDARY = kinds.STEP | kinds.EXIT_FAILED | kinds.EXIT_OK | kinds.CLEAN_UP
-_TOOL_GAVE_UP = kinds.VERDICT | kinds.ADVICE | kinds.FALLOUT
+_TOOL_GAVE_UP = kinds.VERDICT | kinds.FALLOUT
+_END_OF_PIPELINE = "[Pipeline] End of Pipeline"
 
 
 class Zone(IntEnum):
@@ -31,7 +33,7 @@ class Step(NamedTuple):
 
 def find_steps(lines: Lines) -> list[Step]:
     spans = _spans(lines.kinds)
-    failed = [span for span in spans if _is_reported(lines, *span)] or _suspects(lines.kinds, spans)
+    failed = [span for span in spans if _is_reported(lines, *span)] or _suspects(lines, spans)
     steps = []
     for start, end in spans:
         if (start, end) in failed:
@@ -47,7 +49,7 @@ def find_steps(lines: Lines) -> list[Step]:
 def _spans(found: Sequence[int]) -> list[tuple[int, int]]:
     marks = ((at, kind) for at, kind in enumerate(found) if kind & _BOUNDARY)
     cuts = sorted({0, len(found), *(at + bool(kind & (kinds.EXIT_FAILED | kinds.EXIT_OK)) for at, kind in marks)})
-    return list(zip(cuts, cuts[1:], strict=False))
+    return list(pairwise(cuts))
 
 
 def _is_reported(lines: Lines, start: int, end: int) -> bool:
@@ -58,15 +60,16 @@ def _is_reported(lines: Lines, start: int, end: int) -> bool:
     return is_action and any(text.startswith("##[error]") for text in lines.texts[max(start, end - 5) : end])
 
 
-def _suspects(found: Sequence[int], spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Jenkins pipelines do not say which step failed: take those in which a tool gave up, or else the last to complain."""
+def _suspects(lines: Lines, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Jenkins pipelines and GitLab do not say which step failed. Take those where a tool gave up, or the last alarm."""
+    found = lines.kinds
+
+    def showing(sign: int, among: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in among if any(kind & sign for kind in found[start:end])]
+
     cleaning = next((start for start, _ in spans if start and found[start] & kinds.CLEAN_UP), len(found))
-    working = [span for span in spans if span[0] < cleaning]
-    # The pipeline's own last words come after every step.
-    pipeline_end = max(
-        (at for at, kind in enumerate(found[-20:], max(0, len(found) - 20)) if kind & kinds.CHATTER), default=len(found)
-    )
-    for sign in (_TOOL_GAVE_UP, kinds.ALARM):
-        if suspects := [(a, b) for a, b in working if any(kind & sign for kind in found[a : min(b, pipeline_end)])]:
-            return suspects[-2:] if sign == _TOOL_GAVE_UP else suspects[-1:]
-    return working[-1:]
+    # An error of the pipeline itself is reported after all its steps.
+    epilogue = [span for span in spans if lines.texts[span[0]] == _END_OF_PIPELINE]
+    working = [span for span in spans if span[0] < cleaning and span not in epilogue]
+    suspects = showing(_TOOL_GAVE_UP, working)[-3:] or sorted({*showing(kinds.ALARM, working)[-1:], *working[-1:]})
+    return suspects + showing(kinds.BAD, epilogue) or spans[-1:]

@@ -8,11 +8,13 @@ from cc.context.blocks import BLOCK_BYTES, Block, BlockStore
 from cc.context.cleaning import decode
 from cc.context.logs import kinds
 from cc.context.logs.sift import CLOSE_BLOCKS, MAX_REMEMBERED, Sieve, effort
+from cc.context.logs.survived import demote_survived
 from cc.context.logs.template import shapes, without_stamp
 from cc.context.long_lines import abridged
 
 _RED = re.compile(rb"\[(?:\d\d?;){0,2}[39]1(?:;\d\d?)?m")
 _NUMBER = re.compile(r"\d\d+|[2-9]")
+_COUNTS = kinds.VERDICT | kinds.EXIT_FAILED
 _MAX_FORESEEN = 30_000
 
 
@@ -23,6 +25,9 @@ class Lines(NamedTuple):
     texts: list[str]
     kinds: list[int]
     shapes: list[int]
+
+    def hold(self, wanted: int) -> bool:
+        return any(found & wanted for found in set(self.kinds))
 
 
 class Survey:
@@ -55,6 +60,7 @@ class Survey:
         lines = Lines([], [], [], [])
         for block in blocks:
             self._add(block, lines)
+        demote_survived(lines.kinds, lines.texts)
         return lines
 
     def all_shapes(self) -> frozenset[int]:
@@ -84,7 +90,8 @@ class Survey:
         lines.numbers.extend(range(block.first_line, block.first_line + block.lines))
         lines.texts.extend(text for text, _ in described)
         lines.kinds.extend(found)
-        lines.shapes.extend(map(hash, shapes(data)[: block.lines]))
+        # A shape has no digits, but "1 failed" is no repeat of "0 failed".
+        lines.shapes.extend(hash(shape) + (kind & _COUNTS) for shape, kind in zip(shapes(data), found, strict=False))
 
     def _describe(self, line: str) -> tuple[str, int]:
         if line not in self._known_lines:

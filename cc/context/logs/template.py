@@ -34,5 +34,5 @@ def template(line: str) -> str:
 
 
 def shapes(lines: bytes) -> list[bytes]:
-    """A cruder template for each line, at the speed of a copy: no digits, decimal or hex. "0 failed" stays apart."""
-    return lines.replace(b" 0", b" o").translate(None, _DIGITS).split(b"\n")
+    """A cruder template for each line, at the speed of a copy: no digits, decimal or hex."""
+    return lines.translate(None, _DIGITS).split(b"\n")
