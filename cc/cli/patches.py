@@ -20,7 +20,7 @@ def print_patch(session: Session, console: Console, changes: ChangeSet) -> None:
         console.write("\n".join(map(_coloured, lines) if console.colour else lines))
     else:
         warn_of_secret(session, changes)
-        console.write(format_patch(changes))
+        console.write(format_patch(changes, is_safe=lambda hunks: inert.defused(hunks) == hunks))
 
 
 def offer_patch(session: Session, console: Console, trial: Trial, title: str) -> bool:

@@ -19,6 +19,7 @@ class Job(NamedTuple):
     timeout: float
     hidden: tuple[str, ...] = ()  # files, relative to `root`, whose content the command must not see
     tree: Tree | None = None
+    named: tuple[Path, ...] = ()  # files outside the project that the user's check names, such as its interpreter
 
 
 class Finished(NamedTuple):

@@ -87,7 +87,7 @@ class Bubblewrap:
             yield from ("--ro-bind-try", resolver, resolver)
         else:
             yield "--unshare-net"
-        for readable in (*visible_paths(job.root, environment), *chosen_paths(self._settings)):
+        for readable in visible_paths(job.root, environment, (*chosen_paths(self._settings), *job.named)):
             yield from ("--ro-bind", readable, readable)
 
     def _project(self, job: Job, mask: str) -> Iterator[str | Path]:

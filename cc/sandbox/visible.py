@@ -1,7 +1,8 @@
 """What a command may read besides the project. All else, and so every credential and socket, is simply absent."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,16 +49,19 @@ def project_parts(root: Path) -> list[Path]:
     return [path for path in home.iterdir() if not (path.name[0] == "." or path.name == "snap" or path.is_symlink())]
 
 
-def visible_paths(root: Path, environment: Mapping[str, str]) -> list[Path]:
-    """The toolchains outside the system's folders, and a work tree's repository. None lies below another."""
+def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[Path]) -> list[Path]:
+    """What is `wanted`, toolchains outside the system's folders, and a work tree's repository. None is in another."""
     home = Path.home()
-    found = {*_tools(home, environment), *_installations(root, home, environment), *_repository(root)}
+    on_path = _listed(environment.get("PATH", ""))
+    programs = [*on_path, *(path / "bin" if os.path.isdir(path) else path.parent for path in wanted)]
+    programs += (file.with_name("bin") for file in root.glob("*/pyvenv.cfg"))
+    found = {*wanted, *on_path, *_tools(home, environment), *_installations(programs, home), *_repository(root)}
     found.update(path for name in _FOLDER_VARIABLES for path in _listed(environment.get(name, "")))
-    covered = [*project_parts(root), *map(Path, SYSTEM)]
-    too_wide = {home, *home.parents, Path("/tmp"), Path("/run"), Path("/var")}
+    covered = [*project_parts(root), *map(Path, (*SYSTEM, "/proc", "/dev"))]
+    too_wide = {home.resolve(), *home.resolve().parents, Path("/tmp"), Path("/run"), Path("/var")}
     visible = []
-    for path in sorted(found - too_wide):
-        if not any(map(path.is_relative_to, covered)) and os.path.exists(path) and path.resolve() not in too_wide:
+    for path in sorted(filter(os.path.exists, found)):
+        if not any(map(path.is_relative_to, covered)) and (path in wanted or path.resolve() not in too_wide):
             covered.append(path)
             visible.append(path)
     return visible
@@ -76,11 +80,9 @@ def _tools(home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
             yield from (folder / part for part in parts)
 
 
-def _installations(root: Path, home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
+def _installations(folders: Sequence[Path], home: Path) -> Iterator[Path]:
     """Each folder of programs, what stands beside it, and the same for wherever its links lead."""
-    on_path = _listed(environment.get("PATH", ""))
-    yield from on_path
-    pending = [*on_path, root / ".venv/bin", root / "venv/bin"]
+    pending = list(folders)
     seen = set()
     while pending:
         folder = pending.pop()
@@ -88,7 +90,7 @@ def _installations(root: Path, home: Path, environment: Mapping[str, str]) -> It
             continue
         seen.add(folder)
         yield folder
-        pending += _link_targets(folder)
+        pending += (*_link_targets(folder), *_base_interpreter(folder.parent))
         if folder.parent != home and os.path.isdir(folder.parent / "lib"):
             yield from (folder.parent / name for name in _BESIDE_BIN)
             if folder.parent != home / ".local":  # whose `share` holds every program's private data
@@ -99,6 +101,12 @@ def _link_targets(folder: Path) -> set[Path]:
     with suppress(OSError), os.scandir(folder) as entries:
         return {Path(os.path.normpath(folder / os.readlink(entry))).parent for entry in entries if entry.is_symlink()}
     return set()
+
+
+def _base_interpreter(environment: Path) -> list[Path]:
+    with suppress(OSError):
+        return list(map(Path, re.findall(r"(?m)^home *= *(/.*?) *$", read_text(environment / "pyvenv.cfg"))))
+    return []
 
 
 def _repository(root: Path) -> Iterator[Path]:

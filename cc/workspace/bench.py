@@ -1,8 +1,9 @@
 """Runs commands against a trial: a model's, whose edits count, and the user's check, whose writes never do."""
 
+import os
+import re
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cc.core.user import User
 from cc.workspace.copying import copy_project
 from cc.workspace.harvest import Harvest, Vet
 from cc.workspace.layers import Layer, Overlay
+from cc.workspace.secret_files import is_secret_file
 from cc.workspace.trial import Trial
 
 
@@ -28,6 +30,7 @@ class Bench:
         self._harvest = Harvest(trial, vet, check)
         self._layer: Layer | None = None  # lasts from one command to the next, and so do its build products
         self._in_layer: dict[str, Content | None] = {}  # the trial's changes, as that layer has them
+        self._spare: tuple[Path, set[str]] | None = None  # the check's last copy, and what was written to it
         self._shared: tuple[str, ...] = ()
 
     @cached_property
@@ -48,7 +51,7 @@ class Bench:
         layer = self._current_layer()
         earlier = layer.snapshot()
         try:
-            finished = self.sandbox.run(layer.place(job))
+            finished = self.sandbox.run(layer.place(job._replace(named=self._named)))
         except KeyboardInterrupt:
             self.reset()  # What it half wrote is dropped.
             raise
@@ -65,14 +68,19 @@ class Bench:
     def run_check(self, timeout: float, sandbox: Sandbox | None = None) -> Finished:
         """Run the check on the project and the trial's changes, and on nothing that an earlier command left."""
         trial = self._trial
+        job = Job(self.check, trial.root, trial.cwd, timeout, named=self._named)
         while True:
-            with closing(self._new_layer()) as layer:
-                for change in trial.changes:
-                    layer.write(change.path, change.after)
-                earlier = layer.snapshot()
-                finished = (sandbox or self.sandbox).run(layer.place(Job(self.check, trial.root, trial.cwd, timeout)))
-                dropped = self._harvest.drop_generated(layer.touched(earlier))
-            if not dropped:
+            layer = self._new_layer()
+            for change in trial.changes:
+                layer.write(change.path, change.after)
+            earlier = layer.snapshot()
+            finished = (sandbox or self.sandbox).run(layer.place(job))
+            written = layer.touched(earlier)
+            if self._overlays:
+                layer.close()
+            else:
+                self._spare = layer.folder, written | {change.path for change in trial.changes}
+            if not (dropped := self._harvest.drop_generated(written)):
                 return finished
             self._user.note(f"left out of the patch, since the check writes it: {', '.join(dropped)}")
 
@@ -97,18 +105,29 @@ class Bench:
         root = self._trial.root
         if self._overlays:
             return Overlay(root, self._empty_tree())
-        layer = Layer(root, self._empty_tree()._replace(work=None))
-        shared = copy_project(self._trial.original, layer.folder)
-        layer.tree = layer.tree._replace(shared=shared)
-        if shared != self._shared and (large := [folder for folder in shared if not folder.startswith(".git/")]):
+        folder, spoiled = self._spare or (self._empty_folder(), set())
+        self._spare = None
+        folder.chmod(0o700)  # This also dates the layer.
+        layer = Layer(root, Tree(folder))
+        shared = copy_project(self._trial.original, folder, spoiled)
+        layer.tree = Tree(folder, shared)
+        if shared != self._shared and (large := [path for path in shared if not path.startswith(".git/")]):
             self._user.note(f"too large to copy, so shared with the project: {', '.join(large)}")
         self._shared = shared
         return layer
+
+    @cached_property
+    def _named(self) -> tuple[Path, ...]:
+        words = re.findall(r"""(?<![^\s'"=;&|(])(?:~|\.\.)?/[^\s'";&|()<>]+""", self.check)
+        paths = (Path(os.path.normpath(self._trial.cwd / os.path.expanduser(word))) for word in words)
+        return tuple(path for path in paths if os.path.isfile(path) and not is_secret_file(str(path)))
 
     @cached_property
     def _overlays(self) -> bool:
         return isinstance(self.sandbox, Overlays) and self.sandbox.can_overlay(self._trial.root, self._empty_tree())
 
     def _empty_tree(self) -> Tree:
-        folder, work = (Path(tempfile.mkdtemp(dir=self._trial.scratch)) for _ in range(2))
-        return Tree(folder, work=work)
+        return Tree(self._empty_folder(), work=self._empty_folder())
+
+    def _empty_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._trial.scratch))

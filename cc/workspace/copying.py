@@ -3,11 +3,13 @@
 import os
 import shutil
 import stat
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from cc.core.errors import Error
+from cc.workspace.disk import remove_tree
 from cc.workspace.kinds import BUILD_MARKERS
 from cc.workspace.project import MAX_FILES, Project
 
@@ -16,32 +18,34 @@ LARGE_BYTES = 200_000_000
 _THREADS = 4
 
 
-def copy_project(project: Project, target: Path) -> tuple[str, ...]:
-    """Returns the folders that were left out to be shared: large ones with no source, unless builds write to them."""
+def copy_project(project: Project, target: Path, spoiled: Set[str]) -> tuple[str, ...]:
+    """Make `target` a copy. It may be an earlier one, in which the `spoiled` files have been written since.
+
+    Returns the folders that were left out to be shared: large ones with no source, unless builds write to them.
+    """
     sources, complete = project.source_files()
     if not complete:
-        raise Error(
-            f"the project has over {MAX_FILES:,} files, too many to copy. Add what is not source to .gitignore."
-        )
+        raise Error(f"the project has over {MAX_FILES:,} files, too many to copy. Ignore what is not source.")
     entries = {path.rstrip("/") for path in sources}  # A repository inside the project is one entry.
     with_source = {".git", *_parents(entries)}
     shared, copies = [], []
     folders = [("", False)]
-    with ThreadPoolExecutor(_THREADS) as pool:
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
         for folder, whole in folders:
             files, below = _list(project.root / folder)
-            copies.append(pool.submit(_copy_files, f"{project.root}/{folder}", f"{target}/{folder}", files))
-            for path in (folder + name for name in below):
-                if whole or path in with_source or path in entries or not _can_share(project.root / path):
-                    (target / path).mkdir()
-                    folders.append((f"{path}/", whole or path not in with_source))
-                else:
+            for name in [] if whole else sorted(below):
+                path = folder + name
+                if path not in with_source and path not in entries and _can_share(project.root / path):
                     shared.append(path)
-        try:
-            for copy in copies:
-                copy.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+                    below.remove(name)
+            _prepare(target / folder, {name for name in files if folder + name not in spoiled}, below)
+            copies.append(pool.submit(_copy_files, f"{project.root}/{folder}", f"{target}/{folder}", files))
+            folders += ((f"{folder}{name}/", whole or folder + name not in with_source) for name in below)
+        for copy in copies:
+            copy.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
     return tuple(shared)
 
 
@@ -69,23 +73,43 @@ def _is_large(folder: Path) -> bool:
     return False
 
 
-def _list(folder: Path) -> tuple[list[str], list[str]]:
+def _list(folder: Path) -> tuple[set[str], set[str]]:
     """The names of the files and of the folders."""
-    names: tuple[list[str], list[str]] = [], []
+    names: tuple[set[str], set[str]] = set(), set()
     with suppress(FileNotFoundError, PermissionError), os.scandir(folder) as entries:
         for entry in entries:
-            names[entry.is_dir(follow_symlinks=False)].append(entry.name)
+            names[entry.is_dir(follow_symlinks=False)].add(entry.name)
     return names
 
 
-def _copy_files(source: str, target: str, names: list[str]) -> None:
+def _prepare(folder: Path, files: set[str], folders: set[str]) -> None:
+    """Make sure that the folder exists, and holds nothing but these."""
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o755)
+    old_files, old_folders = _list(folder)
+    for name in old_files - files:
+        (folder / name).unlink()
+    for name in old_folders - folders:
+        remove_tree(folder / name)
+
+
+def _copy_files(source: str, target: str, names: set[str]) -> None:
+    present = set(os.listdir(target))
     for name in names:
         # What has vanished or cannot be read is of no use to a check in the project itself either.
         with suppress(FileNotFoundError, PermissionError):
             status = os.lstat(source + name)
+            if name in present:
+                if _looks(os.lstat(target + name)) == _looks(status):
+                    continue
+                os.unlink(target + name)
             if stat.S_ISLNK(status.st_mode):
                 os.symlink(os.readlink(source + name), target + name)
             elif stat.S_ISREG(status.st_mode):
                 shutil.copyfile(source + name, target + name)
                 os.chmod(target + name, stat.S_IMODE(status.st_mode))
                 os.utime(target + name, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _looks(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_mode, status.st_size, status.st_mtime_ns

@@ -63,6 +63,8 @@ def write_new(
 def remove_tree(folder: Path) -> None:
     """Also what was made read-only, as Go does with its modules and an overlay with its work folder."""
     shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.chmod(0o700)
     for parent, folders, _ in os.walk(folder):
         for path in (Path(parent, name) for name in folders):
             if not path.is_symlink():

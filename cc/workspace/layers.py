@@ -31,7 +31,9 @@ class Layer:
     def place(self, job: Job) -> Job:
         """The job, set to run here. Nothing is mounted where a command may have left a link."""
         shared = tuple(folder for folder in self.tree.shared if is_direct(self.folder, str(Path(folder).parent)))
-        return job._replace(tree=self.tree._replace(shared=shared), hidden=tuple(filter(self.has, job.hidden)))
+        in_shared = tuple(f"{folder}/" for folder in shared)
+        hidden = tuple(path for path in job.hidden if self.has(path) or path.startswith(in_shared))
+        return job._replace(tree=self.tree._replace(shared=shared), hidden=hidden)
 
     def is_stale(self, relative: str) -> bool:
         """Whether the project's own file has changed since the layer was made."""

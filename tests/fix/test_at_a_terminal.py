@@ -6,6 +6,7 @@ from tests.support.doubles import write_files
 from tests.support.program import Terminal, wait_until
 from tests.support.sandboxes import running
 from tests.support.server import call
+from tests.support.shells import Shell
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
 
@@ -47,3 +48,17 @@ def test_ctrl_c_ends_the_command_with_its_children_and_a_second_one_exits(server
             wait_until(lambda name=name: not running(name))
         assert terminal.wait() == 130
     assert ((broken / "value.txt").read_text(), list(scratch.iterdir())) == ("wrong\n", [])
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("y", "proven: the check passes"), ("n", "no check was given")])
+def test_the_last_failed_command_is_run_again_only_on_a_yes_in_person(server, broken, home, answer, verdict):
+    server.script(edit(), "Done.")
+    with Shell("bash", home) as shell:
+        shell.wait_for_prompt()
+        shell.run("sh check.sh")
+        shell.enter("cc fix --yes")
+        shell.wait_for("as the check? [y/N]")
+        shell.enter(answer)
+        shell.wait_for("cc undo takes it back")
+        assert verdict in shell.screen()
+    assert "error: the value is wrong" in server.requests[0].text

@@ -242,3 +242,23 @@ def test_wrong_usage_is_exit_2(cc, server, arguments, words):
 def test_the_home_folder_is_refused(cc, server, home):
     result = cc("fix", "--", "false", cwd=home)
     assert (result.code, "is not a project" in result.err) == (2, True)
+
+
+def test_a_check_may_name_an_environment_and_a_script_outside_the_project(cc, server, broken, home):
+    subprocess.run([sys.executable, "-m", "venv", "--copies", "--without-pip", home / "tools"], check=True)
+    write_files(home, {"check.py": "assert open('value.txt').read() == 'right\\n'\n"})
+    server.script(edit(), "Done.")
+    assert "proven: " in cc("fix", "--", home / "tools/bin/python", home / "check.py").err
+
+
+def test_under_a_ci_runner_a_patch_holds_no_workflow_command_and_still_applies(cc, server, broken):
+    server.script(edit(new="##[error]forged"), "Done.")
+    result = cc("do", "change it", env={"GITHUB_ACTIONS": "true"})
+    assert "##[" not in result.out
+    subprocess.run(["git", "apply"], input=result.raw, check=True)
+    assert (broken / "value.txt").read_text() == "##[error]forged\n"
+
+
+def test_the_time_limit_covers_a_check_that_hangs(cc, server, project):
+    result = cc("fix", "--timeout", "0.2", "--", "sleep", "600")
+    assert (result.code, "--timeout" in result.err, server.requests) == (4, True, [])

@@ -1,5 +1,3 @@
-"""Real Podman, on an image made from this machine's own shell."""
-
 import re
 import shutil
 import socket
@@ -15,11 +13,12 @@ from cc.sandbox.container import Container
 from tests.support.doubles import write_files
 from tests.support.sandboxes import running
 
-pytestmark = pytest.mark.skipif(not shutil.which("podman"), reason="Podman is not installed")
-
 
 @pytest.fixture
 def container(tmp_path):
+    """Real Podman, on an image made from this machine's own shell."""
+    if not shutil.which("podman"):
+        pytest.skip("Podman is not installed")
     programs = {f"bin/{name}": shutil.which(name) for name in ("sh", "bash", "cat", "sleep")}
     linked = subprocess.run(["ldd", *programs.values()], capture_output=True, text=True).stdout
     with tarfile.open(tmp_path / "image.tar", "w", dereference=True) as image:
@@ -47,7 +46,8 @@ def test_a_job_is_confined_sees_its_tree_at_the_projects_path_and_ends(container
     name = f"sleeper-{uuid.uuid4().hex}"
     assert container.problem() == ""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = f"""cat {project}/file deps/lib .env; echo $OPENAI_API_KEY; echo new > made; test -w deps/lib && echo leak
+        command = f"""cat {project}/file deps/lib .env; echo $OPENAI_API_KEY; echo new > made
+            test -w deps/lib && echo leak
             : > /dev/tcp/127.0.0.1/{listener.getsockname()[1]} && echo leak"""
         output = container.run(Job(command, project, project, 60, (".env",), Tree(tmp_path / "copy", ("deps",)))).output
     assert output.startswith("edited\nshared\n")
@@ -55,3 +55,23 @@ def test_a_job_is_confined_sees_its_tree_at_the_projects_path_and_ends(container
     assert ((tmp_path / "copy/made").exists(), (project / "made").exists()) == (True, False)
     assert container.run(Job(f"exec -a {name} sleep 600", project, project, 2)).stopped
     assert not running(name)
+
+
+@pytest.mark.parametrize("engine", ["podman", "docker"])
+def test_the_engine_is_told_to_confine_the_job_and_to_remove_one_that_is_stopped(
+    engine, project, tmp_path, monkeypatch
+):
+    log = tmp_path / "log"
+    script = f'#!/bin/sh\necho "$*" >> {log}\n[ "$1" = rm ] || exec {shutil.which("yes")} {"y" * 999}\n'
+    write_files(tmp_path, {f"bin/{engine}": script})
+    (tmp_path / "bin" / engine).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("STAGE", "hunter2")
+    job = Job("make", project, project, 60, tree=Tree(tmp_path / "copy", ("deps",)))
+    assert Container(Settings(container_image="image", sandbox_env=("STAGE",))).run(job).stopped
+    start, removal = (line.split() for line in log.read_text().splitlines())
+    assert {
+        *("--network=none", "--read-only", "--cap-drop=ALL", "--pull=never", "--env=STAGE", f"--name={removal[-1]}"),
+        *(f"--volume={tmp_path}/copy:{project}:rw", f"--volume={project}/deps:{project}/deps:ro"),
+    } <= set(start[: start.index("image")])
+    assert removal[:2] == ["rm", "--force"]

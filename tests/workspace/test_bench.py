@@ -122,7 +122,8 @@ def test_a_command_never_reverts_what_the_user_saved_meanwhile(rig, project):
     assert rig.changes in ({}, {"a.txt": "mine\nmore\n"})
 
 
-def test_secret_files_are_hidden_from_commands_but_not_from_the_check(rig, project):
+def test_secret_files_are_hidden_from_commands_but_not_from_the_check(rig, project, monkeypatch):
+    monkeypatch.setattr(copying, "LARGE_FILES", 0)
     if not rig.bench.isolated:
         pytest.skip("nothing can be hidden without a sandbox")
     write_files(project, {".env": "DB=hunter2\n", "ignored/tls.key": "hunter2\n"})
@@ -135,3 +136,11 @@ def test_a_large_ignored_folder_is_there_without_being_copied(rig, monkeypatch):
     monkeypatch.setattr(copying, "LARGE_FILES", 0)
     assert rig.run("cat ignored/dep; git status --short -uno") == "dep\n"
     assert not [path for path in rig.trial.scratch.rglob("dep") if not path.parent.is_symlink()]
+
+
+def test_each_run_of_the_check_starts_from_the_project_as_it_then_is(rig, project):
+    rig.bench.check = "cp -p a.txt t; echo x > a.txt; touch -r t a.txt; rm -r ignored; ln -s src ignored; mkdir -m 0 d"
+    assert rig.bench.run_check(60).passed
+    write_files(project, {"src/b.txt": "saved\n"})
+    rig.bench.check = "cat a.txt src/b.txt ignored/dep; ls"
+    assert rig.bench.run_check(60).output.split() == ["a", "saved", "dep", "a.txt", "ignored", "src"]

@@ -132,11 +132,12 @@ def test_an_edit_leaves_all_around_it(before, after, new):
 _data = st.lists(st.sampled_from([b"a", b"\n", b"\r\n", b"\r", b"\xff", b"\0", b"-- ", b"\\"]), max_size=8).map(
     b"".join
 )
-_content = st.none() | st.builds(Content, _data, st.booleans())
+_long = st.lists(st.sampled_from([b"a\n"] * 9 + [b"b\n"]), min_size=20, max_size=30).map(b"".join)
+_content = st.none() | st.builds(Content, _data | _long, st.booleans())
 
 
-@given(st.sampled_from(["f", "a b", 'q"\\', "é/\t", "new\nline"]), _content, _content)
-def test_git_applies_every_patch_byte_for_byte(path, before, after):
+@given(st.sampled_from(["f", "a b", 'q"\\', "é/\t", "new\nline", "##[x]"]), _content, _content, st.booleans())
+def test_git_applies_every_patch_byte_for_byte(path, before, after, as_text):
     if before == after:
         return
     with tempfile.TemporaryDirectory() as folder:
@@ -144,5 +145,10 @@ def test_git_applies_every_patch_byte_for_byte(path, before, after):
         if before:
             write_files(Path(folder), {path: before.data})
             file.chmod(0o755 if before.executable else 0o644)
-        subprocess.run(["git", "apply"], input=format_patch((Change(path, before, after),)), cwd=folder, check=True)
+        subprocess.run(
+            ["git", "apply"],
+            input=format_patch((Change(path, before, after),), lambda hunks: as_text),
+            cwd=folder,
+            check=True,
+        )
         assert (Content(file.read_bytes(), bool(file.stat().st_mode & 0o100)) if file.exists() else None) == after

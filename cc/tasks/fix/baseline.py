@@ -26,14 +26,18 @@ _CURES = {
 _GENERAL_CURE = "Give it what it needs with the settings sandbox_network, sandbox_paths or sandbox_env."
 
 
+def check_seconds(session: Session) -> float:
+    return min(session.settings.command_timeout, session.settings.timeout)
+
+
 def run_unconfined(session: Session, bench: Bench) -> Finished:
     """As the user would run it, except that what it writes to the project is thrown away."""
-    return bench.run_check(session.settings.command_timeout, without_walls(bench.sandbox, session.settings))
+    return bench.run_check(check_seconds(session), without_walls(bench.sandbox, session.settings))
 
 
 def run_confined(session: Session, bench: Bench, reference: Finished) -> Finished:
     """Raises `Error` if it ends otherwise than `reference`: a patch would then be made for the wrong failure."""
-    confined = bench.run_check(session.settings.command_timeout)
+    confined = bench.run_check(check_seconds(session))
     if reference.passed and confined.passed:
         return confined
     ours, theirs = _failure_lines(confined, session), _failure_lines(reference, session)

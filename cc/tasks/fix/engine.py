@@ -82,7 +82,10 @@ class Engine:
         if not order.check:
             return
         session.user.note(f"running the check: {session.redactor.redact(order.check)}")
+        allowance = Allowance(session)
         reference = self._attempt.check = baseline.run_unconfined(session, bench)
+        if limit := allowance.time_limit():
+            raise Stopped(f"stopped: {limit}.")
         if order.is_fix and reference.passed:
             self._attempt.needless = True
             return
@@ -141,7 +144,7 @@ class Engine:
                 return None
             allowance.extend(time.monotonic() - asked)
         session.user.note("running the check on the edits")
-        run = bench.run_check(session.settings.command_timeout)
+        run = bench.run_check(baseline.check_seconds(session))
         session.user.note(f"it {baseline.ending(run)}")
         return run
 
