@@ -1,14 +1,18 @@
 """Prints a model's turns as they stream."""
 
+import threading
 from types import TracebackType
 
 from cc.cli import inert
-from cc.cli.console import Console
+from cc.cli.console import Console, OutputClosed
+from cc.core.errors import Error
 from cc.core.messages import Event, Reply
 from cc.tasks.converse import Exchange
 
 # Off a terminal, this much is held back to see whether it only leads in to a tool call.
 LEAD_IN_CHARS = 200
+# A write for every token would cost more than reading them, so what comes this soon after a write waits for the next.
+REST_SECONDS = 0.02
 
 
 def show_progress_so_far(console: Console, exchange: Exchange) -> None:
@@ -39,6 +43,9 @@ class AnswerPrinter:
             self._styler = MarkdownStyler()
         self._held = ""
         self._last_printed = ""  # the last character of this turn
+        self._lock = threading.Lock()
+        self._resting = False
+        self._failure: BaseException | None = None  # of a write after a rest
 
     def __enter__(self) -> "AnswerPrinter":
         return self
@@ -46,24 +53,44 @@ class AnswerPrinter:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._end_turn()
+        with self._lock:
+            self._end_turn()
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Reply):
-            if event.message.calls and self._lead_in and not self._last_printed:
-                self._console.show(self._held)
-                self._held = ""
-            self._end_turn()
-            return
-        self._held += event.text
+        with self._lock:
+            if isinstance(event, Reply):
+                if event.message.calls and self._lead_in and not self._last_printed:
+                    self._console.show(self._held)
+                    self._held = ""
+                self._end_turn()
+                return
+            self._held += event.text
+            if not self._resting:
+                self._print_what_is_ready()
+
+    def _print_what_is_ready(self) -> None:
         if not self._last_printed:
             self._held = self._held.lstrip("\n")
             if len(self._held.strip()) <= self._lead_in:
                 return
-        ready = self._held.rfind("\n") + 1 if self._by_line else len(self._held)
-        self._print(ready)
+        if ready := self._held.rfind("\n") + 1 if self._by_line else len(self._held):
+            self._print(ready)
+            self._resting = True
+            rest = threading.Timer(REST_SECONDS, self._after_rest)
+            rest.daemon = True
+            rest.start()
+
+    def _after_rest(self) -> None:
+        with self._lock:
+            self._resting = False
+            try:
+                self._print_what_is_ready()
+            except (Error, OutputClosed) as failure:
+                self._failure = failure
 
     def _print(self, length: int) -> None:
+        if self._failure:
+            raise self._failure
         text, self._held = inert.plain(self._held[:length]), self._held[length:]
         if text:
             self._last_printed = text[-1]

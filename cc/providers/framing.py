@@ -31,13 +31,15 @@ def read_documents(chunks: Iterable[bytes]) -> Iterator[Document]:
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     pending = bytearray()
     for chunk in chunks:
-        pending += chunk
-        if b"\n" in chunk:
-            *whole, rest = bytes(pending).split(b"\n")
-            pending[:] = rest
-            yield from whole
-        elif len(pending) > MAX_LINE_BYTES:
-            raise ValueError(f"one line is over {MAX_LINE_BYTES >> 20} MB")
+        *whole, rest = chunk.split(b"\n")
+        if whole and pending:
+            whole[0] = bytes(pending) + whole[0]
+            pending.clear()
+        yield from whole
+        if rest:
+            pending += rest
+            if len(pending) > MAX_LINE_BYTES:
+                raise ValueError(f"one line is over {MAX_LINE_BYTES >> 20} MB")
     yield bytes(pending)
 
 
@@ -46,11 +48,11 @@ def _events(lines: Iterator[bytes]) -> Iterator[Document]:
     for line in lines:
         if line.startswith(b"data:"):
             data.append(line[5:])
-        elif line.startswith(b"error:"):  # llama.cpp
-            yield {"error": line[6:].decode(errors="replace")}
         elif not line.strip():
             yield from _parse(b"\n".join(data))
             data = []
+        elif line.startswith(b"error:"):  # llama.cpp
+            yield {"error": line[6:].decode(errors="replace")}
         elif line.startswith(b":"):
             yield KEEP_ALIVE
     yield from _parse_if_whole(b"\n".join(data))

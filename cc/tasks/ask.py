@@ -107,6 +107,8 @@ def _plain_prompt(session: Session, question: Question) -> Prompt:
     """One short user turn: all that a small model can follow."""
     from cc.context.logs.causes import likely_causes
 
+    if session.skills:
+        session.user.warn(f"{session.info.name} is too small to follow a skill, so --skill is ignored")
     texts, images = question.inputs
     each = SMALL_MODEL_CHARS // max(1, len(texts))
     parts = tuple(input_part(spool, session.redactor, question.text, chars=each) for spool in texts)
