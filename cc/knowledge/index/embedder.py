@@ -14,7 +14,7 @@ from cc.core.user import User
 _TOKENIZER = "tokenizer.json"
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
-_MIN_SIMILARITY = 0.2  # Unrelated texts score below this, and a search must be able to find nothing.
+_MIN_SIMILARITY = 0.2  # Most unrelated texts score below this. A search must be able to find nothing.
 
 
 class Embedder:
