@@ -41,6 +41,7 @@ TOKENS = (
     _token("openai-key", "sk-proj- sk-svcacct- sk-admin-", f"{_URL_SAFE}{{20,}}"),
     _token("api-key", "sk-", f"(?={_URL_SAFE}{{0,40}}{_ALNUM}{{20}}){_URL_SAFE}{{20,}}"),
     _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", f"{_ALNUM}{{20,}}"),
+    _token("github-token", "ghs_", r"[0-9]{1,12}_[\w.-]{30,}"),
     _token("github-token", "github_pat_", r"\w{22,}"),
     _token("gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glsoat-", r"[\w.-]{19,}\w"),
     _token("aws-key-id", "AKIA ASIA ABIA ACCA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
@@ -89,63 +90,92 @@ TOKENS = (
     Rule("slack-webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})"),
     Rule("discord-webhook", ("/api/webhooks/",), rf"/api/webhooks/[0-9]{{15,22}}/({_URL_SAFE}{{40,}})"),
     Rule("azure-key", ("accountkey=", "accesskey="), r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
-    Rule("signature", ("sig=", "signature="), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=]{20,})"),
+    Rule("signature", ("sig=", "signature="), r"(?:[?&](?:sig|X-(?:Amz|Goog)-Signature)|, ?Signature)=([\w%+/=]{20,})"),
     Rule("jwt", ("eyj",), rf"{_after('A-Za-z0-9_-')}eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
+    # In base64, as Kubernetes holds them: the first line of a private key, and a container registry's login.
+    _token("private-key", "LS0tLS1CRUdJTi", r"\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[\w+/]+=*"),
+    _token("registry-auth", "eyJhdXRocyI6", r"[\w+/]{20,}=*"),
     Rule("registry-auth", ('"auth"',), r'"auth"[ \t]*:[ \t]*"([A-Za-z0-9+/]{16,}=*)"'),
 )
 
-_HEADER_START = r"""\\?["']?\]?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?"""
+_AFTER_HEADER = r"""\\?["']?\]?[ \t]{0,8}(?:=>|[:=,])[ \t]{0,8}\[?(?:b?\\?["'])?"""
+_URL_USER = r""":(?:\\?/){2}[^\s/:"'<>]{0,200}+:"""
+_ARGUMENT = r"""["']?([^\s"']{3,})"""
 
 # Secrets known by where they stand. What these match is dropped if it is plainly a reference or a mask.
 PLACES = (
     Rule("url-password", ("://",), r"://(?=[A-Za-z_-]{0,60}[0-9])([\w-]{20,200}+):?@\w"),
-    Rule("url-password", ("://",), r"""://[^\s/:@"'<>]{0,200}+:(?![0-9]+(?:[/?#,]|\s))([^\s/"<>]{1,400})@[\w\[]"""),
+    # Digits before a slash are a port, and @sha256: is an image's digest.
+    Rule(
+        "url-password",
+        ("://", ":\\/\\/"),
+        rf"""{_URL_USER}(?![0-9]+[/?,\s\\]|[/\\])([^\s/"<>]{{1,400}}|[\w+/=]{{1,100}})@(?!sha256:)[\w\[]""",
+    ),
+    Rule("url-password", ("@tcp(",), r"""(?<![\w.-])[\w.-]{1,60}:([^\s"']{1,200})@tcp\("""),
+    Rule("url-password", ("jdbc:oracle",), r"jdbc:oracle:\w{1,10}:\w{1,60}/([^\s@]{1,200})@"),
+    Rule("api-key", ("?key=", "&key="), r"[?&]key=(?=[A-Za-z]{0,40}[0-9])([A-Za-z0-9]{20,})"),
     Rule(
         "authorization",
         ("authorization",),
-        rf"(?i)authorization{_HEADER_START}(?:bearer|basic|token|digest|negotiate|apikey|bot)[ \t]+([\w.~+/=:-]{{4,}})",
+        rf"(?i)authorization{_AFTER_HEADER}(?:bearer|basic|token|digest|negotiate|apikey|bot)[ \t]+([\w.~+/=:-]{{4,}})",
     ),
     Rule(
         "authorization",
         ("authorization",),
-        rf"(?i)authorization{_HEADER_START}(?=[\w.-]{{0,40}}[0-9])([\w.~+/=-]{{12,}})",
+        rf"(?i)authorization{_AFTER_HEADER}(?:[a-z-]{{3,12}} )?(?!AWS4|x-)(?=[\w.-]{{0,40}}[0-9])([\w.~+/=-]{{12,}})",
     ),
     Rule("authorization", ("bearer ",), r"(?i)\bbearer (?=[\w.-]{0,40}[0-9])([\w.~+/-]{16,}=*)"),
-    Rule("cookie", ("cookie:",), r"""(?i)(?<![\w.])cookie:[ \t]*([\w.-]{1,80}=[^\r\n"']{8,})"""),
-    Rule("password", ("curl ",), r"""\bcurl [^\n]{0,300}?(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:([^\s"']{3,})"""),
-    Rule("password", ("mysql",), r"""\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"']{3,})"""),
+    Rule(
+        "cookie",
+        ("cookie:", "cookie'", 'cookie"'),
+        rf"""(?i)(?<![\w.])cookie(?![ \t=]){_AFTER_HEADER}([\w.-]{{1,80}}=[^\r\n"']{{8,}})""",
+    ),
+    Rule("password", ("curl ",), rf"""\bcurl [^\n]{{0,300}}?(?:-u|--user)[ =]?["']?[^\s:"']{{1,100}}:{_ARGUMENT}"""),
+    Rule("api-key", ("curl ",), r"""\bcurl [^\n]{0,300}?(?:-u|--user)[ =]?["']?([\w-]{20,200}):["'\s]"""),
+    Rule("password", ("mysql",), rf"\bmysql\w{{0,8}} [^\n]{{0,200}}?(?<= )-p{_ARGUMENT}"),
+    Rule("password", ("redis-cli",), rf"\bredis-cli [^\n]{{0,200}}?(?<= )-a {_ARGUMENT}"),
     Rule(
         "password",
         (" login ", "sshpass"),
-        r"""(?:\b(?:docker|podman|helm registry) login [^\n]{0,200}?|sshpass )-p ["']?([^\s"']{3,})""",
+        rf"(?:\b(?:docker|podman|helm registry|az) login [^\n]{{0,200}}?(?<= )|sshpass )-p {_ARGUMENT}",
     ),
+    Rule("password", ("--password-stdin",), r"""\becho ["']?([^\s"']{3,400})["']? ?\|[^\n]{0,200}--password-stdin"""),
+    Rule("password", ("password>", "passphrase>"), r"(?i)<\w{0,30}pass(?:word|phrase)>([^<\s]{3,200})</"),
+    Rule("password", ("machine ",), r"\bmachine \S{1,200} login \S{1,200} password (\S{3,})"),
+    Rule("password", ("identified by", "with password"), r"(?i)(?:identified by|with password) '([^'\n]{3,200})'"),
     Rule(
         "password",
-        ("--password ", "--token ", "--api-key "),
-        r"""--(?:password|token|api-key) +["']?(?![-<\[])(?=\S{0,40}[0-9])([^\s"']{6,})""",
+        ("auth=(", "basicauth("),
+        r"""(?:\bauth=|BasicAuth)\(["'][^\s"']{1,100}["'], ?["']([^\s"']{3,200})["']\)""",
     ),
-    Rule("password", ("<password>",), r"<password>([^<\s]{3,200})</password>"),
-    Rule("password", ("machine ",), r"\bmachine \S{1,200} login \S{1,200} password (\S{3,})"),
+    Rule("secret", ("::add-mask::",), rf"::add-mask::{_ARGUMENT}"),
+    Rule("secret", ("sonar.login=",), r"sonar\.login=([a-f0-9]{40})"),
 )
 
-SECRET_WORDS = (
-    *("password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "credential", "_auth"),
-    *("apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey", "private_key"),
-    *("_key", "_dsn"),
-)
-
-# NAME=value, NAME: value, "name": "value" and name => 'value', where the name ends in a secret word.
+# A name that ends in a secret word, and the value that follows it. What stands between them is either a sign that
+# assigns, or a mere gap, as in `--token VALUE` and `put("api_key", "VALUE")`.
 ASSIGNMENT = Rule(
     "secret",
-    SECRET_WORDS,
-    rf"""(?ix)
-    (?P<word>{"|".join(SECRET_WORDS)}) (?:s|_base|_value|_?[0-9]{{1,2}})?
-    (?:\\?["'])? \]? (?::\ [\w.|\[\]\ ]{{1,30}}?(?=\ =\ ["']))?
-    (?P<sign>[ \t]{{0,40}} (?::=|=>|=(?!=)|:(?!:)) [ \t]{{0,40}})
-    (?: (?P<quote>\\?["']) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))*+) (?P=quote)
-      | ["']? (?P<bare>(?:(?![&;,][\w.-]{{1,40}}=|\\n)[^\s"'`])++) )
+    (
+        *("passw", "passphrase", "pwd", "secret", "token", "credential", "apikey", "_auth", "_dsn", "_pat=", "_pw="),
+        *("_pass", "pass=", "pass:", 'pass"', "epass ", "_key", "-key", "key=", "key:", "key =", 'key"', "key>"),
+    ),
+    r"""(?ix)
+    (?P<word>password|passwd|passphrase|pwd|secret|token|credential|_auth|_dsn|_pat(?==)|_pw(?==)
+      | (?<=[\w-])key | (?:(?<![a-z])|(?<=store|quire))pass)
+    (?: (?P<plural>s) | _base | _value | _?[0-9]{1,2} | (?P<suffix>(?-i:(?:_[A-Z0-9]{1,20}){1,2})) )?
+    (?:\\?["']|&quot;)? \[?\]? (?:(?::\ [\w.|&'\[\]\ ]{1,30}?|\ string)(?=\ =\ ["']))?
+    (?: (?P<sign> :\ [|>]-?\r?\n[ \t]{1,40}
+          | [ \t]{0,40} (?:[:?]=|=>|<-|%3D|=(?!=)|:(?!:)) [ \t]{0,40}
+          | ,?[\s+-]{1,60} ["']?value["']?\ ?[:=]\ ? )
+      | (?P<gap> ,\ ? | \( | > | \ ===?\  | [ \t]{1,40} ) )
+    (?: (?:[br]|(?:Some|Secret\w{0,6})\(|\[\ ?)?
+        (?P<quote>\\?["'`]|&quot;) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))*+) (?P=quote)
+      | ["']? (?P<bare>(?:(?![&;,][\w.-]{1,40}=|\\n|</)[^\s"'`])++) )
     """,
 )
+# Kubernetes and its kin put the value on the line after the name.
+VALUE_ON_NEXT_LINE = r"""(?:(?<=: [|>])|(?<=: [|>]-))\n[^\n]*|\n[ \t+-]{1,60}["']?value["']? ?:[^\n]*"""
 
 KEY_BLOCK_HINT = "PRIVATE KEY"
 KEY_BLOCK_BEGIN = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
