@@ -6,6 +6,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from cc.cli.options import CONTEXT_SETTINGS
+
 # In the order of `cc --help`. The launcher has the same list.
 COMMANDS = (
     *("ask", "fix", "do", "undo", "review", "commit", "condense", "triage", "sh", "chat"),
@@ -33,9 +35,9 @@ class _LazyCommands(TyperGroup):
             return None
         command = typer.main.get_command(import_module(f"cc.cli.commands.{cmd_name}").app)
         command.name = cmd_name
+        command.short_help = (command.help or "").partition("\n")[0]  # which would otherwise be cut to fit a line
         return command
 
 
 def root_command() -> TyperGroup:
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-    return _LazyCommands(name="cc", help=HELP, rich_markup_mode=None, context_settings=settings)
+    return _LazyCommands(name="cc", help=HELP, rich_markup_mode=None, context_settings=CONTEXT_SETTINGS)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cc.tasks.session import Session
 
 Command = Callable[..., None]
+CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 # For a command's own signature.
 Files = Annotated[list[str] | None, Option("-f", "--file", metavar="FILE", help="Add a file or an image. Repeatable.")]
@@ -55,8 +56,7 @@ TOOL_FLAGS = ("no_tools", "read_only", "max_steps", "skill", "yes")
 
 def new_app(help: str | None = None) -> typer.Typer:
     """Give `help` to an app that has subcommands. Help is plain text, so rich is never loaded for it."""
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-    return typer.Typer(help=help, add_completion=False, rich_markup_mode=None, context_settings=settings)
+    return typer.Typer(help=help, add_completion=False, rich_markup_mode=None, context_settings=CONTEXT_SETTINGS)
 
 
 def takes(*flags: str) -> Callable[[Command], Command]:
