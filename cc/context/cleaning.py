@@ -3,7 +3,8 @@
 import re
 
 _ESCAPE = (
-    r"\x1b(?:\[[0-?]{0,80}[ -/]{0,4}[@-~]"  # colours and cursor moves
+    r"\x1b(?:\[8mha:[\w+/=]*+"  # the hidden notes in a Jenkins log
+    r"|\[[0-?]{0,80}[ -/]{0,4}[@-~]"  # colours and cursor moves
     r"|[\]P_^][^\x07\x1b\n]{0,2048}+(?:\x07|\x1b\\)"  # titles, links and other strings
     r"|[ -/]{0,4}[0-~])"
 )

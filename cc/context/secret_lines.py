@@ -7,7 +7,7 @@ from cc.context.cleaning import decode
 
 SEARCHED_BYTES = 25_000_000  # searching all of a huge log would take longer than condensing it
 _MAX_BYTES = 200_000
-_HINTS = (b"passw", b"secret", b"token", b"key", b"authoriz", b"bearer", b"@")
+_HINTS = (b"passw", b"_pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer", b"@")
 # A name, then a value with a digit in it. For "@", the password of a URL stands before it.
 _ASSIGNED = rb"""[a-z_]{0,12}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{8})[^\s\d]{0,40}+\d"""
 _REACH = 300

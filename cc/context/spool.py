@@ -3,7 +3,7 @@
 import io
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import IO, TYPE_CHECKING, Self
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 MAX_LINE_CHARS = 4000
 _READ_BYTES = 256 << 10
-_NEIGHBOUR_BYTES = 2000
 
 
 class Spool:
@@ -86,11 +85,8 @@ class Spool:
 
     def full_lines(self, numbers: Iterable[int], redactor: Redactor) -> Iterator[tuple[int, str]]:
         """The lines of these rising numbers. Only a giant line is abridged."""
-        starts = [block.first_line for block in self.store.blocks]
-        for after, group in groupby(numbers, lambda number: bisect_right(starts, number)):
-            block = self.store.blocks[after - 1]
-            lines = self.block_lines(block, redactor)
-            yield from ((number, lines[number - block.first_line]) for number in group)
+        for after, group in groupby(numbers, partial(bisect_right, self._first_lines)):
+            yield from self._redacted(self.store.blocks[after - 1], list(group), redactor)
 
     def search(self, regex: str, redactor: Redactor) -> Iterator[tuple[int, str]]:
         """The lines whose redacted text matches. Raises Error for a bad or too slow pattern."""
@@ -98,23 +94,29 @@ class Spool:
 
         return search(self, regex, redactor)
 
-    def block_lines(self, block: Block, redactor: Redactor) -> list[str]:
-        """Redacted with the text around them, since a secret may begin or end there."""
-        self.teach(redactor)
-        if block.giant:
-            return [abridged(self.store, block, redactor.redact)]
-        around = self.store.read(max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES))
-        reach = BLOCK_BYTES if b"PRIVATE" in around or b" KEY" in around else _NEIGHBOUR_BYTES
-        before = self.store.read(max(0, block.start - reach), block.start)
-        text = redactor.redact(decode(before + self.store.read(block.start, min(self.size, block.end + reach))))
-        skipped = before.count(b"\n")
-        return text.split("\n")[skipped : skipped + block.lines]
-
     def teach(self, redactor: Redactor) -> None:
         """Show the redactor the secrets that are given away in one block, and may stand bare in another."""
         if len(self.store.blocks) > 1 and redactor.enabled and redactor not in self._taught:
             redactor.learn(self._secret_lines.text())
             self._taught.append(redactor)
+
+    @cached_property
+    def _first_lines(self) -> list[int]:
+        return [block.first_line for block in self.store.blocks]
+
+    def _redacted(self, block: Block, numbers: list[int], redactor: Redactor) -> list[tuple[int, str]]:
+        """Where a secret may span lines, the redactor sees all that stands around them."""
+        self.teach(redactor)
+        if block.giant:
+            return [(block.first_line, abridged(self.store, block, redactor.redact))]
+        start, end = max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES)
+        data = self.store.read(start, end)
+        if b"PRIVATE" in data or b" KEY" in data or redactor._patterns or len(self.store.blocks) == 1:
+            lines = redactor.redact(decode(data)).split("\n")[data.count(b"\n", 0, block.start - start) :]
+            return [(number, lines[number - block.first_line]) for number in numbers]
+        lines = decode(data[block.start - start : block.end - start]).split("\n")
+        text = redactor.redact("\n".join(lines[number - block.first_line] for number in numbers))
+        return list(zip(numbers, text.split("\n"), strict=True))
 
     def _fill(self, stream: IO[bytes]) -> None:
         is_live = not stream.seekable()

@@ -72,4 +72,4 @@ def _candidates(
             if worth_redacting(window(spool.store, block, start, str)):
                 yield block.first_line, window(spool.store, block, start, redactor.redact)
     elif worth_redacting(decode(spool.store.read(block.start, block.end))):
-        yield from enumerate(spool.block_lines(block, redactor), block.first_line)
+        yield from spool.full_lines(range(block.first_line, block.first_line + block.lines), redactor)

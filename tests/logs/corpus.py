@@ -34,7 +34,8 @@ _NOISE = (
     *["{a} {b} took {n} ms", "Linking lib{a}.so", "test {a}::{b}_returns_error ... ok"] * 4,
     "src/{a}.c:{n}:3: warning: unused variable '{b}' [-Wunused-variable]",
     "12:00:{n:02} WARN  {a}: connection failed, retrying {b}",
-    "12:00:{n:02} ERROR {a}.Pool - lease {b} was dropped\njava.io.IOException: {a} closed\n\tat {a}.{b}.run(Pool.java:{n})"
+    "12:00:{n:02} ERROR {a}.Pool - lease {b} was dropped\njava.io.IOException: {a} closed"
+    "\n\tat {a}.{b}.run(Pool.java:{n})"
     "\n\tat java.base/java.lang.Thread.run(Thread.java:840)\ntest {b}::survives ... ok",
 )
 
@@ -99,7 +100,7 @@ def gitlab(output, seed=0):
 
 def jenkins_pipeline(output, seed=0):
     return (
-        f"[Pipeline] Start of Pipeline\n[Pipeline] {{ (Setup)\n[Pipeline] sh\n+ ./setup\n{noise(400, seed)}[Pipeline] }}\n"
+        f"[Pipeline] {{ (Setup)\n[Pipeline] sh\n+ ./setup\n{noise(400, seed)}[Pipeline] }}\n"
         f"[Pipeline] {{ (Check)\n[Pipeline] sh\n+ ./check\n{noise(400, seed + 1)}{output}[Pipeline] }}\n"
         f"[Pipeline] {{ (Declarative: Post Actions)\n[Pipeline] sh\n+ docker compose logs\n{noise(300, seed + 2)}"
         "[Pipeline] }\n[Pipeline] End of Pipeline\nERROR: script returned exit code 1\nFinished: FAILURE\n"

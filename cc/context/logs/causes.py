@@ -53,10 +53,10 @@ def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
 def _shows_failure(lines: Lines) -> bool:
     complaints = kinds.ALARM | kinds.ERROR | kinds.FAILURE | kinds.TROUBLE | kinds.GAVE_UP
     last = max((at for at, found in enumerate(lines.kinds) if found & complaints and not _is_calm(found)), default=-1)
-    if last < 0 or (
-        any(found & kinds.GAVE_UP for found in lines.kinds) and "Finished: SUCCESS" not in lines.texts[-3:]
-    ):
-        return last >= 0
+    if last < 0 or "Finished: SUCCESS" in lines.texts[-3:]:
+        return False
+    if lines.hold(kinds.GAVE_UP):
+        return True
     if any(text.startswith("##[group]Run ") for text in lines.texts):
         return any(text.startswith("##[error]") for text in lines.texts)
     return not any(_PASSED.search(text[:200]) for text in lines.texts[last + 1 :][-30:])
@@ -76,7 +76,12 @@ def _main_cluster(found: list[int], candidates: list[int], chances: list[float])
         if not clusters or work > _MAX_WORK_BETWEEN or len(between) > _MAX_LINES_BETWEEN:
             clusters.append([])
         clusters[-1].append(at)
-    return max(clusters, key=lambda cluster: max(chances[at] for at in cluster), default=[])
+
+    def merit(cluster: list[int]) -> tuple[bool, float]:
+        explains_a_test = {found[at] & kinds.ALARM for at in cluster} >= {kinds.FAILED_TEST, kinds.DIAGNOSTIC}
+        return explains_a_test, max(chances[at] for at in cluster)
+
+    return max(clusters, key=merit, default=[])
 
 
 def _distinct(lines: Lines, candidates: list[int], limit: int) -> list[int]:

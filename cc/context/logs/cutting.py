@@ -29,8 +29,9 @@ def cut(spool: Spool, ranking: Ranking, redactor: Redactor, chars: int | None, t
 
     room = _first_guess(ranking, chars, tokens)
     excerpt, load = attempt(room)
-    if 0 < load < _FULL_ENOUGH and room != chars and len(excerpt.text) > room * _FULL_ENOUGH:
-        room = int(room * 0.97 / load)
+    lacked_room = not excerpt.text or len(excerpt.text) > room * _FULL_ENOUGH
+    if load < _FULL_ENOUGH and room != chars and lacked_room:
+        room = int(room * 0.97 / max(load, 0.4))
         excerpt, load = attempt(room)
     caution = 0.99
     while load > 1:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from cc.context.logs import kinds
-from cc.context.logs.steps import Step, Zone
+from cc.context.logs.steps import Step
 from cc.context.logs.survey import Lines
 
 _EDGES = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 200, 500)
 LEVELS = len(_EDGES) + 1  # of every feature
-_FAR = _EDGES[-1]
-_LEVEL = bytes(bisect_right(_EDGES, count) for count in range(_FAR + 1))
+_LEVEL = bytes(bisect_right(_EDGES, count) for count in range(_EDGES[-1] + 1))
+_FAR = _LEVEL[-1:]
+_FRESH_REPEATS = 3
 _NEAR = {
     "diagnostic": kinds.DIAGNOSTIC,
     "failed_test": kinds.FAILED_TEST,
@@ -23,42 +24,45 @@ _NEAR = {
 }
 
 
-def features(lines: Lines, steps: Sequence[Step]) -> dict[str, Sequence[int]]:
-    found, total = lines.kinds, len(lines.kinds)
+def features(lines: Lines, steps: Sequence[Step]) -> dict[str, bytes]:
+    found = lines.kinds
     earlier = _earlier_occurrences(lines.shapes)
-    openings = [text.lstrip()[:6] for text in lines.texts]
     zones = b"".join(bytes([step.zone]) * (step.end - step.start) for step in steps)
-    columns: dict[str, Sequence[int]] = {
+    alarms = _marks(found, kinds.ALARM)
+    news = [not (repeats or kind & kinds.ROUTINE) for repeats, kind in zip(earlier, found, strict=True)]
+    columns = {
         "zone": zones,
         "length": _levels([len(text) >> 3 for text in lines.texts]),
         "same_shape": _frequencies(lines.shapes),
         "same_shape_earlier": _levels(earlier),
-        "same_opening": _frequencies(openings),
+        "same_opening": _frequencies([text.lstrip()[:6] for text in lines.texts]),
         "to_failure": _to_failure(steps, [not kind & kinds.CHATTER for kind in found]),
-        "news_to_failure": _to_failure(
-            steps, [not (n or k & kinds.ROUTINE) for n, k in zip(earlier, found, strict=True)]
-        ),
-        "alarms_to_failure": _to_failure(steps, [bool(kind & kinds.ALARM) for kind in found]),
-        "alarms_before": _since_step_start(steps, [bool(kind & kinds.ALARM) for kind in found]),
-        "since_step": _since_step_start(steps, [1] * total),
+        "news_to_failure": _to_failure(steps, news),
+        "alarms_to_failure": _to_failure(steps, alarms),
+        "alarms_before": _since_step_start(steps, alarms),
     }
-    notable = [
-        (at, kind)
-        for at, kind in enumerate(found)
-        if kind & (kinds.BAD | kinds.COMPARISON | kinds.RED) and earlier[at] < 3
-    ]
-    marks = {name: [at for at, kind in notable if kind & wanted] for name, wanted in _NEAR.items()}
-    marks["routine"] = [at for at, kind in enumerate(found) if kind & kinds.ROUTINE and not kind & kinds.BAD]
+    fresh = [kind if repeats < _FRESH_REPEATS else 0 for kind, repeats in zip(found, earlier, strict=True)]
+    marks = {name: _marks(fresh, wanted) for name, wanted in _NEAR.items()}
+    marks["routine"] = _marks(found, kinds.ROUTINE, unless=kinds.BAD)
+    failure = next(step for step in steps if step.failed)
     for name in ("diagnostic", "failed_test"):
-        marks[f"first_{name}"] = [at for at in marks[name] if zones[at] == Zone.FAILED][:1]
-    for name, places in marks.items():
-        columns[f"after_{name}"] = _distances(places, total)
-        columns[f"before_{name}"] = _distances([total - 1 - at for at in reversed(places)], total)[::-1]
+        first = marks[name].find(1, failure.start, failure.end)
+        marks[f"first_{name}"] = (bytes(first) + b"\1" if first >= 0 else b"").ljust(len(found), b"\0")
+    for name, marked in marks.items():
+        columns[f"after_{name}"] = _distances(marked)
+        columns[f"before_{name}"] = _distances(marked[::-1])[::-1]
     return columns
 
 
+def _marks(found: Sequence[int], wanted: int, unless: int = 0) -> bytes:
+    """1 for each line of a wanted kind, else 0."""
+    table = {kind: bool(kind & wanted) and not kind & unless for kind in set(found)}
+    return bytes(map(table.__getitem__, found))
+
+
 def _levels(counts: Sequence[int]) -> bytes:
-    return bytes([_LEVEL[count if count < _FAR else _FAR] for count in counts])
+    table = _LEVEL.ljust(max(counts, default=0) + 1, _FAR)
+    return bytes(map(table.__getitem__, counts))
 
 
 def _frequencies(values: Sequence[object]) -> bytes:
@@ -75,13 +79,11 @@ def _earlier_occurrences(values: Sequence[int]) -> list[int]:
     return earlier
 
 
-def _distances(places: Sequence[int], total: int) -> bytes:
-    """How far each line is from the last of the places."""
-    far = _LEVEL[-1:]
-    runs = (
-        _LEVEL[: end - start].ljust(end - start, far) for start, end in zip(places, [*places[1:], total], strict=False)
-    )
-    return b"".join(runs).rjust(total, far)
+def _distances(marks: bytes) -> bytes:
+    """How far each line is from the last marked one."""
+    lead, *gaps = map(len, marks.split(b"\1"))
+    runs = {gap: _LEVEL[: gap + 1].ljust(gap + 1, _FAR) for gap in set(gaps)}
+    return _FAR * lead + b"".join(map(runs.__getitem__, gaps))
 
 
 def _to_failure(steps: Sequence[Step], counted: Sequence[int]) -> bytes:
@@ -90,7 +92,7 @@ def _to_failure(steps: Sequence[Step], counted: Sequence[int]) -> bytes:
     runs = (
         _levels(list(accumulate(counted[start:end][::-1])))[::-1] for start, end in zip([0, *ends], ends, strict=False)
     )
-    return b"".join(runs).ljust(len(counted), _LEVEL[-1:])
+    return b"".join(runs).ljust(len(counted), _FAR)
 
 
 def _since_step_start(steps: Sequence[Step], counted: Sequence[int]) -> bytes:

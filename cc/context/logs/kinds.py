@@ -64,7 +64,7 @@ _KIND_OF_WORD = {word: kind for kind, words in _WORDS.items() for word in words.
 # A word inside a path, a flag or an identifier says nothing: error.c, -Werror, test_failure.
 _WORD = re.compile(r"(?<![\w/\\-])(?<!\w\.)(?:[a-z']++(?![\w/\\-]|\.\w)|[✓✔√])")
 _NOTHING_WRONG = re.compile(
-    r"\b(?:0|no|without|expected) (?:tests? |checks? )?(?:errors?|fail\w*|problems?|warnings?)\b"
+    r"\b(?:0|no|without|expected) (?:tests? |checks? )?(?:errors?|fail\w*|problems?|warnings?|offenses)\b"
     r"|\b(?:errors?|fail\w*)\"?(?:: *|=| +)(?:0|false|null|none)\b"
 )
 _DENIAL = re.compile(
@@ -74,10 +74,12 @@ _DENIAL = re.compile(
 
 # What wrappers put before a tool's own line: times, BuildKit steps, Compose services, parallel branches, levels.
 _PREFIX = re.compile(
-    r"(?:\[?(?:\d+[-/]\d+[-/]\d+[T ])?\d+:\d+:\d+(?:[.,]\d+)?(?:Z|[+-][\d:]+)?]? +"
-    r"|#\d+ \d+\.\d+ |[\w.-]{2,40}[-_]\d+ +\| |[@\w/-]{2,40}:(?:build|test|lint)[\w:-]{0,20}: )*+"
+    r"(?P<clock>\[?(?:\d+[-/]\d+[-/]\d+[T ])?\d+:\d+:\d+(?:[.,]\d+)?(?:Z|[+-][\d:]+)?]? +|)"
+    r"(?:#\d+ \d+\.\d+ |[\w.-]{2,40}[-_]\d+ +\| |[@\w/-]{2,40}:(?:build|test|lint)[\w:-]{0,20}: "
+    r"|\[[\w .-]{1,40}] (?=\[(?:INFO|WARNING|ERROR)]))*+"
     r"(?:\[(?:(?P<error>ERROR|error|FATAL)|(?P<warning>WARN(?:ING)?|warn)|INFO|info|DEBUG)] ?)?"
 )
+_ERROR_LEVEL = re.compile(r'ERROR[] ]|level"?[:=] ?"?(?:error|fatal)')
 
 _FRAMEWORK = {
     EXIT_FAILED: r"""\#\#\[error](?:Process\ completed|The\ (?:process|operation|job|action|runner)|.*exit\ code)
@@ -100,6 +102,7 @@ _FRAMEWORK = {
 _STRUCTURE = {
     SUCCESS: r"""[✓✔√]\  | ok\s | (?:---\ )?PASS\b | \[\ +OK\ ] | Tests\ run:\ \d+,\ Failures:\ 0,\ Errors:\ 0
         | .*\ (?:\.\.\.\ ok|PASSED(?:\ +\[\ *\d+%])?)$""",
+    CHATTER: r".*\.\.\ (?:SUCCESS\ \[|SKIPPED$)",  # Maven lists every module between a failure and its verdict
     ADVICE: r"""To\ see\ the\ full\ stack | Re-run\ Maven | For\ more\ information\ about | \[Help\ \d]\ http
         | After\ correcting\ the | mvn\ <\w+>\ -rf | ->\ \[Help | (?:>\ )?(?:Run\ with\ --|Get\ more\ help) | \*\ Try:
         | (?:Please\ refer\ to|See)\ .*(?:dump\ files|individual\ test) | note:\ run\ with | info\ Visit\ http
@@ -108,30 +111,34 @@ _STRUCTURE = {
         | error:\ (?:could\ not\ compile|aborting\ due|test\ failed|build\ failed)
         | (?:error\ |ELIFECYCLE\s+)Command\ failed | exit\ status\ \d
         | npm\ (?:ERR!|error)\ (?:code\ ELIFE|errno|Exit\ status|Failed\ at|Test\ failed|Lifecycle|command\ )
+        | npm\ ERR!\ \S+@\S+\ \S+:\ `
         | compilation\ terminated | Failed\ in\ branch | \S+:\ (?:error:\ )?(?:ld\ returned|linker\ command)
         | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ " | Error:\ Process\ completed""",
-    VERDICT: r"""(?:\*\*\ )?(?:BUILD|TEST)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED\ \( | FAILURES!
-        | FAIL(?:$|\t) | There\ (?:are|were)\ (?:test\ failures|failing\ tests) | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) 
-        | .*\.\.\ FAILURE\ \[ | Result:\ FAIL | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | The\ following\ tests\ FAILED
+    VERDICT: r"""(?:\*\*\ |\w+\ )?(?i:build|test)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED(?:\ \(|:\ \d)
+        | FAILURES! | FAIL(?:$|\t) | There\ (?:are|were)\ (?:test\ failures|failing\ tests) | Result:\ FAIL
+        | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[ | The\ following\ tests\ FAILED
+        | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | \[\ +FAILED\ +]\ \d+\ tests?,
         | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?
             (?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
     FAILED_TEST: r"""(?:---\ |\[\ *)?FAIL(?:ED|URE)?\b | not\ ok\b | [✗✖✘×✕●⨯❌]\  | \d+\)(?:\ |$) | _{3,}\ .*\ _{3,}$
         | .*(?:\ FAILED|\.\.\.\ (?:FAIL|ERROR)|\*\*\*Failed|<<<\ (?:FAILURE|ERROR))\b | ----\ .*\ stdout\ ----
         | (?:Failures?|failures|Failed\ tests|Tests\ in\ error|Errors?):(?:\s|$)(?!\s*\w) | Failed\ tests:
-        | \#\s+Failed\ test | \w*(?:Test|IT)\w*[.>][\w.>$]+(?::\d+\S*\ |\ »)
+        | \#\s+Failed\ test | (?=\w*?(?:Test|IT))\w++[.>][\w.>$]++(?::\d+\S*\ |\ »)
         | Failed\ \S+\ \[\d | \w+\([\w.$]+(?:Test|IT)\w*\)(?::|$) | .*Dubious,\ test\ returned | rspec\ \./
-        | (?:\[\w+]\ \[.*]\ )FAILED\ | (?:TIMEOUT|TRY\ \d\ FAIL|SIG[A-Z]+)\ \[""",
+        | .*\.{5}Failed$ | (?:TIMEOUT|TRY\ \d\ FAIL|SIG[A-Z]+)\ \[""",
     DIAGNOSTIC: r"""(?:\S+\ ){0,3}?(?i:(?:fatal\ |internal\ compiler\ |syntax\ |parse\ )?error|fatal|panic)
             (?:\[\w+]|\ [A-Z]+\d+)?\ ?:
         | (?:Caused\ by:\ |Uncaught\ |\*\*\ \(|\S+:\ )?[\w.$:]*(?:Error|Exception|Failure)(?:\ \[\w+])?(?:[:)]|$)
+        | Error\ Trace: | ::error | ERR_[A-Z_]+\ | Diff\ in\ | [Ww]ould\ reformat
         | E\ \ \ | [Ee]:\ | Traceback\ \( | Exception\ in\ thread | thread\ .*panicked | CMake\ Error | \#\#\[error]
         | \*\ What\ went\ wrong | Execution\ failed\ for | Failed\ to\ execute\ goal | COMPILATION\ ERROR
         | \d+:\d+\s+error\ | \S+:\d+:\d+:\ [A-Z]+\d+\ | npm\ (?:ERR!|error)\  | ERROR\ in\ | FATAL\b | error\ [A-Z]
-        | \S*make(?:\[\d+])?:\ \*\*\* | \S+:\ \*\*\*\ | \S+\.go:\d+:\d+:\ | (?:\S+\ ){0,6}Killed\b
+        | \S*make(?:\[\d+])?:\ \*\*\* | \S+:\ \*\*\*\ | \*\*\ \(\w+\) | \S+\.go:\d+:\d+:\ | (?:\S+\ ){0,6}Killed\b
         | .*(?:undefined\ reference|Segmentation\ fault|command\ not\ found|core\ dumped|Fatal\ Python
             |Assertion\ .*failed|No\ space\ left|[Oo]ut\ of\ memory|Sanitizer:|DATA\ RACE)""",
     FRAME: r"""at\ \S.*(?:\)|:\d+|\d])$ | File\ ".*",\ line | (?:from|\#)\ \S+:\d+:in\  | \#\d+\s+(?:0x|/)
         | \.\.\.\ \d+\ (?:more|common) | \d+:\s+(?:0x|\S+::) | /\S+:\d+\ \+0x | \S+:\d+:\ ?in\ """,
+    PROGRESS: r"===\ (?:RUN|PAUSE|CONT)\ | >\ Task\ :",
     COMMAND: r"(?:\$|\+{1,3})\ [\w./\[]",
     RULE: r"[-=_*~#─━⎯]{5,}$",
     QUOTE: r"(?:>\ *)?\d*\ *[|│] | [~^]*\^[-~^\ ]*$ | >\ \ \ | -->\ | =\ (?:note|help)",
@@ -150,19 +157,19 @@ _FRAMEWORK_LINE, _STRUCTURED_LINE = _first_of(_FRAMEWORK), _first_of(_STRUCTURE)
 def classify(line: str) -> int:
     """The kinds of a cleaned line without its CI time stamp, as bits."""
     line = _gist(line)
-    if kind := _kind(_FRAMEWORK_LINE.match(line)):
-        return kind
     prefix = _PREFIX.match(line)
     assert prefix
+    if kind := _kind(_FRAMEWORK_LINE.match(line, prefix.end("clock"))):
+        return kind
     rest = line[prefix.end() :]
     body = rest.strip()
     if not body:
         return BLANK
     structure = _kind(_STRUCTURED_LINE.match(body))
     kinds = structure | (INDENTED if rest[0] in " \t" else 0)
-    if structure in (FRAME, ADVICE, RULE, SUCCESS):
+    if structure in (FRAME, ADVICE, RULE, SUCCESS, PROGRESS, CHATTER):
         return kinds
-    if prefix["error"] or "ERROR " in body[:50] or '"error"' in body[:120].partition('"level":')[2][:8]:
+    if prefix["error"] or _ERROR_LEVEL.search(body, 0, 120):
         kinds |= LOGGED_ERROR | ERROR | (DIAGNOSTIC if structure == LOCATION else 0)
     return kinds | (WARNING if prefix["warning"] else 0) | _word_kinds(body.lower())
 

@@ -21,7 +21,7 @@ _CLASSES = (
 _OTHER_COMPLAINT = (0, 0.3)
 _DETAIL = kinds.FRAME | kinds.INDENTED | kinds.QUOTE | kinds.DIFF | kinds.COMPARISON | kinds.LOCATION | kinds.BAD
 _DETAIL_DECAY = 0.8
-_LAST_LINES = 25
+_LAST_LINES = 40
 _ELSEWHERE = 0.03  # outside the step that failed
 
 

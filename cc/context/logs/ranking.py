@@ -19,6 +19,7 @@ RARITY_SHARE = 0.04
 LAST_WORDS_SHARE = 0.05
 OPENING_SHARE = 0.3  # only where nothing failed
 QUESTION_SHARE = 0.4
+NEWS_SHARE = 0.2  # lines that the baseline lacks
 FAMILIAR = 0.02  # what is left of a line's value if a passing run printed it too
 LINE_COST = 120  # beside its characters: without it, short lines would crowd out long messages
 _SCRIPT_LINES = 4
@@ -42,7 +43,7 @@ def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weight
     steps = find_steps(lines) if is_log else []
     values = _log_values(lines, steps, weights or fitted_weights()) if is_log else document_values(lines)
     if familiar:
-        values = normalised([v * FAMILIAR if s in familiar else v for v, s in zip(values, lines.shapes, strict=True)])
+        values = _against_baseline(values, lines, familiar)
     if words:
         votes = mentions(lines.texts, words)
         values = mix(values, votes if is_log else spread(votes), QUESTION_SHARE * min(1, 3 * sum(votes)))
@@ -57,6 +58,12 @@ def _acquitted(lines: Lines, familiar: frozenset[int]) -> Lines:
     """An error that a passing run also printed is none."""
     pairs = zip(lines.kinds, lines.shapes, strict=True)
     return lines._replace(kinds=[found & ~kinds.BAD if shape in familiar else found for found, shape in pairs])
+
+
+def _against_baseline(values: Sequence[float], lines: Lines, familiar: frozenset[int]) -> list[float]:
+    news = [shape not in familiar for shape in lines.shapes]
+    discounted = normalised([value if new else value * FAMILIAR for value, new in zip(values, news, strict=True)])
+    return mix(discounted, news, NEWS_SHARE)
 
 
 def _log_values(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[float]:

@@ -1,7 +1,6 @@
 """Fills a number of characters with ranked lines, counting the gap markers between them."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -26,7 +25,7 @@ def gap_marker(gap: LineRange) -> str:
 def select(ranking: Ranking, total_lines: int, room: int) -> dict[int, int]:
     """For the index of each chosen line, the most characters that it may have."""
     choice = _Choice(ranking, total_lines)
-    longest = _longest_line(ranking, room)
+    longest = max(_longest_line(ranking, room), _SHORT_LINE)
     # The best line comes first, shortened if need be, so that a tiny budget is not spent on landmarks.
     choice.add(ranking.order[0], longest, room)
     landmark_room = min(room, choice.used + int(room * _LANDMARK_SHARE))
@@ -47,14 +46,15 @@ def _without_repeats(ranking: Ranking) -> Iterator[int]:
     if not ranking.is_log or not lines.hold(kinds.ALARM | kinds.GAVE_UP):
         yield from ranking.order
         return
-    copies: Counter[str] = Counter()
-    alike: Counter[int] = Counter()
+    copies: dict[str, int] = {}
+    alike: dict[int, int] = {}
     for at in ranking.order:
         text, shape = lines.texts[at], lines.shapes[at]
-        copies[text] += 1
-        alike[shape] += 1
-        is_copy = copies[text] > _MAX_COPIES and len(text.strip()) > _SHORT_LINE
-        if not is_copy and (alike[shape] <= _MAX_ALIKE or not text or lines.kinds[at] & _EVIDENCE):
+        count = alike[shape] = alike.get(shape, 0) + 1
+        if count > _MAX_ALIKE and text and not lines.kinds[at] & _EVIDENCE:
+            continue
+        count = copies[text] = copies.get(text, 0) + 1
+        if count <= _MAX_COPIES or len(text.strip()) <= _SHORT_LINE:
             yield at
 
 
@@ -83,7 +83,7 @@ class _Choice:
         before, after = self._numbers[place - 1], self._numbers[place]
         markers = _gap_cost(before, number) + _gap_cost(number, after) - _gap_cost(before, after)
         cost = min(len(self._lines.texts[at]), longest) + 1 + markers
-        if self.used + cost > room or longest < _SHORT_LINE:
+        if self.used + cost > room:
             return False
         self._numbers.insert(place, number)
         self.limits[at] = longest

@@ -1,5 +1,6 @@
 """Rates each block of a huge log with bulk byte operations, to say which few deserve a close look."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
@@ -15,9 +16,13 @@ _LEAST_BLOCKS = 6
 _LINES_PER_BLOCK = 600
 MAX_REMEMBERED = 300_000
 _JUDGED_PER_BLOCK = 3
-_WORDS = tuple(word.encode() for word in (*kinds.ALARM_WORDS, "error:", "failed", "exit", "not ", "undefined"))
+_ALARMING = 8
+_STEP_MARKS = (b"[group]Run ", b"[Pipeline] sh")
+_WORDS = tuple(
+    word.encode() for word in (*kinds.ALARM_WORDS, "error:", "fail:", "failed\n", "<<< ", "exit", "not ", "undefined")
+)
 _RATINGS = (
-    *((kinds.EXIT_FAILED, 12), (kinds.FAILED_TEST, 8), (kinds.DIAGNOSTIC, 8), (kinds.VERDICT | kinds.FALLOUT, 7)),
+    *((kinds.EXIT_FAILED, 14), (kinds.FAILED_TEST, 10), (kinds.DIAGNOSTIC, 8), (kinds.VERDICT | kinds.FALLOUT, 7)),
     *((kinds.LOGGED_ERROR, 4), (kinds.BAD, 2)),
 )
 
@@ -31,21 +36,29 @@ class Sieve:
         self._seen: set[int] = set()
         self._previous = b""
         self._ratings: list[float] = []
+        self._with_steps = [0]
         self._usual_novelty = 0.0
 
     def catch_up(self) -> None:
         for block in self._store.blocks[len(self._ratings) :]:
-            self._ratings.append(8 if block.giant else self._rate(self._store.read(block.start, block.end)))
+            data = b"" if block.giant else self._store.read(block.start, block.end)
+            if data != self._previous and any(mark in data for mark in _STEP_MARKS):
+                self._with_steps.append(len(self._ratings))
+            self._ratings.append(_ALARMING if block.giant else self._rate(data))
 
     def choose(self, wanted: Sequence[int] = ()) -> list[Block]:
-        """The end, the beginning, the `wanted` blocks and the best rated ones, each with its neighbours."""
+        """The end, the beginning, the `wanted` blocks and the best rated ones, each with its neighbours.
+
+        For the best few, also the block in which their step begins.
+        """
         self.catch_up()
         blocks, ratings = self._store.blocks, self._ratings
         last = len(blocks) - 1
         best = sorted((at for at in range(last + 1) if ratings[at]), key=lambda at: (ratings[at], at), reverse=True)
-        first_alarm = [at for at in range(last + 1) if ratings[at] >= 7][:1]
+        first_alarm = [at for at in range(last + 1) if ratings[at] >= _ALARMING][:1]
         leads = [*best[:2], *first_alarm, *wanted, *best[2:CLOSE_BLOCKS]]
         order = [last, *leads[:3], *wanted[:1], 0, *(at + side for at in leads[:3] for side in (-1, 1))]
+        order += (self._with_steps[bisect_right(self._with_steps, at) - 1] for at in leads[:3])
         order += range(last, last - _TAIL_BLOCKS, -1)
         order += (at + side for at in leads for side in (0, -1, 1))
         chosen: list[int] = []

@@ -34,6 +34,7 @@ class Survey:
     def __init__(self, store: BlockStore) -> None:
         self._store = store
         self._sieve = Sieve(store)
+        self._known_blocks: dict[Block, Lines] = {}
         self._known_lines: dict[str, tuple[str, int]] = {}
         self._known_forms: dict[str, int] = {}
         self._foreseen_bytes = 0
@@ -50,6 +51,8 @@ class Survey:
             self._foreseen_lines += arrived.count(b"\n")
             for line in decode(arrived).split("\n"):
                 self._describe(line)
+            for block in self._store.blocks:
+                self._lines_of(block)
 
     def lines(self, words: Sequence[str] = (), familiar: frozenset[int] = frozenset()) -> Lines:
         """All of an ordinary log. Of a huge one, the parts that are alarming, not `familiar`, or hold the `words`."""
@@ -58,8 +61,11 @@ class Survey:
             sieve = Sieve(self._store, familiar) if familiar else self._sieve
             blocks = sieve.choose(self._blocks_holding(words))
         lines = Lines([], [], [], [])
-        for block in blocks:
-            self._add(block, lines)
+        for part in map(self._lines_of, blocks):
+            lines.numbers.extend(part.numbers)
+            lines.texts.extend(part.texts)
+            lines.kinds.extend(part.kinds)
+            lines.shapes.extend(part.shapes)
         demote_survived(lines.kinds, lines.texts)
         return lines
 
@@ -81,17 +87,24 @@ class Survey:
                     found.append(at)
         return [at for found in sorted(holders.values(), key=len) for at in found[:2] + found[2:][-2:]][:8]
 
-    def _add(self, block: Block, lines: Lines) -> None:
+    def _lines_of(self, block: Block) -> Lines:
+        if block not in self._known_blocks:
+            self._known_blocks[block] = self._study(block)
+        return self._known_blocks[block]
+
+    def _study(self, block: Block) -> Lines:
         data = abridged(self._store, block).encode() if block.giant else self._store.read(block.start, block.end)
         described = [self._describe(line) for line in decode(data).split("\n")[: block.lines]]
         found = [kind for _, kind in described]
-        if b"1m" in data or b"travis_time:start" in data:
+        if b"\x1b" in data or b"^[" in data or b"travis_time" in data:
             found = list(map(_with_hidden_marks, found, data.split(b"\n")))
-        lines.numbers.extend(range(block.first_line, block.first_line + block.lines))
-        lines.texts.extend(text for text, _ in described)
-        lines.kinds.extend(found)
-        # A shape has no digits, but "1 failed" is no repeat of "0 failed".
-        lines.shapes.extend(hash(shape) + (kind & _COUNTS) for shape, kind in zip(shapes(data), found, strict=False))
+        return Lines(
+            list(range(block.first_line, block.first_line + block.lines)),
+            [text for text, _ in described],
+            found,
+            # A shape has no digits, but "1 failed" is no repeat of "0 failed".
+            [hash(shape) + (kind & _COUNTS) for shape, kind in zip(shapes(data), found, strict=False)],
+        )
 
     def _describe(self, line: str) -> tuple[str, int]:
         if line not in self._known_lines:
@@ -105,6 +118,4 @@ class Survey:
 
 def _with_hidden_marks(found: int, raw: bytes) -> int:
     """What cleaning removes: colour, and the mark with which Travis begins a step."""
-    if b"[" not in raw:
-        return found
     return found | (kinds.RED if _RED.search(raw) else 0) | (kinds.STEP if b"travis_time:start" in raw else 0)
