@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from cc.base.settings.schema import Settings
 from cc.context.secret_finder import environment_secrets, find_secrets
 from cc.context.secret_patterns import Span
-from cc.core.errors import Error
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"
 _MAX_KNOWN = 300  # each one is looked for in every text
@@ -24,7 +23,7 @@ class Redactor:
         """`known` holds values that are secret wherever they appear; `patterns` are the user's own."""
         self.enabled = enabled
         self._known = dict.fromkeys(known, "secret")
-        self._patterns = [_compile(pattern) for pattern in patterns]
+        self._patterns = [re.compile(pattern, re.MULTILINE) for pattern in patterns]
         self._placeholders: dict[str, str] = {}
         self._last_number = 0
         self._lock = threading.Lock()
@@ -95,13 +94,6 @@ def redactor_for(settings: Settings) -> Redactor:
 
 def placeholders_in(text: str) -> set[str]:
     return {match[0] for match in re.finditer(PLACEHOLDER, text)} if "[REDACTED:" in text else set()
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern, re.MULTILINE)
-    except re.error as error:
-        raise Error(f"redact_patterns: {pattern!r} is not a regular expression: {error}.") from None
 
 
 def _is_distinctive(value: str) -> bool:

@@ -36,4 +36,4 @@ def open_provider(settings: Settings, command: str, user: User, on_key: Callable
 def split_name(name: str, settings: Settings) -> tuple[str, str]:
     """The provider and the model that a name or an alias stands for. A model's own name may hold slashes."""
     provider, _, model = settings.aliases.get(name, name).strip().partition("/")
-    return provider if provider in settings.providers else provider.lower(), model
+    return provider.lower(), model

@@ -108,7 +108,9 @@ class RemoteProvider:
         seconds = backoff if failure.wait is None else failure.wait
         if seconds > min(MAX_WAIT_SECONDS, deadline - time.monotonic()):
             raise ModelError(f"{failure.cause}. Try again in {max(1, seconds):,.0f} s.")
-        self._user.note(f"{failure.cause}; retrying in {seconds:.1f} s ({failures} of {self._settings.retries})")
+        # The server's own words may quote a secret, and only an error is redacted on its way out.
+        what = failure.cause.partition(": ")[0]
+        self._user.note(f"{what}; retrying in {seconds:.1f} s ({failures} of {self._settings.retries})")
         time.sleep(seconds)
 
     def _attempt(self, request: Request) -> Iterator[Event]:

@@ -5,13 +5,13 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from cc.base.folders import data_dir
 from cc.core.messages import Image, Message, Opaque, ToolCall
-from cc.store.database import open_database
+from cc.store.database import StoreError, open_database
 
 TITLE_CHARS = 70
 _MIGRATIONS = [
@@ -61,7 +61,7 @@ class Turn(NamedTuple):
 def append(conversation: int | None, name: str | None, place: Place, turn: Turn, *, keep_days: int) -> int:
     """Add a turn, to a new conversation if need be, and return the conversation's id. Old ones are removed."""
     with _open(write=True) as database:
-        now, question = time.time(), _storable(turn.question)
+        now, question, name = time.time(), _storable(turn.question), name and _storable(name)
         title = " ".join(question.split())[:TITLE_CHARS] or _storable(f"({', '.join(turn.inputs)})")
         row = database.execute("SELECT id FROM conversations WHERE id = ? OR name = ?", (conversation, name)).fetchone()
         (identity,) = database.execute(
@@ -108,7 +108,8 @@ def named(name: str) -> Header | None:
 
 
 def find(id_or_name: str) -> Header | None:
-    return named(id_or_name) or _first("id = ?", _storable(id_or_name))
+    """An id comes first: a conversation that is named with a number still has an id of its own."""
+    return _first("id = ?", _storable(id_or_name)) or named(id_or_name)
 
 
 def headers(words: Sequence[str] = (), limit: int = -1) -> list[Header]:
@@ -141,8 +142,14 @@ def delete(conversations: Sequence[int]) -> None:
         database.executemany("DELETE FROM conversations WHERE id = ?", [(identity,) for identity in conversations])
 
 
-def _open(*, write: bool) -> AbstractContextManager[sqlite3.Connection]:
-    return open_database(data_dir() / "conversations.db", _MIGRATIONS, write=write)
+@contextmanager
+def _open(*, write: bool) -> Iterator[sqlite3.Connection]:
+    path = data_dir() / "conversations.db"
+    try:
+        with open_database(path, _MIGRATIONS, write=write) as database:
+            yield database
+    except (ValueError, LookupError, TypeError, zlib.error) as error:  # SQLite does not check what a row holds.
+        raise StoreError(f"{path} holds a damaged conversation. Remove it with cc history delete.") from error
 
 
 def _first(condition: str, value: str) -> Header | None:

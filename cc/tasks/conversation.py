@@ -86,9 +86,10 @@ class Conversation:
         return store.Place(self._terminal(), str(self.session.project.cwd))
 
     def _load(self, header: store.Header) -> None:
-        self._recent = store.messages(header.id)[header.summarised :]
+        messages, inputs = store.messages(header.id), store.inputs(header.id)
+        self._recent = messages[header.summarised :]
         self.id, self._summary, self._summarised = header.id, header.summary, header.summarised
-        for name, text in store.inputs(header.id).items():
+        for name, text in inputs.items():
             if text is None:
                 self.session.user.note(f"{name} was too big to keep, so only its excerpt is at hand")
             else:

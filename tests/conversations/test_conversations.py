@@ -1,8 +1,10 @@
 import json
+import shutil
 import sqlite3
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -168,3 +170,40 @@ def test_a_long_conversation_is_summarised_by_the_cheaper_model(server, open_ses
     assert not any(message.opaque for message in kept)
     assert not resumed.compact()
     assert len(store.messages(resumed.id)) == 20
+
+
+@pytest.mark.parametrize("damage", ["UPDATE inputs SET deflated = x'0001'", "UPDATE messages SET details = '{'"])
+def test_a_damaged_row_does_not_prevent_an_answer(cc, server, damage):
+    server.script("First.", "Second.")
+    cc("ask", "why", stdin="error: x")
+    with closing(sqlite3.connect(data_dir() / "conversations.db")) as database, database:
+        database.execute(damage)
+    result = cc("ask", "--continue", "and?")
+    assert (result.code, result.out) == (0, "Second.\n")
+    assert "damaged conversation" in result.err
+
+
+def keep(name):
+    return store.append(None, name, store.Place(None, "/"), store.Turn("q", "a/b", [], {}), keep_days=1)
+
+
+def test_a_name_never_hides_another_conversations_id():
+    first = keep(None)
+    keep(str(first))
+    assert store.find(str(first)).id == first
+
+
+def test_a_name_need_not_be_text():
+    assert keep("\udcff") == store.named("\udcff").id
+
+
+def test_the_first_released_store_still_opens():
+    data_dir().mkdir(parents=True)
+    shutil.copy(Path(__file__).parent.parent / "formats" / "conversations-1.db", data_dir() / "conversations.db")
+    header = store.named("build")
+    asked, looked, found, answered = store.messages(header.id)
+    assert (header.title, header.model, header.folder) == ("why", "a/b", "/srv/shop")
+    assert (asked.images, answered.text) == ((Image("image/png", b"png"),), "Declare x.")
+    assert looked.opaque == Opaque("a/b", ({"signature": "s"},))
+    assert looked.calls == (found.answers,) == (ToolCall("c1", "read_input", "{}"),)
+    assert store.inputs(header.id) == {"stdin": "error: x undeclared\n", "huge.log": None}

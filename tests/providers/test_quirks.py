@@ -234,3 +234,36 @@ def test_local_only_refuses_a_model_that_ollama_runs_in_its_cloud(open_model, se
     with pytest.raises(Error, match="local_only"):
         final(open_model(model="ollama/m", local_only=True))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "ended",
+    [
+        ['event: error\ndata: {"message": "boom"}\n\n', event("[DONE]")],
+        [event({"detail": "boom"}), event("[DONE]")],
+        ending("LENGTH"),
+        ending("safety"),
+        ending("cancelled"),
+    ],
+)
+def test_a_failure_in_a_gateways_own_words_is_no_answer(open_model, server, ended):
+    server.script(Raw([delta(content="Hi"), *ended]))
+    with pytest.raises(ModelError, match=r"boom|length limit|content filter|broke off"):
+        final(open_model())
+
+
+def test_a_whole_reply_needs_no_finish_reason(open_model, server):
+    server.script(json_reply({"object": "chat.completion", "choices": [{"message": {"content": "Hi"}}]}))
+    assert final(open_model()).message.text == "Hi"
+
+
+def test_odd_token_counts_do_not_cost_the_answer(open_model, server):
+    server.script(say("Hi", tokens=("5", [])))
+    assert final(open_model()).usage[:2] == (5, 0)
+
+
+def test_the_note_of_a_retry_does_not_quote_the_server(open_model, server, user):
+    server.script(fail(503, "no route for hunter22"), "Hi")
+    final(open_model())
+    assert "503; retrying" in user.told[0]
+    assert "hunter22" not in user.told[0]

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from cc.context.redaction import Redactor, placeholders_in
 from cc.context.secret_finder import environment_secrets
-from cc.core.errors import Error
 from tests.support.secrets import GITHUB_TOKEN, HEX, KEY_LINES, PRIVATE_KEY, UPPER, noise
 
 TOKENS = {
@@ -267,8 +266,6 @@ def test_secret_variables_of_our_own_environment_are_hidden():
 
 def test_users_add_patterns():
     assert Redactor(patterns=[r"ACME-\d+"]).redact("id ACME-42.") == "id [REDACTED:custom#1]."
-    with pytest.raises(Error, match="redact_patterns"):
-        Redactor(patterns=["("])
 
 
 def test_only_a_files_own_secrets_are_put_back():

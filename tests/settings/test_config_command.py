@@ -17,10 +17,10 @@ def test_set_writes_a_private_versioned_file_that_show_reads(cc):
 def test_show_masks_every_key(cc, write_settings):
     write_settings(
         "api_key: k1\nbase_url: https://me:k2secret@example.com\nproviders: {a: {api_key: k3, headers: {X-Own: k4}}}\n"
-        "mcp_servers: [{name: s, command: c, env: {ANY: k5}}]\n"
+        "mcp_servers: [{name: s, command: c, env: {ANY: k5}, args: [--token, k6], url: 'http://h/?a=k7'}]\n"
     )
     for output in (cc("config", "show").out, cc("config", "--json").out):
-        assert not [key for key in ("k1", "k2", "k3", "k4", "k5") if key in output]
+        assert not [key for key in ("k1", "k2", "k3", "k4", "k5", "k6", "k7") if key in output]
     assert json.loads(output)["settings"]["mcp_servers"][0]["env"] == {"ANY": "********"}
 
 
@@ -45,6 +45,9 @@ def test_trust_and_revoke(cc, project):
         ("aliases: {a: x}\n", "aliases.b", ["y"], "aliases:\n  a: x\n  b: y\n"),
         ("", "providers.own.base_url", ["http://h"], "providers:\n  own:\n    base_url: http://h\n"),
         ("", "prices.a/b-4.1", ["{input: 1, output: 2}"], "prices:\n  a/b-4.1:\n    input: 1\n    output: 2\n"),
+        ("model: a # why\n", "model", ["b"], "model: b  # why\n"),
+        ("", "max-cost", ["0.5"], "max_cost: 0.5\n"),
+        ("", "redact_patterns", ["[A-Z]+-1"], "redact_patterns:\n- '[A-Z]+-1'\n"),
         ("", "api_key", ["${MY_KEY}"], "api_key: ${MY_KEY}\n"),
     ],
 )
@@ -54,7 +57,15 @@ def test_changing_one_setting_leaves_the_other_lines(write_settings, before, key
     assert path.read_bytes().decode() == after
 
 
-@pytest.mark.parametrize(("key", "value", "complaint"), [("budget", "x", "whole number"), ("modle", "x", "'model'")])
+@pytest.mark.parametrize(
+    ("key", "value", "complaint"),
+    [
+        ("budget", "x", "^'budget' must be a whole number"),
+        ("modle", "x", "'model'"),
+        ("redact_patterns", "(", "regular expression"),
+        ("budget.x", "1", "no keys"),
+    ],
+)
 def test_a_bad_value_changes_nothing(write_settings, key, value, complaint):
     path = write_settings("model: a\n")
     with pytest.raises(Error, match=complaint):
@@ -67,3 +78,8 @@ def test_a_linked_file_stays_linked(project):
     (project / "link.yaml").symlink_to("real.yaml")
     change_setting(project / "link.yaml", "model", ["b"])
     assert (project / "real.yaml").read_text() == "model: b\n"
+
+
+def test_removing_a_misspelt_key_is_no_silent_success(write_settings):
+    with pytest.raises(Error, match="Did you mean 'model'"):
+        change_setting(write_settings("model: a\n"), "modle", [])

@@ -1,9 +1,15 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
+from cc.base.folders import data_dir
 from cc.base.settings.load import load_settings, project_content
 from cc.base.settings.schema import McpServer
-from cc.base.settings.trust import trust
+from cc.base.settings.trust import is_trusted, trust
 from cc.core.errors import Error
+
+FORMATS = Path(__file__).parent.parent / "formats"
 
 
 @pytest.fixture
@@ -129,3 +135,55 @@ def test_each_command_can_have_its_model_unless_the_run_names_one(load, write_se
     write_settings("model: a/big\nmodels: {commit: fast}\naliases: {fast: a/small}\n")
     assert (load().model_for("ask"), load().model_for("commit")) == ("a/big", "a/small")
     assert load(model="b/other").model_for("commit") == "b/other"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("models:\n  comit: a/b\n", r":2: unknown key 'comit'. Did you mean 'commit'"),
+        ("mcp_servers:\n  time:\n    command: x\n", ":2: 'mcp_servers' is a list"),
+        ("redact_patterns: ['(']\n", ":1: 'redact_patterns' holds .* not a regular expression"),
+        ("models:\n\task: a/b\n", ":2: .* Indent with spaces"),
+        ("budget: ${HOME}\n", r"not '\$\{HOME\}'"),
+    ],
+)
+def test_a_mistake_that_would_pass_unnoticed_or_unexplained_is_named(load, write_settings, text, complaint):
+    write_settings(text)
+    with pytest.raises(Error, match=complaint):
+        load()
+
+
+def test_a_variable_may_have_a_default(load, write_settings, monkeypatch, user):
+    monkeypatch.setenv("STEPS", "3")
+    write_settings("budget: ${UNSET:-900}\nmax_steps: ${STEPS:-9}\n")
+    assert (load().budget, load().max_steps) == (900, 3)
+
+
+def test_a_providers_name_has_no_case(load, write_settings):
+    write_settings("providers: {OpenAI: {api_key: k}}\n")
+    assert load().providers["openai"].api_key == "k"
+
+
+def test_a_newer_trust_file_trusts_nothing_and_is_left_alone(load, project):
+    data_dir().mkdir(parents=True)
+    (data_dir() / "trust.json").write_text('{"version": 2}')
+    assert not load().trusted
+    with pytest.raises(Error, match="newer cc"):
+        trust(project, b"")
+
+
+def test_the_first_released_trust_file_still_opens():
+    data_dir().mkdir(parents=True)
+    shutil.copy(FORMATS / "trust-1.json", data_dir() / "trust.json")
+    assert is_trusted(Path("/srv/shop"), b"model: a/b\n")
+    assert not is_trusted(Path("/srv/shop"), b"model: a/c\n")
+
+
+def test_the_first_released_settings_file_still_opens(load, monkeypatch):
+    monkeypatch.setenv("CC_CONFIG", str(FORMATS / "config-1.yaml"))
+    monkeypatch.setenv("WORK_KEY", "k")
+    settings = load()
+    assert (settings.model_for("ask"), settings.model_for("commit")) == ("work/big", "ollama/qwen3:4b")
+    assert (settings.providers["work"].api_key, settings.prices["work/big"].cached) == ("k", 0.3)
+    assert settings.mcp_servers[0] == McpServer("time", "mcp-server-time", ("--local-timezone", "UTC"), {"TZ": "UTC"})
+    assert (settings.deny, settings.history_days, settings.read_only) == (("terraform apply*",), 7, False)

@@ -140,3 +140,18 @@ def test_stdin_is_left_alone_when_logs_are_named_and_nothing_is_an_error(cc, log
         ["stdin"],
     ]
     assert cc("triage").code == cc("triage", stdin="").code == 2
+
+
+def test_what_macos_adds_to_an_archive_is_no_log(cc, project):
+    with zipfile.ZipFile(project / "run.zip", "w") as archive:
+        archive.writestr("build.txt", job("a.c:1:1: error: x undeclared"))
+        archive.writestr("__MACOSX/._build.txt", b"\0\5\x16\7")
+    result = cc("triage", "run.zip", "--no-model")
+    assert (result.code, result.err) == (0, "")
+
+
+def test_a_secret_that_the_server_quotes_stays_out_of_the_report(cc, server):
+    server.script(fail(400, f"no route for {GITHUB_TOKEN}"))
+    result = cc("triage", "--format", "markdown", stdin=job("a.c:1:1: error: x undeclared"))
+    assert "no route for" in result.out
+    assert GITHUB_TOKEN[4:] not in result.out + result.err

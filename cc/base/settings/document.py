@@ -3,18 +3,25 @@
 import os
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from cc.base.settings.schema import KEYS
-from cc.base.settings.values import check_range, is_scalar, parse_scalar, suggestion, without_none
+from cc.base.settings.schema import KEYS, MODEL_USES
+from cc.base.settings.values import check_range, is_scalar, normal_key, parse_scalar, suggestion, without_none
 from cc.core.errors import Error
 
 MAX_BYTES = 1_000_000
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^${}]*))?\}")
+
+
+class Mistake(Error):
+    def __init__(self, path: Path, line: int, problem: str) -> None:
+        super().__init__(f"{path}:{line}: {problem}")
+        self.line = line
+        self.problem = problem
 
 
 def compose(data: bytes, path: Path) -> yaml.Node | None:
@@ -25,7 +32,9 @@ def compose(data: bytes, path: Path) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(data, Loader=yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Error(f"{path}:{line}: not valid YAML: {error.problem}.") from None
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        cure = " Indent with spaces." if "'\\t'" in problem else ""
+        raise Mistake(path, line, f"not valid YAML: {problem}.{cure}") from None
     except yaml.YAMLError:
         raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
@@ -43,7 +52,7 @@ class Document:
         self,
         node: yaml.Node,
         what: str,
-        known: Mapping[str, Any] | None = None,
+        known: Collection[str] | None = None,
         on_mistake: Callable[[str], None] | None = None,
     ) -> dict[str, yaml.Node]:
         """A mapping's values by key, without the empty ones.
@@ -55,7 +64,7 @@ class Document:
         found: dict[str, yaml.Node] = {}
         for key_node, value_node in node.value:
             written = self.read(key_node, str, "a key")
-            key = written if known is None else written.strip().lower().replace("-", "_")
+            key = written if known is None else normal_key(written)
             if known is not None and key not in known:
                 mistake = self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
             elif key in found:
@@ -75,6 +84,8 @@ class Document:
             return self._scalar(node, hint, name)
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
         if origin is tuple:
+            if _is_keyed_by_name(node):
+                raise self.error(node, f"'{name}' is a list. Begin each entry with '- '.")
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
             return tuple(self.read(item, arguments[0], name) for item in items if not _is_null(item))
         if origin is Mapping:
@@ -88,6 +99,10 @@ class Document:
 
     def setting(self, key: str, node: yaml.Node) -> Any:
         value = self.read(node, KEYS[key].type, key)
+        if key == "models":
+            self.entries(node, "'models'", MODEL_USES)
+        if key in ("models", "providers"):
+            value = {name.lower(): entry for name, entry in value.items()}
         try:
             check_range(key, value)
         except ValueError as error:
@@ -95,7 +110,7 @@ class Document:
         return value
 
     def error(self, node: yaml.Node, problem: str) -> Error:
-        return Error(f"{self._path}:{node.start_mark.line + 1}: {problem}")
+        return Mistake(self._path, node.start_mark.line + 1, problem)
 
     def _scalar(self, node: yaml.Node, hint: Any, name: str) -> Any:
         if not isinstance(node, yaml.ScalarNode):
@@ -104,12 +119,20 @@ class Document:
         try:
             return parse_scalar(text, hint)
         except ValueError as error:
-            raise self.error(node, f"'{name}' {error}.") from None
+            # The value is quoted as it was written: a variable may hold a secret.
+            raise self.error(node, f"'{name}' {str(error).replace(repr(text), repr(node.value))}.") from None
 
     def _variable(self, match: re.Match[str]) -> str:
+        if match[2] is not None:
+            return os.environ.get(match[1]) or match[2]
         if match[1] not in os.environ:
             self.unset_variables.append(match[1])
         return os.environ.get(match[1], "")
+
+
+def _is_keyed_by_name(node: yaml.Node) -> bool:
+    """As other programs list their servers."""
+    return isinstance(node, yaml.MappingNode) and all(isinstance(value, yaml.MappingNode) for _, value in node.value)
 
 
 def _is_null(node: yaml.Node) -> bool:

@@ -11,56 +11,72 @@ from typing import Any
 import yaml
 
 from cc.base.files import write_private
-from cc.base.settings.document import compose
+from cc.base.settings.document import Mistake, compose
 from cc.base.settings.load import file_content, read_file
 from cc.base.settings.schema import FORMAT_VERSION, KEYS
-from cc.base.settings.values import is_scalar, suggestion
+from cc.base.settings.values import is_scalar, normal_key, suggestion
 from cc.core.errors import Error
 
 
 def change_setting(path: Path, dotted_key: str, words: Sequence[str]) -> None:
     """Set the key, or with no words remove it. Nothing is written unless the result is valid."""
-    key, _, inner = dotted_key.partition(".")
-    if key not in KEYS and words:
-        raise Error(f"unknown key '{key}'. {suggestion(key, KEYS)}")
+    written, _, inner = dotted_key.partition(".")
+    key = normal_key(written)
     content = file_content(path) if path.exists() else f"version: {FORMAT_VERSION}\n".encode()
     root = compose(content, path)
     try:
         lines = content.decode("utf-8-sig").splitlines(keepends=True)
     except UnicodeDecodeError:
         raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    first, last = _lines_of(key, root, lines, path)
+    first, last, comment = _lines_of(key, root, lines, path)
+    # An unknown key that stands in the file can be removed.
+    if key not in KEYS and (words or inner or first == last):
+        raise Error(f"unknown key '{written}'. {suggestion(key, KEYS)}")
+    if inner and typing.get_origin(KEYS[key].type) is not Mapping:
+        raise Error(f"'{key}' has no keys of its own. Set it whole: cc config set {key} VALUE")
     value = _parsed(key, words, nested=bool(inner)) if words else None
     if inner:
-        old = yaml.load("".join(lines[first:last]), Loader=yaml.BaseLoader) or {}
+        try:
+            old = yaml.load("".join(lines[first:last]), Loader=yaml.BaseLoader) or {}
+        except yaml.YAMLError:
+            raise Error(f"{path}: '{key}' refers to another entry. Change it in an editor.") from None
         # A provider's settings go one level deeper. Any other inner key may hold dots, as model names do.
         value = _updated(next(iter(old.values()), None), inner.split(".", 2 if key == "providers" else 0), value)
     newline = "\r\n" if b"\r\n" in content else "\n"
     entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True, line_break=newline, width=1000)
+    if comment and entry.count("\n") == 1:
+        entry = f"{entry.rstrip()}  {comment}{newline}"
     before = "".join(lines[:first])
     if before and not before.endswith("\n"):
         before += newline
     changed = "".join((before, entry, *lines[last:])).encode()
-    read_file(path, changed, lambda warning: None)
+    try:
+        read_file(path, changed, lambda warning: None)
+    except Mistake as mistake:
+        if first < mistake.line <= first + entry.count("\n"):  # That line was never written.
+            raise Error(mistake.problem) from None
+        raise
     write_private(Path(os.path.realpath(path)), changed)
 
 
-def _lines_of(key: str, root: yaml.Node | None, lines: list[str], path: Path) -> tuple[int, int]:
-    """Where the key's entry stands, or an empty range at the end."""
+def _lines_of(key: str, root: yaml.Node | None, lines: list[str], path: Path) -> tuple[int, int, str]:
+    """Where the key's entry stands, or an empty range at the end; and the comment after a value of one line."""
     if root is not None and (not isinstance(root, yaml.MappingNode) or root.flow_style):
         raise Error(f"{path} is not made of 'key: value' lines. Change it in an editor.")
     for name, value in root.value if root else ():
-        if str(name.value).lower().replace("-", "_") == key:
+        if normal_key(str(name.value)) == key:
             first, last = name.start_mark.line, value.end_mark.line + (value.end_mark.column > 0)
             while last > first + 1 and lines[last - 1].strip()[:1] in ("", "#"):
                 last -= 1
-            return first, last
-    return len(lines), len(lines)
+            after = lines[first][value.end_mark.column :].strip() if value.end_mark.line == first else ""
+            return first, last, after
+    return len(lines), len(lines), ""
 
 
 def _parsed(key: str, words: Sequence[str], *, nested: bool) -> Any:
     hint = KEYS[key].type
-    if not is_scalar(hint) and len(words) == 1 and words[0].startswith(("{", "[")):
+    # A pattern such as [0-9]+ or [ab] is a word, not a list.
+    if not is_scalar(hint) and key != "redact_patterns" and len(words) == 1 and words[0].startswith(("{", "[")):
         try:
             return yaml.safe_load(words[0])
         except yaml.YAMLError:

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
 FORMAT_VERSION = 1
+MODEL_USES = ("ask", "chat", "commit", "compact", "do", "fix", "review", "sh", "triage")  # the keys of `models`
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 T = TypeVar("T")

@@ -13,15 +13,15 @@ FORMAT_VERSION = 1
 
 def is_trusted(root: Path, content: bytes) -> bool:
     """Whether the user trusted this project while its settings file held exactly `content`."""
-    return _records().get(str(root)) == _digest(content)
+    return (_records() or {}).get(str(root)) == _digest(content)
 
 
 def trust(root: Path, content: bytes) -> None:
-    _save(_records() | {str(root): _digest(content)})
+    _record(root, _digest(content))
 
 
 def distrust(root: Path) -> None:
-    _save({project: digest for project, digest in _records().items() if project != str(root)})
+    _record(root, None)
 
 
 def _digest(content: bytes) -> str:
@@ -32,16 +32,18 @@ def _path() -> Path:
     return data_dir() / "trust.json"
 
 
-def _records() -> dict[str, str]:
+def _records() -> dict[str, str] | None:
+    """None if a newer cc wrote them."""
     try:
         stored = json.loads(_path().read_bytes())
-        version, projects = stored["version"], dict(stored["projects"])
+        return dict(stored["projects"]) if stored["version"] == FORMAT_VERSION else None
     except (OSError, ValueError, LookupError, TypeError):
         return {}  # Trusting nothing is the safe reading of a missing or damaged file.
-    if version != FORMAT_VERSION:
+
+
+def _record(root: Path, digest: str | None) -> None:
+    records = _records()
+    if records is None:
         raise Error(f"{_path()} was written by a newer cc. Upgrade cc, or remove the file.")
-    return projects
-
-
-def _save(projects: dict[str, str]) -> None:
+    projects = {project: held for project, held in (records | {str(root): digest}).items() if held}
     write_private(_path(), json.dumps({"version": FORMAT_VERSION, "projects": projects}, indent=1).encode())

@@ -1,6 +1,7 @@
 """Settings that arrive as one piece of text: from the environment, a YAML scalar or `cc config set`."""
 
 import math
+import re
 import types
 import typing
 from collections.abc import Iterable
@@ -20,6 +21,10 @@ def without_none(hint: Any) -> Any:
 def is_scalar(hint: Any) -> bool:
     hint = without_none(hint)
     return hint in (str, bool, int, float) or typing.get_origin(hint) is Literal
+
+
+def normal_key(written: str) -> str:
+    return written.strip().lower().replace("-", "_")
 
 
 def parse_scalar(text: str, hint: Any) -> Any:
@@ -51,10 +56,20 @@ def check_range(key: str, value: object) -> None:
     """Raises `ValueError` for a value of the right type that still makes no sense."""
     if key == "version" and value != FORMAT_VERSION:
         raise ValueError(f"is {value}, but this cc reads version {FORMAT_VERSION}. Upgrade cc")
+    if key == "redact_patterns" and isinstance(value, tuple):
+        _check_patterns(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return
     if not 0 <= value < math.inf or (value == 0 and not KEYS[key].metadata["zero"]):
         raise ValueError(f"must be above 0, not {value}")
+
+
+def _check_patterns(patterns: Iterable[str]) -> None:
+    for pattern in patterns:
+        try:
+            re.compile(pattern, re.MULTILINE)
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"holds {pattern!r}, which is not a regular expression: {error}") from None
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

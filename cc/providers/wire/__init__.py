@@ -14,6 +14,8 @@ from cc.core.tool import Tool
 from cc.providers.endpoint import Endpoint
 from cc.providers.framing import Document
 
+MAX_COUNT = 10**9
+
 Ending = Literal["whole", "length", "window", "refusal", "filter", "other"]
 Fetch = Callable[[str, object], Document]  # given a URL, and a body to POST or None
 
@@ -90,6 +92,14 @@ def open_wire(endpoint: Endpoint, settings: Settings) -> Wire:
 def given(**fields: Any) -> Document:
     """The fields that have something to say. False and 0 do."""
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def count(fields: Any, name: str) -> int:
+    """A number of tokens, or 0. An answer is not lost over a count that is missing, null or nonsense."""
+    try:
+        return min(max(0, int(fields[name])), MAX_COUNT)
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return 0
 
 
 def tool_fields(tool: Tool, schema_field: str = "parameters") -> Document:

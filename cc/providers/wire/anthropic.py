@@ -9,7 +9,18 @@ from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
 from cc.providers.failures import Reported
 from cc.providers.framing import Document
-from cc.providers.wire import Ending, Fetch, Reader, Wire, arguments_object, arguments_text, encoded, given, tool_fields
+from cc.providers.wire import (
+    Ending,
+    Fetch,
+    Reader,
+    Wire,
+    arguments_object,
+    arguments_text,
+    count,
+    encoded,
+    given,
+    tool_fields,
+)
 
 VERSION = "2026-10-21"
 VERSION_WITH_SAMPLING = "2023-06-01"  # the last that takes temperature and top_p
@@ -65,7 +76,7 @@ class AnthropicReader(Reader):
         return str(block.get("text", ""))
 
     def _count(self, usage: Document | None) -> None:
-        self._counts |= {name: count for name, count in (usage or {}).items() if count}
+        self._counts |= {name: number for name in usage or () if (number := count(usage, name))}
         fresh, output, cached, written = (
             self._counts.get(f"{name}_tokens", 0)
             for name in ("input", "output", "cache_read_input", "cache_creation_input")

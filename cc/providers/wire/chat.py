@@ -7,7 +7,7 @@ from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
 from cc.providers.failures import Reported
 from cc.providers.framing import DONE, Document
-from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments, tool_fields
+from cc.providers.wire import Ending, Reader, arguments_text, count, data_url, given, replayed_arguments, tool_fields
 from cc.providers.wire.openai import OpenAIWire, schema_format
 
 _BAD_ENDINGS: dict[str, Ending] = {
@@ -15,9 +15,9 @@ _BAD_ENDINGS: dict[str, Ending] = {
     "max_tokens": "length",
     "model_length": "window",
     "content_filter": "filter",
-    "error": "other",
-    "abort": "other",
-    "insufficient_system_resource": "other",
+    **dict.fromkeys(("safety", "recitation", "sensitive", "guardrail_intervened"), "filter"),
+    "refusal": "refusal",
+    **dict.fromkeys(("error", "abort", "aborted", "cancelled", "timeout", "insufficient_system_resource"), "other"),
 }
 
 
@@ -35,7 +35,7 @@ class ChatReader(Reader):
             self.exhausted = True
             self._end("stop")
             return ""
-        if document.get("error") or document.get("object") == "error":
+        if _is_error(document):
             raise Reported(document)
         if usage := document.get("usage"):
             self.usage = _usage(usage)
@@ -52,7 +52,9 @@ class ChatReader(Reader):
         self._details += delta.get("reasoning_details") or ()
         self._refusal += delta.get("refusal") or ""
         if reason := choice.get("finish_reason"):
-            self._end(reason)
+            self._end(reason.lower())
+        elif document.get("object") == "chat.completion" and "delta" not in choice:  # whole, as its JSON is
+            self._end("stop")
         return _text(delta.get("content"))
 
     def _end(self, reason: str) -> None:
@@ -94,6 +96,13 @@ class ChatReader(Reader):
         return [fields] if fields else []
 
 
+def _is_error(document: Document) -> bool:
+    """Gateways and web frameworks report a failure in words of their own, in place of a chunk."""
+    if document.get("error") or "error" in (document.get("object"), document.get("type")):
+        return True
+    return "choices" not in document and any(isinstance(document.get(key), str) for key in ("message", "detail"))
+
+
 def _text(content: Any) -> str:
     if isinstance(content, list):  # Mistral's reasoning models
         return "".join(part["text"] for part in content if part.get("type") == "text")
@@ -101,12 +110,12 @@ def _text(content: Any) -> str:
 
 
 def _usage(usage: Document) -> Usage:
-    details = usage.get("prompt_tokens_details") or {}
-    sent = usage.get("prompt_tokens") or 0
+    details = usage.get("prompt_tokens_details")
+    sent = count(usage, "prompt_tokens")
     # Gemini and xAI count reasoning in the total alone.
-    received = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - sent)
-    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
-    return Usage(sent, received, cached, details.get("cache_write_tokens") or 0)
+    received = max(count(usage, "completion_tokens"), count(usage, "total_tokens") - sent)
+    cached = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
+    return Usage(sent, received, cached, count(details, "cache_write_tokens"))
 
 
 class ChatWire(OpenAIWire):

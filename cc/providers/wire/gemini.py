@@ -9,7 +9,18 @@ from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
 from cc.providers.failures import Reported
 from cc.providers.framing import Document
-from cc.providers.wire import Ending, Fetch, Reader, Wire, arguments_object, arguments_text, encoded, given, tool_fields
+from cc.providers.wire import (
+    Ending,
+    Fetch,
+    Reader,
+    Wire,
+    arguments_object,
+    arguments_text,
+    count,
+    encoded,
+    given,
+    tool_fields,
+)
 
 _FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "MODEL_ARMOR")
 _ENDINGS: dict[str, Ending] = {"STOP": "whole", "MAX_TOKENS": "length", **dict.fromkeys(_FILTERS, "filter")}
@@ -24,15 +35,15 @@ class GeminiReader(Reader):
         if document.get("error"):
             raise Reported(document)
         if usage := document.get("usageMetadata"):
-            output = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
-            self.usage = Usage(usage.get("promptTokenCount", 0), output, usage.get("cachedContentTokenCount", 0))
-        if blocked := document.get("promptFeedback", {}).get("blockReason"):
+            output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
+            self.usage = Usage(count(usage, "promptTokenCount"), output, count(usage, "cachedContentTokenCount"))
+        if blocked := (document.get("promptFeedback") or {}).get("blockReason"):
             self.ending, self.detail = "filter", blocked
         candidate = (document.get("candidates") or [{}])[0]
         if reason := candidate.get("finishReason"):
             self.ending = _ENDINGS.get(reason, "other")
             self.detail = "" if self.ending == "length" else reason
-        parts = candidate.get("content", {}).get("parts") or []
+        parts = (candidate.get("content") or {}).get("parts") or []
         for part in parts:
             if self._parts and part.keys() == self._parts[-1].keys() == {"text"}:
                 self._parts[-1] = {"text": self._parts[-1]["text"] + part["text"]}

@@ -5,7 +5,18 @@ from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
 from cc.providers.failures import Reported
 from cc.providers.framing import Document
-from cc.providers.wire import Ending, Fetch, Reader, Wire, arguments_object, arguments_text, encoded, given, tool_fields
+from cc.providers.wire import (
+    Ending,
+    Fetch,
+    Reader,
+    Wire,
+    arguments_object,
+    arguments_text,
+    count,
+    encoded,
+    given,
+    tool_fields,
+)
 
 # Ollama reserves memory for the whole window, so it gets the budget and this much more, not the model's maximum.
 ROOM_TOKENS = 8192
@@ -34,7 +45,7 @@ class OllamaReader(Reader):
             self.exhausted = True
             reason = document.get("done_reason") or "stop"
             self.end(_ENDINGS.get(reason, "other"), reason)
-            self.usage = Usage(document.get("prompt_eval_count", 0), document.get("eval_count", 0))
+            self.usage = Usage(count(document, "prompt_eval_count"), count(document, "eval_count"))
         return message.get("content") or ""
 
     def calls(self) -> list[ToolCall]:

@@ -7,7 +7,7 @@ from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
 from cc.providers.failures import Reported
 from cc.providers.framing import Document
-from cc.providers.wire import Ending, Reader, arguments_text, data_url, given, replayed_arguments, tool_fields
+from cc.providers.wire import Ending, Reader, arguments_text, count, data_url, given, replayed_arguments, tool_fields
 from cc.providers.wire.openai import OpenAIWire, schema_format
 
 _INCOMPLETE: dict[str, Ending] = {"max_output_tokens": "length", "content_filter": "filter"}
@@ -38,9 +38,9 @@ class ResponsesReader(Reader):
     def _finish(self, response: Document, status: str) -> str:
         self.exhausted = True
         if usage := response.get("usage"):
-            details = usage.get("input_tokens_details") or {}
-            cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-            self.usage = Usage(usage["input_tokens"], usage["output_tokens"], cached, written)
+            details = usage.get("input_tokens_details")
+            cached, written = count(details, "cached_tokens"), count(details, "cache_write_tokens")
+            self.usage = Usage(count(usage, "input_tokens"), count(usage, "output_tokens"), cached, written)
         if response.get("error"):
             raise Reported(response)
         self._items = self._items or response.get("output") or []

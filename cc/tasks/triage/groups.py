@@ -65,6 +65,7 @@ def add_verdicts(session: Session, groups: Sequence[Group]) -> None:
         verdicts = [error] * len(groups)
     for group, verdict in zip(groups, verdicts, strict=True):
         if isinstance(verdict, Error):
+            verdict.args = (session.strict_redactor.redact(str(verdict)),)  # It quotes the server, in a public report.
             group.error = verdict
         else:
             group.verdict = verdict

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from cc.context.spool import Spool
@@ -36,14 +35,14 @@ class Source(NamedTuple):
 def find_sources(path: str, user: User) -> Iterator[Source]:
     if os.path.isdir(path):
         for folder, folders, files in os.walk(path):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            folders[:] = sorted(name for name in folders if not _is_hidden(name))
             for name in sorted(files):
-                if os.path.isfile(file := os.path.join(folder, name)) and not name.startswith("."):
+                if os.path.isfile(file := os.path.join(folder, name)) and not _is_hidden(name):
                     yield from find_sources(file, user)
     elif archive := _as_archive(path):
         yield from _members(archive, path, user)
     else:
-        yield Source(path, lambda: Path(path).open("rb"))
+        yield Source(path, partial(open, path, "rb"))
 
 
 def _as_archive(path: str) -> zipfile.ZipFile | None:
@@ -55,7 +54,8 @@ def _as_archive(path: str) -> zipfile.ZipFile | None:
 
 
 def _members(archive: zipfile.ZipFile, path: str, user: User) -> Iterator[Source]:
-    members = [member for member in archive.infolist() if not member.is_dir()]
+    # As in a folder, hidden files are no logs. macOS adds one for each file that it packs.
+    members = [member for member in archive.infolist() if not member.is_dir() and not _is_hidden(member.filename)]
     # GitHub has each job's log twice: whole, as 0_build.txt, and step by step, in the folder build/.
     names = (member.filename for member in members)
     jobs = {name.partition("_")[2].removesuffix(".txt") for name in names if "/" not in name} - {""}
@@ -64,3 +64,7 @@ def _members(archive: zipfile.ZipFile, path: str, user: User) -> Iterator[Source
         user.note(f"{path}: skipped {len(members) - len(wanted)} step logs that the job logs contain")
     for member in wanted:
         yield Source(f"{path}:{member.filename}", partial(archive.open, member))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.rpartition("/")[2].startswith(".")
