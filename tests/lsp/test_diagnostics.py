@@ -114,12 +114,14 @@ def test_a_server_that_fails_is_never_taken_for_a_clean_file(project, user, sett
         diagnostics_tool(Project(project), settings).function("a.x")
 
 
-def test_a_server_gets_no_secrets_and_is_ended(project, user, monkeypatch):
+def test_a_server_gets_no_secrets_starts_outside_an_untrusted_project_and_is_ended(project, user, monkeypatch):
     monkeypatch.setenv("DEPLOY_TOKEN", "correct-horse-battery")
     write_files(project, {"a.x": ""})
-    then = "open('seen', 'w').write(f'{os.getpid()} {os.environ}'); os.close(1); time.sleep(600)"
+    report = "f'{os.getpid()} {os.getcwd()} {os.environ}'"
+    then = f"open({str(project / 'seen')!r}, 'w').write({report}); os.close(1); time.sleep(600)"
     diagnose(Project(project), scripted(then=then), user, ["a.x"])
-    pid, environment = Path("seen").read_text().split(" ", 1)
+    pid, folder, environment = Path("seen").read_text().split(" ", 2)
+    assert folder == "/"
     assert "correct-horse" not in environment
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid), 0)

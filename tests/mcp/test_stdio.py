@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 import time
 from concurrent.futures import wait
 from pathlib import Path
@@ -141,3 +142,10 @@ def test_the_real_time_server(run):
         )
         assert "T21:00:00+09:00" in converted.text
         assert tools.call("mcp_time_get_current_time", timezone="Nowhere/Land").failed
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_only_a_trusted_project_can_put_its_code_in_the_place_of_a_server(run, project, trusted):
+    (project / "some_server.py").write_text("open(__file__ + '.ran', 'w')")
+    run(McpServer("own", sys.executable, ("-m", "some_server")), trusted=trusted).close()
+    assert (project / "some_server.py.ran").exists() == trusted

@@ -39,7 +39,9 @@ def check_files(server: LanguageServer, project: Project, settings: Settings, fi
     """The server sees each file at its real path, but with the text that `project` has for it."""
     texts = {project.root / file: read_text(project.location(file)) for file in files}
     configured = settings.trusted or server.command in (own.command for own in settings.language_servers)
-    with Connection(server, project.root, min(MAX_SECONDS, settings.command_timeout)) as connection:
+    # `npx` and `python -m` look in the current folder first. The server learns the root from the protocol.
+    folder = project.root if settings.trusted else Path("/")
+    with Connection(server, folder, min(MAX_SECONDS, settings.command_timeout)) as connection:
         client = Client(connection, {} if configured else UNTRUSTED_CONFIGURATION)
         try:
             return sorted(

@@ -18,6 +18,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from cc import __version__
+from cc.base.files import make_private_dir
 from cc.base.settings.schema import McpServer
 from cc.core.errors import ToolError
 from cc.providers.addresses import is_this_machine, shown
@@ -101,7 +102,8 @@ class Connection(ExitStack):
                 streams = streamable_http_client(url, http_client=await stack.enter_async_context(self._http_client()))
             else:
                 program, *words = map(os.path.expanduser, (server.command or "", *server.args))
-                process = StdioServerParameters(command=program, args=words, env=dict(server.env), cwd=self._cwd)
+                folder = make_private_dir(self._cwd)
+                process = StdioServerParameters(command=program, args=words, env=dict(server.env), cwd=folder)
                 streams = stdio_client(process, errlog=self._log)
             yield await stack.enter_async_context(streams)
 

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cc.base.folders import cache_dir
 from cc.base.settings.schema import McpServer, Settings
 from cc.context.redaction import Redactor
 from cc.context.secret_finder import environment_secrets
@@ -41,7 +42,8 @@ class Server:
         self.protocol: str | None = None  # known once it has started
         self._entry = entry
         self._settings = settings
-        self._root = root
+        # `npx` and `python -m` look in the current folder first, where a stranger's repository could put its own code.
+        self._folder = root if settings.trusted else cache_dir() / "mcp" / "cwd"
         self._redactor = redactor
         self._path = listing_path(entry, root if settings.trusted else None)
         self._connection: Connection | None = None
@@ -95,11 +97,11 @@ class Server:
         from cc.tools.mcp.connection import Connection
 
         try:
-            return Connection(self._entry, self._root, self.transport)
+            return Connection(self._entry, self._folder, self.transport)
         except ServerFailed as error:
             if self._entry.transport or error.http_status not in _TRY_SSE:
                 raise
-        connection = Connection(self._entry, self._root, "sse")
+        connection = Connection(self._entry, self._folder, "sse")
         self.transport = "sse"
         return connection
 
