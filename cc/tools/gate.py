@@ -125,9 +125,16 @@ def _validated(text: str, schema: Mapping[str, Any]) -> dict[str, Any]:
     # Models write null for "not given".
     required = schema.get("required", ())
     given = {name: value for name, value in (arguments or {}).items() if value is not None or name in required}
+    given = {name: _unquoted(value, schema.get("properties", {}).get(name)) for name, value in given.items()}
     if violation := first_violation(given, schema):
         raise ToolError(f"bad arguments: {violation}")
     return given
+
+
+def _unquoted(value: Any, schema: Any) -> Any:
+    """Small models put numbers in quotes, and would spend a turn on being told so."""
+    wants_number = isinstance(schema, Mapping) and schema.get("type") in ("integer", "number")
+    return int(value) if wants_number and isinstance(value, str) and value.isdecimal() else value
 
 
 def _gist(arguments: Mapping[str, Any]) -> str:

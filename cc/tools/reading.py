@@ -43,9 +43,13 @@ def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[T
 
     def judge(arguments: Mapping[str, Any]) -> Ruling:
         project.resolve(arguments.get("path", "."))
-        return Ruling(Verdict.ASK, f"{project.root} is not a project") if project.is_broad else Ruling(Verdict.ALLOW)
+        return rule_on_reading(project)
 
     return [Tool.from_function(function, access="read", judge=judge) for function in (read_file, list_files, grep)]
+
+
+def rule_on_reading(project: Project) -> Ruling:
+    return Ruling(Verdict.ASK, f"{project.root} is not a project") if project.is_broad else Ruling(Verdict.ALLOW)
 
 
 def input_tools(inputs: Sequence[Spool], redactor: Redactor, page_tokens: int) -> list[Tool]:
@@ -76,7 +80,7 @@ def input_tools(inputs: Sequence[Spool], redactor: Redactor, page_tokens: int) -
 def open_file(project: Project, path: str) -> Spool:
     location = project.location(_existing(project, path))
     if not location.is_file():
-        raise ToolError(f"{path} is not a regular file.{' Use list_files.' if location.is_dir() else ''}")
+        raise ToolError(f"{path or '.'} is not a regular file.{' Use list_files.' if location.is_dir() else ''}")
     if location.stat().st_size > MAX_FILE_BYTES:
         raise ToolError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for reading.")
     with location.open("rb") as file:

@@ -1,6 +1,7 @@
 """Ignore files in git's syntax, one for each folder."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,16 @@ from cc.core.errors import Error
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+# git knows these within brackets. pathspec does not, and would silently match nothing.
+_CLASSES = {
+    "digit": "0-9",
+    "xdigit": "0-9a-fA-F",
+    "lower": "a-z",
+    "upper": "A-Z",
+    "alpha": "a-zA-Z",
+    "alnum": "a-zA-Z0-9",
+}
 
 
 class IgnoreRules:
@@ -38,9 +49,12 @@ class IgnoreRules:
             parent = parent.rpartition("/")[0]
 
     def without_ignored(self, paths: list[str]) -> list[str]:
-        if self._always or self._spec("") or any(path.endswith(self._file_name) for path in paths):
+        if self._always or any(map(self._has_rules, {path.rpartition("/")[0] for path in paths})):
             return [path for path in paths if not self.ignores(path)]
         return paths
+
+    def _has_rules(self, folder: str) -> bool:
+        return bool(self._spec(folder) or (folder and self._has_rules(folder.rpartition("/")[0])))
 
     def _spec(self, folder: str) -> "GitIgnoreSpec | None":
         if folder not in self._specs:
@@ -48,8 +62,19 @@ class IgnoreRules:
             text = read_text(path) if os.path.isfile(path) else ""
             if "\0" in text:
                 raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.")
-            self._specs[folder] = _compile(text.splitlines(), str(path))
+            patterns = text.splitlines()
+            if self._file_name == ".gitignore":  # git passes over a broken pattern, so its author never noticed.
+                patterns = list(filter(_is_sound, patterns))
+            self._specs[folder] = _compile(patterns, str(path))
         return self._specs[folder]
+
+
+def _is_sound(pattern: str) -> bool:
+    try:
+        _compile([pattern], "")
+    except Error:
+        return False
+    return True
 
 
 def _compile(patterns: Sequence[str], source: str) -> "GitIgnoreSpec | None":
@@ -57,7 +82,9 @@ def _compile(patterns: Sequence[str], source: str) -> "GitIgnoreSpec | None":
         return None
     from pathspec import GitIgnoreSpec
 
+    for name, characters in _CLASSES.items():
+        patterns = [pattern.replace(f"[:{name}:]", characters) for pattern in patterns]
     try:
         return GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise Error(f"{source}: {error}. Correct or remove that pattern.") from None

@@ -86,11 +86,16 @@ class Project:
 
     def files(self, under: str = ".") -> Listing:
         """The files that may be read below a resolved path. A symlink among them still needs `resolve`."""
+        from cc.workspace.walk import with_inner_files
+
         paths, complete = self.source_files(under)
-        return Listing([path for path in self._own_rules.without_ignored(paths) if not is_secret_file(path)], complete)
+        if self.is_git:
+            paths = with_inner_files(self.root, under, paths)
+        readable = [path for path in self._own_rules.without_ignored(paths[:MAX_FILES]) if not is_secret_file(path)]
+        return Listing(readable, complete and len(paths) <= MAX_FILES)
 
     def source_files(self, under: str = ".") -> Listing:
-        """Every file that git would not ignore, whether or not a model may read it."""
+        """Every file that git would not ignore, whether or not a model may read it. A submodule is one entry."""
         from cc.workspace.walk import list_with_git, walk
 
         paths = list_with_git(self.root, under) if self.is_git else None

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from cc.base.git import GitError, git
+from cc.base.folders import project_root
+from cc.base.git import GitError, git, try_git
 from cc.workspace.ignore import IgnoreRules
 
 # Outside git there may be no ignore file to keep these out.
@@ -19,6 +20,30 @@ def list_with_git(root: Path, under: str) -> list[str] | None:
     except GitError:
         return None
     return sorted(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]))
+
+
+def with_inner_files(root: Path, under: str, paths: list[str]) -> list[str]:
+    """git lists a submodule, or another repository within this one, as one entry. This puts its files in its place."""
+    if (owner := project_root(root / under)) != root:
+        inner = {str(owner.relative_to(root)): os.path.relpath(root / under, owner)}
+    else:
+        submodules = _submodules(root)
+        inner = {path.rstrip("/"): "." for path in paths if path.endswith("/") or path in submodules}
+    if not inner:
+        return paths
+    found = {path for path in paths if path.rstrip("/") not in inner}
+    for folder, start in inner.items():
+        if os.path.exists(root / folder / ".git") and not os.path.islink(root / folder):
+            files = with_inner_files(root / folder, start, list_with_git(root / folder, start) or [])
+            found.update(f"{folder}/{path}" for path in files)
+    return sorted(found)
+
+
+def _submodules(root: Path) -> set[str]:
+    if not os.path.isfile(root / ".gitmodules"):
+        return set()
+    entries = try_git(root, "config", "--file", ".gitmodules", "--null", "--get-regexp", r"\.path$") or ""
+    return {entry.partition("\n")[2] for entry in entries.split("\0")}
 
 
 def walk(root: Path, under: str, rules: IgnoreRules, limit: int) -> tuple[list[str], bool]:

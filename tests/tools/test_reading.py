@@ -10,7 +10,7 @@ from cc.core.messages import ToolCall
 from cc.tools.gate import Gate
 from cc.tools.reading import file_tools
 from cc.workspace.project import Project
-from tests.support.doubles import git, write_files
+from tests.support.doubles import git, make_repository, write_files
 from tests.support.secrets import GITHUB_TOKEN, KEY_LINES, PRIVATE_KEY
 
 HIDDEN = {
@@ -18,6 +18,10 @@ HIDDEN = {
     "deploy/.env.production": "needle",
     "certs/Server.PEM": "needle",
     "id_ed25519": "needle",
+    "keys/id_rsa_work": "needle",
+    ".env~": "needle",
+    ".env-prod": "needle",
+    "terraform.tfstate.backup": "needle",
     "build/out.txt": "needle",
     "src/generated.log": "needle",
     "private/plan.txt": "needle",
@@ -121,3 +125,33 @@ def test_in_the_home_folder_each_read_asks(home, user):
 
 def test_a_denied_tool_is_not_there(project, user):
     assert "no tool named" in open_tools(project, user, deny=("read_*",))("read_file", path="a")
+
+
+def test_submodules_and_inner_repositories_are_listed_and_searched_by_their_own_rules(project, tmp_path, user):
+    make_repository(tmp_path / "lib", {"src/l.c": "needle\n", ".gitignore": "*.o\n", ".env": "needle"})
+    make_repository(project, {"a.c": "needle\n"})
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", str(tmp_path / "lib"), "third party/lib")
+    write_files(project, {"third party/lib/l.o": "needle"})
+    make_repository(project / "inner", {"i.c": "needle\n"})
+    use = open_tools(project, user)
+    assert use("grep", pattern="needle") == "a.c:1: needle\ninner/i.c:1: needle\nthird party/lib/src/l.c:1: needle"
+    assert use("list_files", path="third party/lib/src") == "third party/lib/src/l.c"
+    assert use("grep", pattern="needle", path="inner/i.c") == "inner/i.c:1: needle"
+
+
+def test_a_number_in_quotes_is_taken_for_the_number(project, user):
+    write_files(project, {"7": "a\nb\n"})
+    assert open_tools(project, user)("read_file", path="7", offset="2") == "2\tb"
+
+
+def test_a_broken_pattern_is_passed_over_in_gitignore_and_closes_everything_in_ccignore(project, user):
+    write_files(project, {".gitignore": "[z-a]\nout\\\nlog[[:digit:]]\n", "a.c": "", "log1": ""})
+    assert open_tools(project, user)("list_files") == ".gitignore\na.c"
+    write_files(project, {".ccignore": "[z-a]\n"})
+    assert open_tools(project, user)("read_file", path="a.c").endswith("Correct or remove that pattern.")
+
+
+@pytest.mark.parametrize("path", [".", "a/b"])
+def test_a_ccignore_holds_even_if_it_is_not_among_the_files_searched(project, user, path):
+    make_repository(project, {".gitignore": ".ccignore\n", "a/.ccignore": "*.csv\n", "a/b/staff.csv": "needle\n"})
+    assert open_tools(project, user)("grep", pattern="needle", path=path) == "No matches."

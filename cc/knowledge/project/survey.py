@@ -11,7 +11,7 @@ from cc.knowledge.project.editor import files_in_editors
 from cc.knowledge.project.status import Status, read_status, tracked_files
 from cc.workspace.ignore import IgnoreRules
 from cc.workspace.project import Project
-from cc.workspace.walk import walk
+from cc.workspace.walk import walk, with_inner_files
 
 LARGE = 10_000  # files; past this, the status of all of them takes longer than a request should wait
 MAX_WALKED = 2_000
@@ -95,4 +95,4 @@ class Survey:
         tracked = tracked_files(root) if self.project.is_git else None
         if tracked is None:
             return walk(root, ".", IgnoreRules(root, ".gitignore"), MAX_WALKED)[0]
-        return tracked if len(tracked) > LARGE else self.project.source_files().paths
+        return tracked if len(tracked) > LARGE else with_inner_files(root, ".", self.project.source_files().paths)

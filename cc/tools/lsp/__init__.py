@@ -1,12 +1,13 @@
 """Errors and warnings from language servers. Nothing but this file is imported until they are asked for."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from cc.base.settings.schema import Settings
 from cc.core.errors import ToolError
-from cc.core.tool import Ruling, Tool, Verdict
+from cc.core.tool import Tool
 from cc.core.user import User
+from cc.tools.reading import rule_on_reading
 from cc.workspace.project import Project
 
 
@@ -40,7 +41,4 @@ def diagnostics_tool(project: Project, settings: Settings) -> Tool:
 
         return "\n".join(map(str, check_file(project, settings, path))) or "No errors or warnings."
 
-    def judge(arguments: Mapping[str, Any]) -> Ruling:
-        return Ruling(Verdict.ASK, f"{project.root} is not a project") if project.is_broad else Ruling(Verdict.ALLOW)
-
-    return Tool.from_function(diagnostics, access="read", judge=judge)
+    return Tool.from_function(diagnostics, access="read", judge=lambda arguments: rule_on_reading(project))
