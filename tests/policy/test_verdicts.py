@@ -9,7 +9,7 @@ from cc.core.tool import Verdict
 from cc.tools.policy.judge import judge_command
 from cc.workspace.project import Project
 from cc.workspace.trial import Trial
-from tests.support.doubles import git
+from tests.support.doubles import git, make_repository, write_files
 
 
 def lines(text):
@@ -58,6 +58,10 @@ READ_ONLY = lines(r"""
     git blame -L 1,1 src/a.py
     git grep -n a -- src
     git branch -a
+    git diff -M -W
+    git status --ignored
+    git check-ignore -v build
+    df -h . && free -m
 """)
 
 WRITES_OR_RUNS = lines(r"""
@@ -147,6 +151,12 @@ WRITES_OR_RUNS = lines(r"""
     uv run --with pytest pytest -q "$file"
     valgrind --leak-check=full ./a.out $input
     bash -lc 'make && make test'
+    pytest -k "$NAME"
+    make -j$(nproc)
+    $PYTHON -m pytest
+    "$VIRTUAL_ENV/bin/python" -m pytest && ${PWD}/run.sh
+    for f in *.o; do rm "$f"; done
+    rm -f -- $files
     ls⏎⏎# a comment⏎make⏎
 """)
 
@@ -221,6 +231,17 @@ HIDDEN = lines(r"""
     echo 'unclosed
     ls )(
     x=sudo; $x ls
+    X=sudo; $X ls
+    X=sudo sh -c '$X ls'
+    for X in sudo; do $X ls; done
+    : ${X:=sudo}; $X ls
+    declare "$name=sudo"; $X ls
+    echo sudo; $_ ls
+    $SHELL -c 'sudo ls'
+    $SUDO ls
+    rm "$option" "$path"
+    rm "$@"
+    rm -r -- "$folder"
     {sudo,ls}
     $(echo sudo) ls
     /usr/bin/sud? ls
@@ -253,6 +274,8 @@ FORBIDDEN = lines(r"""
     doas ls
     su -c ls
     A=1 sudo ls
+    $UNSET sudo ls
+    $UNSET/bin/rm -rf /
     ls && sudo ls
     ls⏎\⏎sudo ls
     if true; then sudo ls; fi
@@ -368,6 +391,14 @@ def test_editing_an_ignore_file_in_a_trial_opens_no_way_to_ignored_files(reposit
     with closing(Trial(Project(repository))) as trial:
         trial.write(".gitignore", trial.read(".gitignore")._replace(data=b""))
         assert judge_command("rg -t py built", trial, Settings(), Redactor()).verdict == Verdict.ASK
+
+
+def test_an_ignored_binary_file_does_not_make_a_recursive_grep_ask(judge, project):
+    make_repository(project, {".gitignore": "__pycache__/\n", "src/a.py": "x\n"})
+    write_files(project, {"src/__pycache__/a.pyc": b"x\0", "keys/a.p12": b"x\0"})
+    assert judge("grep -rn x src", root=project).verdict == Verdict.ALLOW
+    assert judge("grep -arn x src", root=project).verdict == Verdict.ASK
+    assert judge("grep -rn x keys", root=project).verdict == Verdict.ASK
 
 
 def test_a_blob_cannot_be_shown_by_its_hash(judge, repository):

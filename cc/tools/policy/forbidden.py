@@ -79,7 +79,10 @@ def _removal(arguments: Sequence[Word], place: Place) -> Ruling:
     outside = [word.text for word in targets if _is_outside(word.text, place)]
     if recursive and outside:
         return Ruling(Verdict.DENY, f"recursive removal outside the project is never run: {outside[0]}")
-    if not all(word.known for word in arguments):
+    # One word cannot be both the option -r and a path, and after `--` none is an option.
+    lone = len(targets) == 1 and targets[0].quoted
+    may_recurse = recursive or not all(word.known or (lone and word is targets[0]) for word in arguments[:end])
+    if may_recurse and not all(word.known for word in arguments):
         return Ruling(Verdict.ASK_IN_PERSON, "what it would remove is settled only when it runs")
     return FINE
 

@@ -11,10 +11,10 @@ from cc.tools.policy.place import OffLimits, Place
 MAX_COMMITS = 300
 
 _SUMMARY = "-s --no-patch --stat? --shortstat --numstat --name-only --name-status --summary --quiet"
-_PATCH = "-pu -U? --patch --unified? --word-diff? --check"
+_PATCH = "-puW -U? --function-context --patch --unified? --word-diff? --check"
 _STYLE = """
-    -bwz --color? --no-color --no-ext-diff --exit-code --ignore-all-space --oneline --graph --decorate? --no-decorate
-    --abbrev-commit --format? --pretty? --date= --reverse
+    -bwz -M? --color? --no-color --no-ext-diff --exit-code --ignore-all-space --oneline --graph --decorate?
+    --no-decorate --abbrev-commit --format? --pretty? --date= --reverse
 """
 _COMMITS = """
     -i# --max-count= --skip= --since= --until= --after= --before= --author= --grep= --all --merges --no-merges
@@ -24,11 +24,12 @@ _CHOICE = f"{_COMMITS} -nGS= --follow --cached --staged --merge-base --diff-filt
 _LISTING = "--list --contains= --merged= --no-merged= --points-at= --sort= --format="
 # They print names, and no file's content.
 _NAMES = {
-    "status": "-bsz -u? --short --branch --porcelain? --untracked-files?",
+    "status": "-bsz -u? --short --branch --porcelain? --untracked-files? --ignored?",
     "ls-files": "-cdmosz --cached --deleted --modified --others --stage --exclude-standard",
     "ls-tree": "-dlrtz --name-only --long",
     "rev-parse": "-q --abbrev-ref? --short? --verify --show-toplevel --show-prefix --is-inside-work-tree",
     "rev-list": f"{_COMMITS} -n= --count --left-right",
+    "check-ignore": "-qv --verbose",
     "describe": "--tags --always --long --abbrev?",
     "merge-base": "--is-ancestor --fork-point",
     "shortlog": f"{_COMMITS} -ens --summary --numbered",

@@ -16,11 +16,16 @@ from cc.tools.policy.syntax import Command, Redirection, parse
 from cc.tools.policy.unasked import rule_on_running, rule_on_secrets, system_program
 from cc.tools.policy.words import Word
 from cc.tools.policy.wrappers import MAX_PARTS, unwrap
+from cc.tools.reading import rule_on_reading
 from cc.workspace.project import Project
 
 MAX_CHARS = 100_000
 _MAX_PLACES = 16
 _HARMLESS_ASSIGNMENT = r"(LANG|LC_[A-Z]+)=(C|POSIX|[\w-]+\.(UTF-8|utf8))|(NO_COLOR|COLUMNS|PYTHONUNBUFFERED)=[0-9]+"
+_FROM_VARIABLE = r"\$\{?([A-Z][A-Z0-9_]*)\}?(/[\w.+-]+)*"
+# The shell sets these as the line runs, or they name a program that runs another.
+_UNSURE_VARIABLES = ("BASH", "REPLY", "OPT", "MAPFILE", "FUNCNAME", "OLDPWD", "SHELL", "SUDO")
+_SETTERS = "cd|pushd|eval|declare|typeset|local|readonly|export|read|printf|mapfile|readarray|getopts|env|IFS"
 
 
 class _TooInvolved(Exception):
@@ -31,25 +36,25 @@ def judge_command(line: str, project: Project, settings: Settings, redactor: Red
     """For a line that starts in the project's root."""
     if len(line) > MAX_CHARS or "\0" in line:
         return Ruling(Verdict.DENY, f"a command may hold at most {MAX_CHARS:,} characters, and no NUL")
-    judge = _Judge(project, settings)
+    judge = _Judge(line, project, settings)
     try:
         judge.line(Word(line))
     except (_TooInvolved, RecursionError):
         judge.rule(Verdict.ASK_IN_PERSON, "it has too many parts to judge")
-    if project.is_broad:
-        judge.rule(Verdict.ASK, f"{project.root} is not a project")
+    judge.rule(*rule_on_reading(project))
     if judge.ruling.verdict == Verdict.ALLOW and judge.splits_text and redactor.enabled:
         return rule_on_secrets({path for place in judge.places for path in place.files_read}, project, redactor)
     return judge.ruling
 
 
 class _Judge:
-    def __init__(self, project: Project, settings: Settings) -> None:
+    def __init__(self, whole_line: str, project: Project, settings: Settings) -> None:
         self.ruling = Ruling(Verdict.ALLOW)
         # Any `cd` may fail or be passed over, so a command may run in each of these. The likeliest comes last.
         self.places = [Place(project, project.root)]
         self.splits_text = False
         self._lost = False  # after a `cd` to somewhere unknown
+        self._whole_line = whole_line
         self._project = project
         self._settings = settings
         self._parts = 0
@@ -64,10 +69,10 @@ class _Judge:
         script = parse(line.text)
         if not script.understood:
             self.rule(Verdict.ASK_IN_PERSON, "it could not be parsed with certainty")
-        if script.constructs:
-            self.rule(Verdict.ASK, f"its {script.constructs[0]} is not known to be read-only")
         for command in script.commands:
             self._command(command)
+        if script.constructs:
+            self.rule(Verdict.ASK, f"its {script.constructs[0]} is not known to be read-only")
         for inner in script.inner:
             self.line(Word(inner))
         for redirection in script.redirections:
@@ -83,7 +88,10 @@ class _Judge:
             return
         first, program = command.words[0], command.program
         if not first.is_literal:
-            self.rule(Verdict.ASK_IN_PERSON, "which program it runs is settled only when it runs")
+            verdict = Verdict.ASK if self._is_users_program(first) else Verdict.ASK_IN_PERSON
+            self.rule(verdict, "which program it runs is settled only when it runs")
+            if verdict == Verdict.ASK and command.words[1:] and "/" not in first.text:  # It may be empty.
+                self._command(command._replace(words=command.words[1:]), assigned)
         self._check_bans(program, command.words)
         wrapped = unwrap(command)
         transparent = wrapped.harmless and system_program(first) == program
@@ -101,6 +109,14 @@ class _Judge:
             self.ruling = outer
         for line in git_shell_lines(command.words[1:], self._project) if program == "git" else wrapped.lines:
             self.line(line)
+
+    def _is_users_program(self, word: Word) -> bool:
+        """`$PYTHON` or `$VIRTUAL_ENV/bin/pip`, where the line leaves the variable as the user's environment has it."""
+        match = re.fullmatch(_FROM_VARIABLE, word.text)
+        if not match or match[1].startswith(_UNSURE_VARIABLES):
+            return False
+        uses = rf"""\${match[1]}\b|\$\{{{match[1]}\}}|['"\\]"""
+        return not re.search(rf"\b({match[1]}|{_SETTERS})\b", re.sub(uses, "", self._whole_line))
 
     def _check_bans(self, program: str, words: Sequence[Word]) -> None:
         self.rule(*rule_on_denial(words, self._settings.deny))

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from cc.workspace.project import Project
 MAX_MATCHES = 2000
 MAX_ENTRIES = 50_000
 _MAX_WILD_DEPTH = 3
+_BINARY_BYTES = 1024  # every grep looks at least this far for a NUL
 _MAX_LOOKUPS = 40  # each may start git twice
 
 
@@ -39,7 +41,7 @@ class Place:
     def look_at(self, paths: Iterable[str]) -> list[str]:
         """Raises `OffLimits` unless all may be read. Returns them relative to the root."""
         absolute = [str(self.cwd / path) for path in paths if path != os.devnull]
-        listed = self._listed() if len(absolute) > 3 else set()
+        listed = self._listed if len(absolute) > 3 else set()
         plain = {path for path in absolute if {os.path.normpath(path), os.path.realpath(path)} <= listed}
         if len(others := [path for path in absolute if path not in plain]) > _MAX_LOOKUPS:
             self._resolve(others[0])
@@ -48,6 +50,13 @@ class Place:
 
     def read(self, paths: Iterable[str]) -> None:
         self.files_read.update(self.look_at(paths))
+
+    def without_built_binaries(self, paths: Iterable[str]) -> list[str]:
+        """grep prints no line of a binary file, so one that only git ignores, as in `__pycache__`, does no harm."""
+        listed = {path: os.path.normpath(self.cwd / path) in self._listed for path in paths}
+        others = (path for path, is_listed in listed.items() if not is_listed and not self._is_built(path))
+        # `look_at` refuses that many others, so there is no need to open the rest.
+        return [*filter(listed.get, listed), *islice(others, _MAX_LOOKUPS + 1)]
 
     def walk(self, folder: str, skips: Callable[[os.DirEntry[str]], bool]) -> Iterator[str]:
         """The files below a folder, ignored ones too, as a program that follows no links would find them."""
@@ -80,6 +89,17 @@ class Place:
             return [word._replace(known=False)]
         return [word._replace(text=match) for match in matches or [word.text]]
 
+    def _is_built(self, path: str) -> bool:
+        location = os.path.normpath(self.cwd / path)
+        if not self.is_inside(path) or os.path.realpath(self.cwd / path) != location or not os.path.isfile(location):
+            return False
+        relative = self.project.confine(location)
+        if ".git" in relative.lower().split("/") or self.project.withholds(relative):
+            return False
+        with open(self.project.location(relative), "rb") as file:
+            return b"\0" in file.read(_BINARY_BYTES)
+
+    @cached_property
     def _listed(self) -> set[str]:
         return {f"{self.project.root}/{path}" for path in self.project.files().paths}
 

@@ -19,6 +19,7 @@ _PRINT_CONTENT = {
     "head": _HEAD,
     "tail": _HEAD,
     "wc": "-clLmw --bytes --chars --lines --words",
+    "tac": "",
     "nl": "-bnsvw=",
     "sort": "-bdfghMnrsuV -kt= --key= --numeric-sort --reverse --unique",
     "cut": "-s -bcdf= --delimiter= --fields= --complement",
@@ -33,6 +34,7 @@ _PRINT_NAMES = {
     "ls": "-1aAcCdFghiklmnopqrRsStuU --all --almost-all --color? --group-directories-first --human-readable",
     "tree": "-adfFi -LIP= --dirsfirst --gitignore --noreport",
     "du": "-achkms -d= --max-depth=",
+    "df": "-hHikPT",
     "stat": "-c= --format=",
     "file": "-bi --brief --mime --mime-type",
     "realpath": "-e",
@@ -40,9 +42,10 @@ _PRINT_NAMES = {
 }
 # They read no file.
 _PRINT_FACTS = {
-    **dict.fromkeys(("true", "false", ":", "whoami", "nproc", "basename", "dirname", "seq"), ""),
+    **dict.fromkeys(("true", "false", ":", "whoami", "nproc", "uptime", "basename", "dirname", "seq"), ""),
     "pwd": "-LP",
     "id": "-gGnu",
+    "free": "-bghkm",
     "uname": "-amnoprsv",
     "which": "-a",
     "type": "-apt",
@@ -75,7 +78,7 @@ def may_split_secrets(program: str, arguments: Sequence[str]) -> bool:
     """Whether it can print a piece of a secret, or a changed one, which redaction would not know for what it is."""
     if program in ("grep", "egrep", "fgrep", "rg"):
         return any(re.match(r"-[a-zA-Z]*o|--only", argument) for argument in arguments)
-    return program in ("head", "tail", "cut", "tr", "sed", "awk", "jq", "sort", "paste", "column")
+    return program in ("head", "tail", "cut", "tr", "sed", "awk", "jq", "sort", "tac", "paste", "column")
 
 
 def _scripted(

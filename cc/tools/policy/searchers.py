@@ -45,7 +45,8 @@ def check_grep(arguments: Sequence[str], place: Place) -> None:
 
     place.look_at(paths)
     for path in paths or ["."]:
-        place.read(place.walk(path, skips) if place.is_folder(path) else [path])
+        files = place.walk(path, skips) if place.is_folder(path) else [path]
+        place.read(files if given.has("-a") else place.without_built_binaries(files))
 
 
 def check_ripgrep(arguments: Sequence[str], place: Place) -> None:

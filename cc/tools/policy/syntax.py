@@ -19,6 +19,11 @@ _BASH = Language(tree_sitter_bash.language())
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _CHAINS = ("redirected_statement", "pipeline", "list", "negated_command")
 _QUOTED = ("string", "heredoc_body")
+_SPOKEN = {
+    "&": "background job",
+    "heredoc_redirect": "here-document",
+    **dict.fromkeys(("expansion", "simple_expansion"), "use of a variable"),
+}
 _PLAIN = {
     *("program", "command", "command_name", "subshell", "compound_statement", "comment", "file_descriptor"),
     *("word", "number", "raw_string", "string", "string_content", "concatenation", "variable_name"),
@@ -88,7 +93,7 @@ def _note(node: Node, source: bytes, script: Script) -> None:
     elif node.type == "negated_command" and not text[1:2].isspace():
         script.understood = False
     elif (node.is_named and node.type not in _PLAIN) or node.type == "&":
-        script.constructs.append("background job" if node.type == "&" else node.type.replace("_", " "))
+        script.constructs.append(_SPOKEN.get(node.type, node.type.replace("_", " ")))
     if _hides_substitution(node, text):
         script.inner += (re.sub(r"\\([`\\$])", r"\1", inner) for inner in re.findall(r"`((?:[^`\\]|\\.)*)`", text))
 

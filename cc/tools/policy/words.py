@@ -33,6 +33,7 @@ class Word(NamedTuple):
     text: str  # as the program gets it, or roughly as it was written if that is not known
     known: bool = True  # False if it is settled only when the command runs
     pattern: str = ""  # for `glob`, if it holds wildcards
+    quoted: bool = False  # if it is not known: whether it stays one word whatever it turns out to be
 
     @property
     def is_literal(self) -> bool:
@@ -46,7 +47,7 @@ def read_word(source: str) -> list[Word]:
             raise ValueError("it holds a mask")
         return [_finish(choice) for choice in _choices("".join(_pieces(source, _PIECE)))]
     except ValueError:
-        return [Word(re.sub(r'(?<!\\)"', "", source), known=False)]
+        return [Word(re.sub(r'(?<!\\)"', "", source), known=False, quoted=bool(re.fullmatch('"[^"@!]*"', source)))]
 
 
 def _pieces(source: str, grammar: re.Pattern[str]) -> Iterator[str]:
