@@ -17,11 +17,6 @@ _MAX_MENTIONS = 30
 _MAX_MISSES = 50
 
 
-def fit_source(path: str, text: str, tokens: int, *, question: str = "") -> Excerpt:
-    """`text` is already redacted."""
-    return Source(path, text, question=question).fit(tokens)
-
-
 class Source:
     """A redacted file, and what matters in it: some of its lines, and whatever the question names."""
 

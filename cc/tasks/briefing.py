@@ -97,7 +97,7 @@ def _has_project(session: Session) -> bool:
 
 
 def _project_parts(session: Session, question: str, evidence: str, given: Sequence[str]) -> list[Part]:
-    certain = session.command not in ("ask", "chat") or asks_about_project(question)
+    certain = session.command not in ("ask", "chat") or asks_about_project(question, has_input=bool(evidence))
     files = [name for name in given if os.path.isfile(name)]
     possible = files or may_name_files(question) or shows_failure(evidence) or may_name_files(evidence)
     if not (certain or possible) or not _has_project(session):

@@ -59,10 +59,14 @@ def test_source_comes_before_rules_and_rules_before_the_rest(project, open_sessi
         ("what does os.path.join do?", ""),
         ("summarise", "src/a.c\nsrc/b.c"),
         ("why", "sshd: error: connection reset"),
+        ("why do we dream?", ""),
+        ("how do I write a Makefile?", ""),
+        ("explain this code", "print(1)"),
+        ("translate", "I cannot come: the cargo is late."),
     ],
 )
 def test_a_general_question_brings_nothing(project, gather, question, evidence):
-    make_repository(project, {**FILES, "AGENTS.md": "Use tabs.\n"})
+    make_repository(project, {**FILES, "AGENTS.md": "Use tabs.\n", "Makefile": "all:\n"})
     assert gather(evidence, question) == {}
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cc.context.tokens import estimate_tokens
-from cc.knowledge.source import Source, fit_source
+from cc.knowledge.source import Source
 from cc.knowledge.text_part import beginning
 
 
@@ -12,7 +12,7 @@ def module(functions, body_lines=30):
 
 
 def test_a_file_that_fits_is_whole_and_numbered():
-    excerpt = fit_source("a.py", "a = 1\n\nb = 2\n", 100)
+    excerpt = Source("a.py", "a = 1\n\nb = 2\n").fit(100)
     assert (excerpt.text, excerpt.whole) == ("1\ta = 1\n2\t\n3\tb = 2", True)
 
 
@@ -21,7 +21,7 @@ def test_a_big_file_is_an_outline_with_the_failing_function_whole(snapshot):
 
 
 def test_the_function_that_the_question_names_is_whole_and_the_others_are_signatures():
-    text = fit_source("a.py", module(40), 1600, question="what does work_25 return?").text
+    text = Source("a.py", module(40), question="what does work_25 return?").fit(1600).text
     assert "end of 25" in text
     assert "end of 10" not in text
     assert all(f"def work_{n}(" in text for n in range(40))
@@ -36,7 +36,7 @@ def test_a_function_too_big_to_keep_gives_its_signature_and_the_lines_around_the
 def test_another_language_gives_the_lines_around_the_failure_or_else_its_beginning():
     text = "".join(f"say {n}\n" for n in range(1, 2001))
     assert "1500\tsay 1500" in Source("a.rb", text, focus=[1500]).fit(300).text
-    assert fit_source("a.rb", text, 600).kept[0][1] > 30
+    assert Source("a.rb", text).fit(600).kept[0][1] > 30
 
 
 def test_a_very_long_line_is_shortened_and_reported():

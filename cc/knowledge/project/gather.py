@@ -1,6 +1,7 @@
 """Turns what the project has to say about a request into parts of it."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,6 @@ from cc.knowledge.outline import can_outline, definitions
 from cc.knowledge.project import machine
 from cc.knowledge.project.locate import locate
 from cc.knowledge.project.places import Place, find_places
-from cc.knowledge.project.relevance import shows_failure
 from cc.knowledge.project.rules import rule_files
 from cc.knowledge.project.status import Status, changed_at
 from cc.knowledge.project.survey import Pending, Survey
@@ -28,6 +28,12 @@ _SELDOM_WHOLE_CHARS = 15_000
 _NAMED_SHARE = 0.5
 _OUTLINE_SHARE = 0.7  # Far-off signatures would take all that a long log leaves, and the rules matter more.
 _OTHER_SOURCE = (".rb", ".php", ".kt", ".swift", ".cs", ".scala", ".lua", ".zig", ".ex", ".hs", ".vue", ".svelte")
+# As a tool words it. Prose too may say "cannot" and "cargo".
+_REPORTED_FAILURE = re.compile(
+    r"(?:[Ee]rror|[Ff]atal|panic|Exception)[:\[]|^error |CMake Error|\b(?:ERROR|ERR!|FAIL)|\d failed|Traceback \("
+    r"|panicked|: \*\*\* |: (?:error|cannot|undefined|No such|command not found|not found|Permission denied)",
+    re.MULTILINE,
+)
 
 
 class Gatherer:
@@ -45,7 +51,7 @@ class Gatherer:
         """
         sent = set(self._resolve_all(os.path.join(self._project.cwd, name) for name in given))
         named = self._named(find_places(question, evidence))
-        failed = machine.toolchains_in(evidence) if shows_failure(evidence) else []
+        failed = machine.toolchains_in(evidence) if _REPORTED_FAILURE.search(evidence) else []
         if not (certain or named or sent or failed):
             return []
         here = os.path.relpath(self._project.cwd, self._project.root)

@@ -23,6 +23,7 @@ _JAVA_FRAME = re.compile(
 )
 _UNDER_HEADING = re.compile(r"\s+(\d{1,7}):\d+\s+(?:error|warning)\b")  # ESLint
 _FILE_NAME = re.compile(r"(?:\w\.[A-Za-z][\w+]*|Makefile|makefile|Dockerfile|Jenkinsfile|Gemfile)$")
+_ANY_SUCH_FILE = re.compile(r"\ban? [\w.-]+(?![\w./:-])")  # "how do I write a Makefile"
 _ASIDE = re.compile(r"\b(?:warning|note|included from)\b", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ class Place(NamedTuple):
 
 def find_places(question: str, evidence: str) -> list[Place]:
     """The likeliest to matter first. A log's mere mention of a file counts only on a line that tells of a failure."""
-    ranked = [(0, place) for line in question.splitlines() for place in _in_line(line)]
+    ranked = [(0, place) for line in _ANY_SUCH_FILE.sub("", question).splitlines() for place in _in_line(line)]
     frames: list[Place] = []
     heading = ""
     for line in evidence.splitlines():

@@ -2,23 +2,26 @@
 
 from cc.knowledge.words import words_in
 
+_PIECES = ("code", "file", "function", "method", "class", "module", "program", "script")
 _THINGS = (
-    *("project", "repo", "repository", "codebase", "code", "file", "function", "method", "class", "module"),
-    *("package", "crate", "library", "app", "program", "script", "test", "tests", "build", "branch", "changes"),
+    *("project", "repo", "repository", "codebase", "package", "crate", "library", "app"),
+    *("test", "tests", "build", "branch", "changes", *_PIECES),
 )
 _ABOUT_THE_PROJECT = (
     *(f"{whose} {thing}" for whose in ("this", "these", "my", "our", "current") for thing in _THINGS),
     *("the project", "the repo", "the repository", "the codebase", "the tests", "the build"),
-    *("in here", "do we", "did we", "did i change", "working on"),
+    *("in here", "where do we", "do we use", "did we change", "did i change", "i working on"),
 )
+_ABOUT_THE_INPUT = tuple(f"this {piece}" for piece in _PIECES)
 _FAILURES = (
     *("error", "err!", "fail", "fatal", "panic", "exception", "traceback", "undefined", "not found", "cannot"),
     *("no such", "denied", "segmentation fault", "assert", "***"),
 )
 
 
-def asks_about_project(question: str) -> bool:
-    return bool(words_in(question, _ABOUT_THE_PROJECT))
+def asks_about_project(question: str, *, has_input: bool) -> bool:
+    """With an input, "this code" means the input."""
+    return any(not has_input or phrase not in _ABOUT_THE_INPUT for phrase in words_in(question, _ABOUT_THE_PROJECT))
 
 
 def shows_failure(text: str) -> bool:
