@@ -149,3 +149,13 @@ def test_output_only_ever_comes_from_the_screen_and_never_holds_our_note(rows, l
     for command in from_screen(rows, records(*lines, height=height) if lines else ()):
         assert all(any(row.startswith(kept) for row in rows) for kept in (command.output or "").split("\n"))
         assert "cc: using" not in (command.output or "")
+
+
+def test_a_line_that_history_expansion_printed_on_the_last_row_has_no_output():
+    records = [Record(1, 1, False, 2, "/", "make; cc ask why"), Record(1, 1, False, 1, "/", "make")]
+    assert from_screen(["me@b:~$", "$ !!", "make"], records)[-1].line == "make"
+
+
+def test_a_short_error_on_a_cleared_screen_is_not_taken_for_the_top_of_the_prompt():
+    assert unexplained_rows(["a.c:1: error: no", "me@b:~$ cc ask why"]) == ["a.c:1: error: no"]
+    assert unexplained_rows(["~/errors on main", "❯ cc ask why"]) == []

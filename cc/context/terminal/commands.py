@@ -11,6 +11,7 @@ from cc.context.terminal.prompts import Entry
 from cc.context.terminal.records import Record
 
 _VIRTUAL_ENVIRONMENT = r"\(\S+\) "
+_COMPLAINT = r"(?i)\b(error|fatal|failed)[: ]|: (cannot|no such|command not found)"
 
 
 class Command(NamedTuple):
@@ -47,8 +48,8 @@ def unexplained_rows(rows: Sequence[str]) -> Sequence[str]:
     """For a screen with no commands to be found: what stands above its first prompt, or all if there is none."""
     if current := _current_entry(rows, ()):
         rows = rows[: _entries_like(rows, current)[0].first]
-        # So little is the upper part of that prompt.
-        return rows if len(rows) >= prompts.MAX_HEIGHT else []
+        # So little is the upper part of that prompt, unless it is what `clear; make` left.
+        return rows if len(rows) >= prompts.MAX_HEIGHT or re.search(_COMPLAINT, "\n".join(rows)) else []
     return rows if len(rows) > 1 else []
 
 
@@ -148,6 +149,8 @@ def _output(rows: Sequence[str], entry: Entry | None, following: Entry, height: 
             left_unused = not _ran(other) and end - index <= height
             if left_unused or re.match(r" \S", other.typed) or ours.is_note(rows[index + 1]):
                 end = index
+    if start >= len(rows):
+        return []
     top = max(start, end - height + 1)
     # bash draws its prompt right after output that lacks a final newline.
     opening = entry and (prompt if height == 1 else rows[max(0, entry.first - height + 1)])[:6]
