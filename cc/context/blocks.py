@@ -9,7 +9,7 @@ from cc.core.errors import Error
 BLOCK_BYTES = 32 << 10  # the least, except before a giant line and at the end
 GIANT_LINE_BYTES = 1 << 20
 MEMORY_BYTES = 2 << 20
-MAX_BYTES = 2_000_000_000
+MAX_BYTES = 1 << 30
 
 
 class Block(NamedTuple):
@@ -81,7 +81,9 @@ class BlockStore:
     def _write(self, data: bytes) -> None:
         self.size += len(data)
         if self.size > MAX_BYTES:
-            raise Error(f"{self.name} is larger than the limit of {MAX_BYTES / 1e9:g} GB. Pass a part: tail -c 500M.")
+            raise Error(
+                f"{self.name} is larger than the limit of {MAX_BYTES >> 30} GiB. Pass a part, as with tail -c 500M."
+            )
         if self.size <= MEMORY_BYTES:
             self._memory += data
             return

@@ -6,6 +6,7 @@ from cc.context.blocks import BlockStore
 from cc.context.cleaning import decode
 
 SEARCHED_BYTES = 25_000_000  # searching all of a huge log would take longer than condensing it
+_BYTES_PER_BLOCK = 100_000  # only a very long line makes a block larger
 _MAX_BYTES = 200_000
 _HINTS = (b"passw", b"_pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer", b"@")
 # A name, then a value with a digit in it. For "@", the password of a URL stands before it.
@@ -24,7 +25,7 @@ class SecretLines:
         for block in self._store.blocks[self._done :]:
             self._done += 1
             if block.start < SEARCHED_BYTES and self._size < _MAX_BYTES and not block.giant:
-                self._collect(self._store.read(block.start, block.end))
+                self._collect(self._store.read(block.start, min(block.end, block.start + _BYTES_PER_BLOCK)))
 
     def text(self) -> str:
         self.catch_up()

@@ -7,12 +7,12 @@ from functools import cached_property, partial
 from itertools import groupby
 from typing import IO, TYPE_CHECKING, Self
 
-from cc.context.blocks import BLOCK_BYTES, Block, BlockReader, BlockStore
+from cc.context.blocks import BLOCK_BYTES, MEMORY_BYTES, Block, BlockReader, BlockStore
 from cc.context.cleaning import decode
 from cc.context.long_lines import abridged, shorten
 from cc.context.redaction import Redactor
 from cc.context.secret_lines import SecretLines
-from cc.context.text_check import HEAD_BYTES, check_text
+from cc.context.text_check import HEAD_BYTES, check_text, ends_lines_with_cr
 
 if TYPE_CHECKING:
     from cc.context.logs.survey import Survey
@@ -38,7 +38,8 @@ class Spool:
         except BaseException:
             spool.store.close()
             raise
-        return spool
+        data = spool.store.read(0, spool.size) if spool.line_count == 1 and spool.size <= MEMORY_BYTES else b""
+        return cls.read(io.BytesIO(data.replace(b"\r", b"\n")), name) if ends_lines_with_cr(data) else spool
 
     @classmethod
     def of_text(cls, text: str, name: str) -> Self:

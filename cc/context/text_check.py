@@ -27,6 +27,13 @@ def check_text(head: bytes, name: str) -> None:
         raise Error(f"{name} is binary, not text. Pass it through `strings` or `xxd` first.")
 
 
+def ends_lines_with_cr(data: bytes) -> bool:
+    """As an old Mac or a spreadsheet saves text. The states of a progress bar all begin alike, but for their digits."""
+    if b"\r" not in data or b"\n" in data:
+        return False
+    return len({line[:3] for line in data.translate(None, b"0123456789. ").split(b"\r")}) > 3
+
+
 def _wide_encoding(head: bytes) -> str:
     for mark, encoding in _MARKS.items():
         if head.startswith(mark):

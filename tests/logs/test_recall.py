@@ -3,6 +3,9 @@ import pytest
 from cc.context.logs import kinds
 from cc.context.logs.causes import likely_causes
 from cc.context.logs.condense import condense, condense_text
+from cc.context.logs.features import LEVELS, features
+from cc.context.logs.scoring import fitted_weights
+from cc.context.logs.steps import find_steps
 from cc.context.logs.template import template
 from cc.context.redaction import Redactor
 from cc.context.spool import Spool
@@ -119,3 +122,27 @@ def test_a_template_ignores_times_ports_paths_and_ids_but_not_names():
     same = line.format("2026-03-04 01:02:03,004", "builds/x/y", 19, "redis", 40112, "250ms", "c3ab8ff13")
     assert template(one) == template(same)
     assert template(one) not in (template(one.replace("redis", "mysql")), template(one.replace("E1101", "E0602")))
+
+
+def test_the_weights_were_fitted_for_todays_features():
+    lines = Spool.of_text("error: x\n", "in").survey.lines()
+    sizes = {"kinds": len(kinds.KIND_NAMES), **dict.fromkeys(features(lines, find_steps(lines)), LEVELS)}
+    assert {name: len(table) for name, table in fitted_weights().items()} == sizes
+
+
+def test_a_long_reactor_summary_does_not_push_out_the_cause():
+    cause = "[WARNING] src/A.java:[3,8] (imports) UnusedImports: Unused import - java.util.List."
+    modules = "".join(f"[INFO] {word} {'.' * 30} SKIPPED\n" for word in noise(40).split())
+    log = f"{noise(900)}{cause}\n[INFO] Reactor Summary:\n{modules}[INFO] BUILD FAILURE\n"
+    assert cause in condense_text(jenkins_pipeline(log), Redactor(), chars=4000).text
+
+
+@pytest.mark.parametrize("ending", ["Error: Process completed with exit code 137.", "The operation was canceled."])
+def test_a_log_copied_from_githubs_web_page_still_shows_its_failure(ending):
+    assert cause_lines(f"npm test\nwaiting for db\n{ending}\n") == ["waiting for db"]
+
+
+def test_the_echo_of_a_steps_script_is_no_cause():
+    script = 'test -f a || echo "error: no a"'
+    log = f"##[group]Run ./check\n{script}\n##[endgroup]\nb is stale\n##[error]Process completed with exit code 1.\n"
+    assert cause_lines(log) == ["b is stale"]

@@ -161,3 +161,13 @@ def test_a_bad_or_endless_pattern_is_an_error(pattern, problem, monkeypatch):
     monkeypatch.setattr(spool_search, "_LINE_SECONDS", 0.05)
     with pytest.raises(Error, match=problem):
         list(Spool.of_text("a" * 80 + "!", "in").search(pattern, Redactor()))
+
+
+def test_lone_carriage_returns_end_lines_unless_they_redraw_one():
+    assert all_lines(Spool.read(Pipe(b"make\rgcc a.c\rerror: x\rstop\r"), "in")) == [
+        "make",
+        "gcc a.c",
+        "error: x",
+        "stop",
+    ]
+    assert all_lines(Spool.read(Pipe(b"".join(b"got %d%%\r" % n for n in range(101))), "in")) == ["got 100%"]

@@ -49,11 +49,11 @@ def condense(
     room = chars
     while True:
         excerpt = logs.condense(log, session.redactor, chars=room, tokens=tokens, question=question, baseline=good)
-        # Making the text inert lengthens it, and the limit is on what is printed.
-        excess = len(inert.defused(inert.plain(excerpt.text))) - (chars or 0)
-        if room is None or excess <= 0 or console.as_json:
+        # Making the text inert lengthens it, and the limits are on what is printed.
+        printed = inert.defused(inert.plain(excerpt.text))
+        if console.as_json or printed == excerpt.text or logs.fits(printed, chars, tokens):
             break
-        room = min(room, len(excerpt.text)) - excess
+        room = int(len(excerpt.text) * min(0.98, len(excerpt.text) / len(printed)))
     if not excerpt.text:
         raise Error("not one line fits beside its gap markers. Raise --chars or --budget.")
     _show(console, log.name, excerpt)

@@ -4,6 +4,7 @@ import re
 from itertools import zip_longest
 
 from cc.context.logs import kinds
+from cc.context.logs.landmarks import script_of
 from cc.context.logs.scoring import fitted_weights, likelihoods
 from cc.context.logs.steps import find_steps
 from cc.context.logs.survey import Lines
@@ -33,7 +34,8 @@ def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
     found, steps = lines.kinds, find_steps(lines)
     chances = likelihoods(lines, steps, fitted_weights())
     in_failed_step = [at for step in steps if step.failed for at in range(step.start, step.end)]
-    telling = [at for at in in_failed_step if not found[at] & _NO_CAUSE and not _HEADING.match(lines.texts[at][:200])]
+    echoed = {at for step in steps if step.failed for at in script_of(lines, step)}
+    telling = [at for at in in_failed_step if at not in echoed and _is_telling(found[at], lines.texts[at])]
 
     def of_kind(wanted: int) -> list[int]:
         return [at for at in telling if found[at] & wanted]
@@ -48,6 +50,10 @@ def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
         or [at for at in in_failed_step if found[at] & (kinds.STEP | kinds.GAVE_UP)][:2]
     )
     return [lines.numbers[at] for at in causes[:limit]]
+
+
+def _is_telling(found: int, text: str) -> bool:
+    return not found & _NO_CAUSE and not _HEADING.match(text[:200])
 
 
 def _shows_failure(lines: Lines) -> bool:

@@ -40,7 +40,7 @@ def condense(
         return Excerpt("")
     if _may_fit(spool, chars, tokens):
         text = spool.text(redactor)
-        if (chars is None or len(text) <= chars) and (tokens is None or measure(text, tokens) <= tokens):
+        if fits(text, chars, tokens):
             return Excerpt(text, ((1, total),), (), total)
     from cc.context.logs.cutting import cut
 
@@ -58,6 +58,10 @@ def condense_text(
 ) -> Excerpt:
     with Spool.of_text(text, "the text") as spool:
         return condense(spool, redactor, chars=chars, tokens=tokens, question=question, baseline=baseline)
+
+
+def fits(text: str, chars: int | None, tokens: int | None) -> bool:
+    return (chars is None or len(text) <= chars) and (tokens is None or measure(text, tokens) <= tokens)
 
 
 def _may_fit(spool: Spool, chars: int | None, tokens: int | None) -> bool:

@@ -11,6 +11,9 @@ from cc.context.logs.survey import Lines
 _SUFFIXES = """c cc cpp cs css csv cxx go h hpp html ini java js json jsx kt lua md php pl proto py rb rs rst scala sh
     sql swift tex toml ts tsv tsx xml yaml yml"""
 _SAMPLE_LINES = 200
+_END = 0.25  # as against the beginning
+_OUTLINE = 0.01  # a heading is worth as much as the hundredth line
+_ERROR_SHARE = 0.02
 _CODE = re.compile(
     r"\s*(?:(?:def|class|import|from|return|if|elif|for|while|func|fn|let|const|var|with|try|else|end)\b|//|#include)"
     r"|.*[;{}]$|\s*[\w.]+(?: = |\(.*\)$)"
@@ -38,16 +41,15 @@ def is_document(name: str, lines: Lines) -> bool:
 
 
 def document_values(lines: Lines) -> list[float]:
-    """Proportional to length, so that a long line is as welcome as a short one and the beginning stays unbroken."""
+    """They add up to 1, and fall steadily from both ends, so that the beginning and the end stay unbroken."""
     total = len(lines.texts)
-    values = []
-    for at, text in enumerate(lines.texts):
-        outline = 0.01 if _HEADING.match(text[:200]) else 0
-        values.append((len(text) + 20) * (1 / (at + 5) + 0.25 / (total - at + 1) + outline))
+    outline = (_OUTLINE if _HEADING.match(text[:200]) else 0 for text in lines.texts)
+    values = [1 / (at + 5) + _END / (total - at + 1) + bonus for at, bonus in enumerate(outline)]
     # In case it is a log after all.
     counts = Counter(lines.shapes)
-    alarms = [bool(found & kinds.ALARM) / counts[shape] for found, shape in zip(lines.kinds, lines.shapes, strict=True)]
-    return mix(normalised(values), alarms, 0.05)
+    pairs = zip(lines.kinds, lines.shapes, strict=True)
+    errors = [bool(found & kinds.DIAGNOSTIC) / counts[shape] for found, shape in pairs]
+    return mix(normalised(values), errors, _ERROR_SHARE)
 
 
 def _is_json_log(lines: Lines) -> bool:

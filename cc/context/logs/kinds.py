@@ -87,7 +87,8 @@ _FRAMEWORK = {
         | .*"\ (?:failed\ and\ )?exited\ with\ [1-9]\d*(?:\ during.*)?\.$
         | No\ output\ has\ been\ received | The\ job\ exceeded | The\ log\ length\ has\ exceeded
         | Build\ step\ .*(?:marked\ build\ as|changed\ build\ result) | Build\ timed\ out | Exited\ with\ code
-        | \#\#\[error]\w+\ exited\ with""",
+        | \#\#\[error]\w+\ exited\ with
+        | (?:Error:\ )?(?:Process\ completed\ with\ exit\ code\ [1-9]|The\ operation\ was\ canceled)""",
     EXIT_OK: r'.*"\ exited\ with\ 0\.$',
     CLEAN_UP
     | FALLOUT: r"Finished:\ (?:FAILURE|UNSTABLE|ABORTED) | ERROR:\ (?:Job\ failed:\ (?:exit|command)|script\ returned)",
@@ -113,10 +114,11 @@ _STRUCTURE = {
         | npm\ (?:ERR!|error)\ (?:code\ ELIFE|errno|Exit\ status|Failed\ at|Test\ failed|Lifecycle|command\ )
         | npm\ ERR!\ \S+@\S+\ \S+:\ `
         | compilation\ terminated | Failed\ in\ branch | \S+:\ (?:error:\ )?(?:ld\ returned|linker\ command)
-        | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ " | Error:\ Process\ completed""",
+        | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ """",
     VERDICT: r"""(?:\*\*\ |\w+\ )?(?i:build|test)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED(?:\ \(|:\ \d)
         | FAILURES! | FAIL(?:$|\t) | There\ (?:are|were)\ (?:test\ failures|failing\ tests) | Result:\ FAIL
         | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[ | The\ following\ tests\ FAILED
+        | \d+\ FAILED:$ | \w+\ aborted!$
         | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | \[\ +FAILED\ +]\ \d+\ tests?,
         | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?
             (?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",

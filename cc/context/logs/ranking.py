@@ -1,11 +1,11 @@
 """Puts the lines of an input in the order in which they earn a place in an excerpt."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from cc.context.logs import kinds
 from cc.context.logs.documents import document_values, is_document
+from cc.context.logs.landmarks import landmarks
 from cc.context.logs.opinions import alarms, last_words, rarities
 from cc.context.logs.question import mentions, telling_words
 from cc.context.logs.scoring import Weights, fitted_weights, likelihoods, mix, normalised, spread
@@ -22,7 +22,6 @@ QUESTION_SHARE = 0.4
 NEWS_SHARE = 0.2  # lines that the baseline lacks
 FAMILIAR = 0.02  # what is left of a line's value if a passing run printed it too
 LINE_COST = 120  # beside its characters: without it, short lines would crowd out long messages
-_SCRIPT_LINES = 4
 
 
 class Ranking(NamedTuple):
@@ -47,11 +46,9 @@ def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weight
     if words:
         votes = mentions(lines.texts, words)
         values = mix(values, votes if is_log else spread(votes), QUESTION_SHARE * min(1, 3 * sum(votes)))
-    if is_log:
-        values = spread(values)
-    density = [value / (min(len(text), 1000) + LINE_COST) for value, text in zip(values, lines.texts, strict=True)]
-    order = sorted(range(len(density)), key=density.__getitem__, reverse=True)
-    return Ranking(lines, _landmarks(lines, steps), order, words, is_log)
+    merits = _per_character(spread(values), lines) if is_log else values
+    order = sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
+    return Ranking(lines, landmarks(lines, steps), order, words, is_log)
 
 
 def _acquitted(lines: Lines, familiar: frozenset[int]) -> Lines:
@@ -73,23 +70,5 @@ def _log_values(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[f
     return values if lines.hold(kinds.ALARM | kinds.GAVE_UP) else mix(values, document_values(lines), OPENING_SHARE)
 
 
-def _landmarks(lines: Lines, steps: Sequence[Step]) -> list[int]:
-    """What a reader needs to place the failure: how the step and the log ended, what ran, and in which job."""
-    found, texts = lines.kinds, lines.texts
-    failed = [step for step in steps if step.failed][:2]
-    ends = [step.end - 1 for step in failed if found[step.end - 1] & kinds.EXIT_FAILED]
-    last = [at for at in range(len(texts))[-8:] if texts[at]]
-    if steps:
-        ends += last[-1:] if steps[-1].failed else [at for at in last if found[at] & kinds.FALLOUT]
-    titles, commands = [], []
-    for start, end, _ in failed:
-        ends += [at for at in range(start, end) if found[at] & kinds.VERDICT][-1:]
-        titles.append(start)
-        if found[start] & kinds.STEP:
-            script = range(start + 1, min(end, start + 1 + _SCRIPT_LINES))
-            commands += takewhile(
-                lambda at: not found[at] & kinds.CHATTER, script[: None if "##[" in texts[start] else 1]
-            )
-        commands += [at for at in range(start, end) if found[at] & kinds.COMMAND][-1:]
-    job = [at for at, text in enumerate(texts[:300]) if text.startswith("Complete job name:")]
-    return [*ends, *titles, *job, *commands]
+def _per_character(values: Sequence[float], lines: Lines) -> list[float]:
+    return [value / (min(len(text), 1000) + LINE_COST) for value, text in zip(values, lines.texts, strict=True)]
