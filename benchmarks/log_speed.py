@@ -34,13 +34,15 @@ def repeated(unit: bytes, size: int) -> Iterator[bytes]:
     return islice(cycle([unit * (MB // len(unit))]), size // MB)
 
 
-def run(command: list[str], source: list[str]) -> tuple[float, float, float]:
+def run(command: list[str], source: list[str], status: int = 0) -> tuple[float, float, float]:
     """Seconds on the clock, CPU seconds and peak megabytes."""
     start = time.perf_counter()
     with subprocess.Popen(source, stdout=subprocess.PIPE) as producer:
         # GNU time is the parent, since a child of ours would start with our own peak. grep stops early for /dev/null.
         timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
         done = subprocess.run(timed, stdin=producer.stdout, capture_output=True, env={**os.environ, "LC_ALL": "C"})
+    if done.returncode != status:
+        raise SystemExit(f"{command[0]} exited with {done.returncode}: {done.stderr.decode()}")
     user, system, kilobytes = map(float, done.stderr.split()[-3:])
     return time.perf_counter() - start, user + system, kilobytes / 1000
 
@@ -62,9 +64,9 @@ def main() -> None:
         path = Path(folder, "input.log")
         for size in (50, 100, 200):
             compare(f"{size} MB of real logs", real_logs(size * MB), path)
-        compare("one line of 100 MB", repeated(b"lorem ipsum ", 100 * MB), path)
+        compare("one line of 100 MB", repeated(b"lorem ipsum error ", 100 * MB), path)
         compare("200 MB of errors", repeated(b"a.c:1:2: error: expected ';' before '}' token\n", 200 * MB), path)
-    seconds, _, megabytes = run(CONDENSE, ["yes"])
+    seconds, _, megabytes = run(CONDENSE, ["yes"], status=2)
     print(f"{'yes, until it is refused':28} {seconds:5.2f} s, {megabytes:.0f} MB")
 
 

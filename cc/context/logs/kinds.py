@@ -114,7 +114,7 @@ _STRUCTURE = {
         | npm\ (?:ERR!|error)\ (?:code\ ELIFE|errno|Exit\ status|Failed\ at|Test\ failed|Lifecycle|command\ )
         | npm\ ERR!\ \S+@\S+\ \S+:\ `
         | compilation\ terminated | Failed\ in\ branch | \S+:\ (?:error:\ )?(?:ld\ returned|linker\ command)
-        | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ """",
+        | (?:\#\d+\ )?ERROR:\ (?:failed\ to\ \w+:\ )*process\ """,
     VERDICT: r"""(?:\*\*\ |\w+\ )?(?i:build|test)\ FAIL | FAILURE:\ Build | test\ result:\ FAILED | FAILED(?:\ \(|:\ \d)
         | FAILURES! | FAIL(?:$|\t) | There\ (?:are|were)\ (?:test\ failures|failing\ tests) | Result:\ FAIL
         | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[ | The\ following\ tests\ FAILED
