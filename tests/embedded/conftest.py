@@ -7,6 +7,11 @@ from tests.embedded.tiny import write_model
 from tests.support.hub import LoopbackHub
 
 
+@pytest.fixture(autouse=True)
+def runtime():
+    pytest.importorskip("onnxruntime")
+
+
 @pytest.fixture
 def model(tmp_path):
     """A folder with a tiny model that always gives the same answer."""

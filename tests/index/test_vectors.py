@@ -11,6 +11,7 @@ PARAPHRASE = "leaking login secrets"
 
 @pytest.fixture(scope="module")
 def model():
+    pytest.importorskip("onnxruntime")
     return hub_folder("Xenova/all-MiniLM-L6-v2", "tokenizer.json", "onnx/model_quantized.onnx")
 
 

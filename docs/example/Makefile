@@ -1,0 +1,2 @@
+root: main.c
+	$(CC) -Wall -o $@ main.c
