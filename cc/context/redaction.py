@@ -28,6 +28,11 @@ class Redactor:
         self._last_number = 0
         self._lock = threading.Lock()
 
+    @property
+    def has_patterns(self) -> bool:
+        """Whether the user gave patterns, which may span lines."""
+        return bool(self._patterns)
+
     def redact(self, text: str) -> str:
         if not self.enabled:
             return text

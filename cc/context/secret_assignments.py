@@ -19,7 +19,7 @@ _NO_SECRET = (
 _TYPE_OR_STATUS = r"(?i:(?:secret)?(?:str|string|bytes)|text|any|bool|eof|error|failed|passed)|\w+(?:Error|Exception)"
 _TELLING_KEY = r"(?i)(?:api|access|private|secret).?key"
 _HARMLESS_KEY = r"(?i)cache|restore|public|pub.?key|primary|sort|gpg|host|object|idempotency|partition|websocket"
-_NOT_THE_SECRET = "FILE PATH DIR SOCK COMMAND CMD URL URI NAME ID TYPE HELPER ARN ENDPOINT HEADER"
+_NOT_THE_SECRET = {"FILE", "PATH", "DIR", "SOCK", "COMMAND", "CMD", "URL", "URI", "NAME", "ID", "TYPE", "HELPER", "ARN"}
 
 
 class _Pair(NamedTuple):
@@ -60,13 +60,13 @@ def assigned_secrets(text: str, start: int, end: int) -> Iterator[Span]:
 
 def is_secret_name(name: str) -> bool:
     """Whether a variable of this name is likely to hold a credential."""
-    words = name.upper().replace("-", "_").split("_")
-    if words[-1] in _NOT_THE_SECRET.split():
+    words = name.upper().replace("-", "_").replace("API_KEY", "APIKEY").split("_")
+    if words[-1] in _NOT_THE_SECRET:
         return False
     if len(words) > 1 and words[-1] in ("KEY", "PASS", "PW", "PWD", "PAT", "AUTH", "DSN"):
         return not {"PUBLIC", "CACHE", "GPG"} & set(words)
-    return words[-1] in ("CREDENTIAL", "CREDENTIALS") or bool(
-        re.search("(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|API_?KEY)(?:_|$)", "_".join(words))
+    return words[-1] in ("CREDENTIAL", "CREDENTIALS") or any(
+        word.endswith(("PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "APIKEY")) for word in words
     )
 
 
@@ -128,7 +128,9 @@ def _is_assigned_secret(pair: _Pair) -> bool:
 def _is_secret_after_gap(pair: _Pair, gap: str) -> bool:
     """Any sentence can put a word after "token", so the value itself must give cause."""
     name, value = pair.name, pair.value
-    if (_has_weak_name(pair) and not pair.is_password) or (gap.strip() in (",", "(", "==") and not pair.quoted):
+    if name.lower() == "pass" or (_has_weak_name(pair) and not pair.is_password):
+        return False
+    if gap.strip() in (",", "(", "==", "===") and not pair.quoted:
         return False
     if re.fullmatch(r"(?!\w{8}(?:-\w{4}){3}-)[\w.~+/=-]{16,}", value) and _is_generated(value):  # but no UUID
         return True

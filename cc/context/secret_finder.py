@@ -1,11 +1,13 @@
 """Finds the secrets in a text. No span crosses a line, so redaction keeps line numbers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from cc.context import secret_patterns as patterns
 from cc.context.secret_assignments import assigned_secrets, is_path, is_secret_name, is_stand_in
 from cc.context.secret_patterns import Span
+
+_VALUE_MARKS = frozenset("=:\"'`0123456789")
 
 
 def find_secrets(text: str) -> Iterator[Span]:
@@ -14,12 +16,11 @@ def find_secrets(text: str) -> Iterator[Span]:
     lowered = text.encode("ascii", "replace").lower().decode()
     if patterns.KEY_BLOCK_HINT in text:
         yield from _key_blocks(text)
-    for rule in (*patterns.TOKENS, *patterns.PLACES):
-        for match in _matches(rule, text, lowered):
-            start, end = match.span(match.lastindex or 0)
-            if rule in patterns.TOKENS or not is_stand_in(text[start:end]):
-                yield Span(start, end, rule.kind)
-    for start, end in _hinted_lines(patterns.ASSIGNMENT, lowered):
+    for rule in patterns.TOKENS:
+        yield from _spans(rule, text, text)
+    for rule in patterns.PLACES:
+        yield from (span for span in _spans(rule, text, lowered) if not is_stand_in(text[span.start : span.end]))
+    for start, end in _hinted_lines(patterns.ASSIGNMENT, lowered, _value_may_follow):
         yield from assigned_secrets(text, start, end)
 
 
@@ -29,22 +30,35 @@ def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     return [line for line in lines if len(line) >= 8 and not line.startswith("-----") and not is_path(line)]
 
 
-def _matches(rule: patterns.Rule, text: str, lowered: str) -> Iterator[re.Match[str]]:
-    for start, end in _hinted_lines(rule, lowered):
-        yield from re.compile(rule.pattern, re.ASCII).finditer(text, start, end)
+def _spans(rule: patterns.Rule, text: str, hinting: str) -> Iterator[Span]:
+    if lines := _hinted_lines(rule, hinting):
+        pattern = re.compile(rule.pattern, re.ASCII)
+        for start, end in lines:
+            for match in pattern.finditer(text, start, end):
+                yield Span(*match.span(match.lastindex or 0), rule.kind)
 
 
-def _hinted_lines(rule: patterns.Rule, lowered: str) -> list[tuple[int, int]]:
-    """Where the lines that hold one of the rule's hints start and end."""
+def _hinted_lines(rule: patterns.Rule, text: str, accept: Callable[[str], bool] | None = None) -> list[tuple[int, int]]:
+    """Where the lines that hold one of the rule's hints start and end. `accept` judges what follows a hint."""
     lines = set()
     for hint in rule.hints:
-        found = lowered.find(hint)
+        found = text.find(hint)
         while found >= 0:
-            end = lowered.find("\n", found)
-            end = len(lowered) if end < 0 else end
-            lines.add((lowered.rfind("\n", 0, found) + 1, end))
-            found = lowered.find(hint, end)
+            end = found + len(hint)
+            if not accept or accept(text[end : end + 100]):
+                end = text.find("\n", found)
+                end = len(text) if end < 0 else end
+                lines.add((text.rfind("\n", 0, found) + 1, end))
+            found = text.find(hint, end)
     return sorted(lines)
+
+
+def _value_may_follow(after: str) -> bool:
+    """Spares "passed", "KeyError", "_path" and plain prose the pattern, which is slow to compile and to run."""
+    if after.startswith(("ed", "ing", "iz", "error", "board", "h")):
+        return False
+    line, _, below = after.partition("\n")
+    return "value" in below or not _VALUE_MARKS.isdisjoint(line) or any(len(word) >= 8 for word in line.split()[:2])
 
 
 def _key_blocks(text: str) -> Iterator[Span]:

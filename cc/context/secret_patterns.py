@@ -1,7 +1,9 @@
 """What secrets look like.
 
-Each rule has hints: lower-case literals, one of which every match contains. A rule is compiled and run only on
-text that holds a hint. Where a pattern has a group, the group is the secret. No pattern may scan unboundedly
+Each rule has hints: literals, one of which every match contains. Those of a token are exact, and the others are in
+lower case. A rule is compiled and run only on a line that holds a hint.
+
+Where a pattern has a group, the group is the secret. No pattern may scan unboundedly
 from a position that can recur, or a long line would take quadratic time.
 """
 
@@ -29,7 +31,7 @@ def _token(kind: str, prefixes: str, body: str) -> Rule:
     """A token with a fixed beginning."""
     starts = prefixes.split()
     choice = "|".join(start.replace(".", r"\.") for start in starts)
-    return Rule(kind, tuple(start.lower() for start in starts), f"{_after('A-Za-z0-9')}(?:{choice}){body}")
+    return Rule(kind, tuple(starts), f"{_after('A-Za-z0-9')}(?:{choice}){body}")
 
 
 _URL_SAFE = "[A-Za-z0-9_-]"
@@ -86,12 +88,12 @@ TOKENS = (
     _token("heroku-key", "HRKU-", f"{_URL_SAFE}{{30,}}"),
     _token("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
     Rule("terraform-token", (".atlasv1.",), rf"{_ALNUM}{{14}}\.atlasv1\.[A-Za-z0-9_=-]{{40,}}"),
-    Rule("telegram-token", (":aa",), rf"(?<![0-9])[0-9]{{8,10}}:AA{_URL_SAFE}{{32,}}"),
+    Rule("telegram-token", (":AA",), rf"(?<![0-9])[0-9]{{8,10}}:AA{_URL_SAFE}{{32,}}"),
     Rule("slack-webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})"),
     Rule("discord-webhook", ("/api/webhooks/",), rf"/api/webhooks/[0-9]{{15,22}}/({_URL_SAFE}{{40,}})"),
-    Rule("azure-key", ("accountkey=", "accesskey="), r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
-    Rule("signature", ("sig=", "signature="), r"(?:[?&](?:sig|X-(?:Amz|Goog)-Signature)|, ?Signature)=([\w%+/=]{20,})"),
-    Rule("jwt", ("eyj",), rf"{_after('A-Za-z0-9_-')}eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
+    Rule("azure-key", ("AccountKey=", "AccessKey="), r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
+    Rule("signature", ("sig=", "Signature="), r"(?:[?&](?:sig|X-(?:Amz|Goog)-Signature)|, ?Signature)=([\w%+/=]{20,})"),
+    Rule("jwt", ("eyJ",), rf"{_after('A-Za-z0-9_-')}eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}*+"),
     # In base64, as Kubernetes holds them: the first line of a private key, and a container registry's login.
     _token("private-key", "LS0tLS1CRUdJTi", r"\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[\w+/]+=*"),
     _token("registry-auth", "eyJhdXRocyI6", r"[\w+/]{20,}=*"),
@@ -127,7 +129,7 @@ PLACES = (
     Rule("authorization", ("bearer ",), r"(?i)\bbearer (?=[\w.-]{0,40}[0-9])([\w.~+/-]{16,}=*)"),
     Rule(
         "cookie",
-        ("cookie:", "cookie'", 'cookie"'),
+        ("cookie",),
         rf"""(?i)(?<![\w.])cookie(?![ \t=]){_AFTER_HEADER}([\w.-]{{1,80}}=[^\r\n"']{{8,}})""",
     ),
     Rule("password", ("curl ",), rf"""\bcurl [^\n]{{0,300}}?(?:-u|--user)[ =]?["']?[^\s:"']{{1,100}}:{_ARGUMENT}"""),
@@ -156,10 +158,7 @@ PLACES = (
 # assigns, or a mere gap, as in `--token VALUE` and `put("api_key", "VALUE")`.
 ASSIGNMENT = Rule(
     "secret",
-    (
-        *("passw", "passphrase", "pwd", "secret", "token", "credential", "apikey", "_auth", "_dsn", "_pat=", "_pw="),
-        *("_pass", "pass=", "pass:", 'pass"', "epass ", "_key", "-key", "key=", "key:", "key =", 'key"', "key>"),
-    ),
+    ("pass", "pwd", "secret", "token", "credential", "key", "_auth", "_dsn", "_pat", "_pw"),
     r"""(?ix)
     (?P<word>password|passwd|passphrase|pwd|secret|token|credential|_auth|_dsn|_pat(?==)|_pw(?==)
       | (?<=[\w-])key | (?:(?<![a-z])|(?<=store|quire))pass)

@@ -112,7 +112,7 @@ class Spool:
             return [(block.first_line, abridged(self.store, block, redactor.redact))]
         start, end = max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES)
         data = self.store.read(start, end)
-        if b"PRIVATE" in data or b" KEY" in data or redactor._patterns or len(self.store.blocks) == 1:
+        if b"PRIVATE" in data or b" KEY" in data or redactor.has_patterns or len(self.store.blocks) == 1:
             lines = redactor.redact(decode(data)).split("\n")[data.count(b"\n", 0, block.start - start) :]
             return [(number, lines[number - block.first_line]) for number in numbers]
         lines = decode(data[block.start - start : block.end - start]).split("\n")

@@ -67,7 +67,7 @@ def explain(failure: Reported, endpoint: Endpoint, request: Request | None) -> M
     code = error.get("code")
     status = failure.status or (code if isinstance(code, int) else 0)
     everything = json.dumps(error).lower()
-    cause = f"{endpoint.name} failed{f' with {status}' if status else ''}{_quote(error)}"
+    cause = f"{endpoint.name} failed{f' with {status}' if status else ''}{_quote(error, endpoint.header_keys)}"
 
     if status == 402 or re.search(_NO_CREDIT, everything):
         return ModelError(f"{cause}. The account is out of credit: add some, or choose another model.")
@@ -131,8 +131,10 @@ def _innermost(body: Any) -> dict[str, Any]:
     return {**body, "message": body.get("message") or inner or body.get("detail")}
 
 
-def _quote(error: dict[str, Any]) -> str:
+def _quote(error: dict[str, Any], keys: list[str]) -> str:
     message = str(error.get("message") or error.get("type") or error.get("code") or "")
+    for key in keys:
+        message = message.replace(key, "[key]") if len(key) >= 8 else message
     if title := re.search(r"<title>(.*?)</title>", message, re.IGNORECASE | re.DOTALL):
         message = title[1]
     words = " ".join(message.split())[:MAX_QUOTED_CHARS].rstrip(".")

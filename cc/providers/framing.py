@@ -1,8 +1,8 @@
 """Splits a reply's bytes into JSON documents. It works on bytes, because text splits on U+2028 too."""
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 Document = dict[str, Any]
@@ -10,6 +10,7 @@ Document = dict[str, Any]
 DONE: Document = {"type": "[DONE]"}
 KEEP_ALIVE: Document = {}
 MAX_LINE_BYTES = 32 << 20
+MAX_ERROR_LINES = 20
 
 
 def read_documents(chunks: Iterable[bytes]) -> Iterator[Document]:
@@ -29,9 +30,13 @@ def read_documents(chunks: Iterable[bytes]) -> Iterator[Document]:
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A line ends in LF, CRLF or CR."""
     pending = bytearray()
+    after_cr = False
     for chunk in chunks:
-        *whole, rest = chunk.split(b"\n")
+        data = chunk.removeprefix(b"\n") if after_cr else chunk
+        after_cr = chunk.endswith(b"\r")
+        *whole, rest = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
         if whole and pending:
             whole[0] = bytes(pending) + whole[0]
             pending.clear()
@@ -44,18 +49,36 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _events(lines: Iterator[bytes]) -> Iterator[Document]:
+    name = b""
     data: list[bytes] = []
     for line in lines:
         if line.startswith(b"data:"):
+            if len(data) == 1 and _parse_if_whole(data[0]):  # The server left out the blank line.
+                yield from _event(name, data.pop(), _parse)
             data.append(line[5:])
         elif not line.strip():
-            yield from _parse(b"\n".join(data))
-            data = []
-        elif line.startswith(b"error:"):  # llama.cpp
-            yield {"error": line[6:].decode(errors="replace")}
+            yield from _event(name, b"\n".join(data), _parse)
+            name, data = b"", []
+        elif line.startswith(b"event:"):
+            name = line[6:].strip()
         elif line.startswith(b":"):
             yield KEEP_ALIVE
-    yield from _parse_if_whole(b"\n".join(data))
+        elif line.startswith(b"error:"):  # llama.cpp
+            yield _error(line[6:])
+        elif line.startswith(b"{"):  # A gateway's error, in no frame.
+            yield from _parse_if_whole(line) or [_error(b"\n".join((line, *islice(lines, MAX_ERROR_LINES))))]
+    yield from _event(name, b"\n".join(data), _parse_if_whole)
+
+
+def _event(name: bytes, data: bytes, parse: Callable[[bytes], list[Document]]) -> list[Document]:
+    if name == b"error":
+        return [_error(data)]
+    return [KEEP_ALIVE] if name == b"ping" else parse(data)
+
+
+def _error(data: bytes) -> Document:
+    said = next(filter(None, _parse_if_whole(data)), data.decode(errors="replace").strip() or "no reason was given")
+    return said if isinstance(said, dict) and said.get("error") else {"error": said}
 
 
 def _json_lines(lines: Iterator[bytes]) -> Iterator[Document]:
@@ -71,7 +94,7 @@ def _json_lines(lines: Iterator[bytes]) -> Iterator[Document]:
 
 def _parse(data: bytes) -> list[Document]:
     text = data.decode(errors="replace").strip()
-    if not text:
+    if text in ("", "null"):
         return [KEEP_ALIVE]
     if text == "[DONE]":
         return [DONE]

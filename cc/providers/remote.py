@@ -130,9 +130,10 @@ class RemoteProvider:
                 # A connection that fails after the ending has cost only the token counts.
                 if not reader.ending:
                     raise
-        if rest := thinking.finish():
-            yield Text(rest)
-        yield self._reply("".join(pieces) + rest, reader)
+            if rest := thinking.finish():
+                yield Text(rest)
+            reply = self._reply("".join(pieces) + rest, reader)
+        yield reply
 
     def _reply(self, text: str, reader: Reader) -> Reply:
         name = self.endpoint.name
@@ -143,6 +144,8 @@ class RemoteProvider:
             raise ModelError(_BAD_ENDINGS[reader.ending].format(name=name, detail=detail), usage=reader.usage)
         # Nine letters and digits are the one form of id that every provider takes.
         calls = tuple(call._replace(id=call.id or os.urandom(5).hex()[:9]) for call in reader.calls())
+        if not all(isinstance(field, str) for call in calls for field in call):
+            raise ValueError("a tool call's id or name is not text")
         blocks = tuple(reader.blocks())
         message = Message("assistant", text, calls=calls, opaque=Opaque(name, blocks) if blocks else None)
         return Reply(message, reader.usage if reader.usage and any(reader.usage) else None)

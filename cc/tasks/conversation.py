@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from cc.context.spool import Spool
-from cc.core.errors import Error
+from cc.core.errors import Error, ModelError
 from cc.core.messages import Message, Opaque
 from cc.store import conversations as store
 from cc.store.database import StoreError
@@ -66,12 +66,18 @@ class Conversation:
         """Summarise the oldest part if the conversation has grown long, or `now`. Returns whether it did."""
         from cc.tasks.compaction import oldest_part, summarise
 
+        redact = self.session.strict_redactor.redact
         count = len(self._recent) if now else oldest_part(self.session, self._recent)
         if not count or self.session.preview:
             return False
-        self._summary = self.session.strict_redactor.redact(
-            summarise(self.session, self._summary, self._recent[:count])
-        )
+        try:
+            summary = summarise(self.session, self._summary, self._recent[:count])
+        except ModelError as error:
+            if now:
+                raise
+            self.session.user.warn(f"the conversation was not summarised: {redact(str(error))}")
+            return False
+        self._summary = redact(summary)
         self._summarised += count
         # A provider's signed blocks are bound to everything before them, which has just changed.
         self._recent = [replace(message, opaque=None) for message in self._recent[count:]]

@@ -93,12 +93,12 @@ class _Turns:
         self._allowance = allowance
         window = session.info.window
         usable = window and usable_window(window, session.settings.max_output_tokens)
-        self._window = None if whole else Window(usable, session.redactor, session.user)
+        self._window = Window(usable, session.redactor, session.user, whole=whole)
 
     def stream(self, request: Request) -> Iterator[Event]:
         if limit := self._allowance.step_limit():
             raise Stopped(limit)
-        for event in self._window.stream(self._model.stream, request) if self._window else self._model.stream(request):
+        for event in self._window.stream(self._model.stream, request):
             if isinstance(event, Reply):
                 self._allowance.count(event)
             elif limit := self._allowance.time_limit():

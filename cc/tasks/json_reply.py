@@ -3,8 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+
+Adapter = Callable[[Any], Any]
 
 
 class JsonReply(NamedTuple):
@@ -12,16 +14,24 @@ class JsonReply(NamedTuple):
     problem: str  # empty if the value fits the schema
 
 
-def read_json_reply(reply: str, schema: Mapping[str, Any]) -> JsonReply:
+def read_json_reply(reply: str, schema: Mapping[str, Any], adapt: Adapter | None = None) -> JsonReply:
+    """`adapt` may mend the value before it is checked."""
     from cc.base.json_schema import first_violation
 
-    # Where the server does not enforce the schema, models like to put a fence round the JSON.
-    fenced = re.search(r"^```\w*\s*\n(.*?)\n```", reply, re.DOTALL | re.MULTILINE)
     try:
-        value = json.loads(fenced[1] if fenced else reply, parse_float=_finite, parse_constant=_finite)
+        value = json.loads(_json_in(reply), parse_float=_finite, parse_constant=_finite)
+        value = adapt(value) if adapt else value
         return JsonReply(value, first_violation(value, schema))
     except (ValueError, RecursionError) as error:
         return JsonReply(None, f"it is not valid JSON: {error}")
+
+
+def _json_in(reply: str) -> str:
+    """Where the server does not enforce the schema, models put a fence round the JSON, or a sentence before it."""
+    if fenced := re.search(r"^```\w*\s*\n(.*?)\n```", reply, re.DOTALL | re.MULTILINE):
+        return fenced[1]
+    lead_in = re.match(r'\s*+[^{\["][^{\[]*+(?=[{\[])', reply)
+    return reply[lead_in.end() :] if lead_in else reply
 
 
 def _finite(text: str) -> float:

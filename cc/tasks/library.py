@@ -14,6 +14,8 @@ from cc.tasks import ask as task
 from cc.tasks.inputs import Inputs, read_file, read_stream
 from cc.tasks.session import Session
 
+_Path = str | os.PathLike[str]
+
 _log = logging.getLogger("cc")
 _log.addHandler(logging.NullHandler())
 
@@ -22,7 +24,7 @@ def ask(
     question: str = "",
     *,
     input: str | bytes | None = None,
-    files: Iterable[str | os.PathLike[str]] = (),
+    files: _Path | Iterable[_Path] = (),
     model: str | None = None,
     budget: int | None = None,
     tools: Iterable[Tool | Callable[..., object]] = (),
@@ -36,13 +38,13 @@ def ask(
     own = [tool if isinstance(tool, Tool) else Tool.from_function(tool) for tool in tools]
     own = [replace(tool, judge=lambda arguments: Ruling(Verdict.ALLOW)) for tool in own]
     flags = {"model": model, "budget": budget}
-    given = {key: value for key, value in flags.items() if value is not None}
+    given = {key: value for key, value in flags.items() if value not in (None, "")}
     with Session("ask", load_settings(project_root(working_dir()), given, user.warn), user) as session:
         inputs = Inputs()
         if input:
             data = input.encode(errors="replace") if isinstance(input, str) else input
             inputs = read_stream(session, io.BufferedReader(io.BytesIO(data)), "input")
-        for path in files:
+        for path in [files] if isinstance(files, str | os.PathLike) else files:
             inputs = inputs.plus(read_file(session, os.fspath(path)))
         return task.ask(session, task.Question(question, inputs, tools=own), lambda event: None).exchange.answer()
 

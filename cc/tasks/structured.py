@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cc.base.prompts import render_prompt
 from cc.core.errors import ModelError
 from cc.tasks.converse import Allowance, Exchange, converse
-from cc.tasks.json_reply import read_json_reply
+from cc.tasks.json_reply import Adapter, read_json_reply
 from cc.tasks.prompt import Prompt
 from cc.tasks.session import Session
 from cc.tools.gate import Gate
@@ -18,7 +18,7 @@ class Structured(NamedTuple):
 
 
 def converse_structured(
-    session: Session, prompt: Prompt, gate: Gate | None = None, *, announce: bool = True
+    session: Session, prompt: Prompt, gate: Gate | None = None, *, announce: bool = True, adapt: Adapter | None = None
 ) -> Structured:
     """`prompt.schema` must be set. Raises `ModelError` if the second reply does not fit either."""
     schema = prompt.schema
@@ -28,7 +28,7 @@ def converse_structured(
     prompt = prompt._replace(system=f"{prompt.system}\n\n{instruction}".strip())
     allowance = Allowance(session)
     exchange = converse(session, prompt, gate, allowance=allowance, announce=announce)
-    value, problem = read_json_reply(exchange.answer(), schema)
+    value, problem = read_json_reply(exchange.answer(), schema, adapt)
     if problem:
         session.user.note(f"the reply could not be used ({problem}); asking once more")
         question = render_prompt("repair", problem=problem)
@@ -36,7 +36,7 @@ def converse_structured(
         exchange = exchange._replace(
             outcome=converse(session, repair, gate, allowance=allowance, announce=False).outcome
         )
-        value, problem = read_json_reply(exchange.answer(), schema)
+        value, problem = read_json_reply(exchange.answer(), schema, adapt)
     if problem:
         raise ModelError(f"the reply does not fit the schema, even after a repair: {problem}. Try a stronger model.")
     return Structured(value, exchange)

@@ -12,7 +12,7 @@ from cc.core.messages import Event, Message, Request, Text
 from cc.core.user import User
 from cc.tasks.prompt import describe_tools
 
-_SHORTEST_TOKENS = 150
+SHORTEST_TOKENS = 150
 
 
 def request_tokens(request: Request) -> int:
@@ -23,8 +23,9 @@ def request_tokens(request: Request) -> int:
 
 
 class Window:
-    def __init__(self, tokens: int | None, redactor: Redactor, user: User) -> None:
-        """`tokens` is what a request may fill, if that is known."""
+    def __init__(self, tokens: int | None, redactor: Redactor, user: User, *, whole: bool = False) -> None:
+        """`tokens` is what a request may fill, if that is known. With `whole`, only tool results are shortened."""
+        self._roles = ("tool",) if whole else ("tool", "user")
         self._tokens = tokens
         self._redactor = redactor
         self._user = user
@@ -61,21 +62,18 @@ class Window:
         order = sorted(range(len(messages)), key=lambda index: messages[index].role != "tool")
         for index in order:
             message = messages[index]
-            if (
-                excess > 0
-                and message.role != "assistant"
-                and (size := estimate_tokens(message.text)) > _SHORTEST_TOKENS
-            ):
-                text = self._shorten(message, max(_SHORTEST_TOKENS, size - excess))
+            if excess > 0 and message.role in self._roles and (size := estimate_tokens(message.text)) > SHORTEST_TOKENS:
+                text = shorten(message, max(SHORTEST_TOKENS, size - excess), self._redactor)
                 messages[index] = self._shortened[index] = replace(message, text=text)
                 excess -= size - estimate_tokens(text)
         return replace(request, messages=tuple(messages))
 
-    def _shorten(self, message: Message, tokens: int) -> str:
-        # A user's message ends with the question, after the last fenced part.
-        material, fence, question = message.text.rpartition("```\n\n")
-        if message.role == "tool" or not fence:
-            return condense_text(message.text, self._redactor, tokens=tokens).text
-        room = max(_SHORTEST_TOKENS, tokens - estimate_tokens(question))
-        excerpt = condense_text(material + fence.strip(), self._redactor, tokens=room, question=question)
-        return f"{excerpt.text.rstrip()}\n\n{question}"
+
+def shorten(message: Message, tokens: int, redactor: Redactor) -> str:
+    # A user's message ends with the question, after the last fenced part.
+    material, fence, question = message.text.rpartition("```\n\n")
+    if message.role != "user" or not fence:
+        return condense_text(message.text, redactor, tokens=tokens).text
+    room = max(SHORTEST_TOKENS, tokens - estimate_tokens(question))
+    excerpt = condense_text(material + fence.strip(), redactor, tokens=room, question=question)
+    return f"{excerpt.text.rstrip()}\n\n{question}"

@@ -207,3 +207,27 @@ def test_the_first_released_store_still_opens():
     assert looked.opaque == Opaque("a/b", ({"signature": "s"},))
     assert looked.calls == (found.answers,) == (ToolCall("c1", "read_input", "{}"),)
     assert store.inputs(header.id) == {"stdin": "error: x undeclared\n", "huge.log": None}
+
+
+def long_conversation(session):
+    conversation = Conversation(session, lambda: None)
+    for topic in ("apples", "pears", "plums", "figs"):
+        log = "".join(f"error: {topic} broke in unit {number}\n" for number in range(150))
+        asked = Message("user", f"```\n{log}```\n\nRemember that I like {topic}.")
+        conversation.add_turn(topic, [asked, Message("assistant", f"Noted, about {topic}.")])
+    return conversation
+
+
+def test_a_summary_is_made_from_every_question_and_answer_however_long_the_logs(open_session, server):
+    server.script("Summary.")
+    assert long_conversation(open_session(budget=2000)).compact(now=True)
+    for topic in ("apples", "pears", "plums", "figs"):
+        assert f"I like {topic}." in server.requests[0].text
+        assert f"about {topic}." in server.requests[0].text
+
+
+def test_a_failed_summary_is_a_warning(open_session, server, user):
+    conversation = long_conversation(open_session(budget=1000))
+    assert not conversation.compact()
+    assert len(conversation.history) == 8
+    assert "not summarised" in user.told[-1]

@@ -99,6 +99,9 @@ def test_a_bad_reply_under_status_200_is_named(open_model, server, chunks, named
         Raw([delta("stop", content="Hi")]),
         Raw([delta("stop", content="Hi")], cut=True),
         Raw([delta(content="Hi"), "data:[DONE]"]),
+        Raw([chunk.replace("\n", "\r") for chunk in say("Hi").chunks]),
+        Raw([chunk.removesuffix("\n") for chunk in say("Hi").chunks]),
+        Raw(["event: ping\ndata: ping\n\n", "data: null\n\n", *say("Hi").chunks]),
         Raw(["\ufeff", event({"choices": []}), event({"choices": [{}]}), delta(content="Hi"), *ending()]),
         Raw([delta(content=[{"type": "thinking"}, {"type": "text", "text": "Hi"}]), *ending()]),
         Raw(['data: {"choices":\ndata: [{"delta": {"content": "Hi"}}]}\n\n', *ending()]),
@@ -241,6 +244,9 @@ def test_local_only_refuses_a_model_that_ollama_runs_in_its_cloud(open_model, se
     [
         ['event: error\ndata: {"message": "boom"}\n\n', event("[DONE]")],
         [event({"detail": "boom"}), event("[DONE]")],
+        ["event: error\ndata: boom\n\n", event("[DONE]")],
+        ['{"error": {"message": "boom"}}\n', event("[DONE]")],
+        ['{\n  "error": "boom"\n}\n', event("[DONE]")],
         ending("LENGTH"),
         ending("safety"),
         ending("cancelled"),
@@ -267,3 +273,10 @@ def test_the_note_of_a_retry_does_not_quote_the_server(open_model, server, user)
     final(open_model())
     assert "503; retrying" in user.told[0]
     assert "hunter22" not in user.told[0]
+
+
+def test_a_key_in_a_header_of_the_users_own_is_not_quoted(open_model, server, write_settings):
+    write_settings("providers: {openai-compatible: {headers: {X-Auth: Bearer plainwords}}}")
+    server.script(fail(401, "plainwords is wrong"))
+    with pytest.raises(ModelError, match=r"\[key] is wrong"):
+        final(open_model())

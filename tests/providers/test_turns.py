@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from cc.context.redaction import Redactor
 from cc.core.errors import ContextOverflow, Error, ModelError
-from cc.core.messages import Message
+from cc.core.messages import Message, Request, ToolCall
 from cc.store import cache
 from cc.tasks.converse import converse
 from cc.tasks.json_reply import read_json_reply
 from cc.tasks.prompt import Prompt
 from cc.tasks.structured import converse_structured
+from cc.tasks.window import Window
 from tests.providers.dialects import PICTURE, QUESTION, SCHEMA, after_calls, final, json_reply
 from tests.support.server import Raw, call, delta, event, fail, say
 
@@ -139,3 +141,25 @@ def test_a_conversation_that_outgrows_the_window_is_condensed_and_says_so(open_s
     )
     assert len(server.requests[0].text) < len(LOG) / 2
     assert "outgrown" in user.told[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ('Here it is:\n{"a": [1]}', {"a": [1]}),
+        (' "a [1]"', "a [1]"),
+        ('Cut: {"a": [1]', None),
+        ("See [1], or not", None),
+    ],
+)
+def test_json_may_follow_a_sentence_but_no_part_of_it_is_taken_for_the_whole(reply, value):
+    assert read_json_reply(reply, {}).value == value
+
+
+def test_a_whole_prompt_loses_only_from_its_tool_results(user):
+    long = "".join(f"line {number} of many\n" for number in range(2000))
+    wanted = ToolCall("c", "read_file", "{}")
+    messages = (Message("user", long), Message("assistant", "", calls=(wanted,)), Message("tool", long, answers=wanted))
+    (sent,) = Window(1000, Redactor(), user, whole=True).stream(lambda request: iter([request]), Request("", messages))
+    assert sent.messages[0].text == long
+    assert len(sent.messages[2].text) < 1000

@@ -189,6 +189,7 @@ def test_a_secret_is_known_by_where_it_stands(frame, secret):
         "tests/test_auth.py::test_password::test_reset PASSED",
         "tests_pass=12 --- PASS: TestToken (0.00s)",
         "id-token: write",
+        "Pass `verbosity=1` to see more",
         "error reading password: EOF",
         "test_reset_password: FAILED",
         "error in check_password: ValueError",

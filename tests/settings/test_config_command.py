@@ -46,6 +46,7 @@ def test_trust_and_revoke(cc, project):
         ("", "providers.own.base_url", ["http://h"], "providers:\n  own:\n    base_url: http://h\n"),
         ("", "prices.a/b-4.1", ["{input: 1, output: 2}"], "prices:\n  a/b-4.1:\n    input: 1\n    output: 2\n"),
         ("model: a # why\n", "model", ["b"], "model: b  # why\n"),
+        ("", "deny", ["[2020-13-45, 010]"], "deny:\n- '2020-13-45'\n- '010'\n"),
         ("", "max-cost", ["0.5"], "max_cost: 0.5\n"),
         ("", "redact_patterns", ["[A-Z]+-1"], "redact_patterns:\n- '[A-Z]+-1'\n"),
         ("", "api_key", ["${MY_KEY}"], "api_key: ${MY_KEY}\n"),

@@ -37,6 +37,8 @@ def compose(data: bytes, path: Path) -> yaml.Node | None:
         raise Mistake(path, line, f"not valid YAML: {problem}.{cure}") from None
     except yaml.YAMLError:
         raise Error(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, OverflowError):
+        raise Error(f"{path} holds a backslash that begins no valid escape. Use single quotes there.") from None
     except RecursionError:
         raise Error(f"{path} is nested too deeply to be read.") from None
     return None if node is None or _is_null(node) else node

@@ -43,7 +43,9 @@ def change_setting(path: Path, dotted_key: str, words: Sequence[str]) -> None:
         # A provider's settings go one level deeper. Any other inner key may hold dots, as model names do.
         value = _updated(next(iter(old.values()), None), inner.split(".", 2 if key == "providers" else 0), value)
     newline = "\r\n" if b"\r\n" in content else "\n"
-    entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True, line_break=newline, width=1000)
+    entry = ""
+    if value is not None:
+        entry = yaml.safe_dump({key: _unquoted(value)}, allow_unicode=True, line_break=newline, width=1000)
     if comment and entry.count("\n") == 1:
         entry = f"{entry.rstrip()}  {comment}{newline}"
     before = "".join(lines[:first])
@@ -78,14 +80,19 @@ def _parsed(key: str, words: Sequence[str], *, nested: bool) -> Any:
     # A pattern such as [0-9]+ or [ab] is a word, not a list.
     if not is_scalar(hint) and key != "redact_patterns" and len(words) == 1 and words[0].startswith(("{", "[")):
         try:
-            return yaml.safe_load(words[0])
-        except yaml.YAMLError:
+            return yaml.load(words[0], Loader=yaml.BaseLoader)
+        except (yaml.YAMLError, ValueError, OverflowError):
             raise Error(f"{words[0]} is not valid YAML.") from None
-    if typing.get_origin(hint) is tuple and not nested:
-        return list(words)
-    word = " ".join(words)
-    # As a string, a number or a truth value would be written in quotes.
-    return json.loads(word) if re.fullmatch(r"true|false|(0|[1-9][0-9]*)(\.[0-9]*[1-9])?", word) else word
+    return list(words) if typing.get_origin(hint) is tuple and not nested else " ".join(words)
+
+
+def _unquoted(value: Any) -> Any:
+    """As a string, a number or a truth value would be written in quotes."""
+    if isinstance(value, dict):
+        return {name: _unquoted(entry) for name, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_unquoted, value))
+    return json.loads(value) if re.fullmatch(r"true|false|(0|[1-9][0-9]{0,8})(\.[0-9]{0,3}[1-9])?", value) else value
 
 
 def _updated(old: object, keys: list[str], value: object) -> object:

@@ -38,8 +38,9 @@ def models(
     offers = list_offers(session.settings, console, provider)
     rows = [_row(model, session.settings) for offer in offers for model in offer.models]
     problems = {offer.provider: offer.problem for offer in offers if offer.problem}
+    redact = session.strict_redactor.redact
     if console.as_json:
-        unreachable = {name: str(problem) for name, problem in problems.items()}
+        unreachable = {name: redact(str(problem)) for name, problem in problems.items()}
         console.print_json({"version": 1, "models": [row._asdict() for row in rows], "unreachable": unreachable})
     elif rows:
         width = max(len(row.name) for row in rows)
@@ -47,7 +48,7 @@ def models(
     errors = list(problems.values())
     failure = None if rows else errors.pop() if errors else NoModel(NO_MODEL)
     for error in errors:
-        console.warn(str(error))
+        console.warn(redact(str(error)))
     if failure:
         raise failure
 

@@ -52,7 +52,7 @@ class AnthropicReader(Reader):
             for field in _DELTA_FIELDS:
                 if field in delta:
                     block[field] = (block.get(field) or "") + delta[field]
-            return str(delta.get("text", ""))
+            return delta.get("text") or ""
         if kind == "error" or document.get("error"):
             raise Reported(document)
         if kind == "content_block_start":
@@ -73,7 +73,7 @@ class AnthropicReader(Reader):
 
     def _begin(self, index: int, block: Document) -> str:
         self._blocks[index] = block
-        return str(block.get("text", ""))
+        return block.get("text") or ""
 
     def _count(self, usage: Document | None) -> None:
         self._counts |= {name: number for name in usage or () if (number := count(usage, name))}
@@ -125,7 +125,7 @@ class AnthropicWire(Wire):
             for role, run in groupby(request.messages, lambda turn: "user" if turn.answers else turn.role)
         ]
         # Writing to the cache costs extra, so a lone question that no turn can follow is left out of it.
-        if request.tools or len(messages) > 1:
+        if (request.tools or len(messages) > 1) and messages[-1]["content"]:
             messages[-1]["content"][-1] |= _CACHED
         schema = request.schema and {"type": "json_schema", "schema": _enforceable(request.schema)}
         return given(

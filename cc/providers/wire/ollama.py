@@ -21,6 +21,7 @@ from cc.providers.wire import (
 # Ollama reserves memory for the whole window, so it gets the budget and this much more, not the model's maximum.
 ROOM_TOKENS = 8192
 SMALL_PARAMETERS = 1e9
+SMALL_PARAMETERS_WITHOUT_TOOLS = 2e9  # A small model gets no tools, so one that has them is spared.
 
 _ENDINGS: dict[str, Ending] = {"stop": "whole", "length": "length"}
 
@@ -87,12 +88,14 @@ class OllamaWire(Wire):
         # A window that changed with each small budget would make Ollama load the model again.
         wanted = self.settings.window or max(self.settings.budget, 16_384) + ROOM_TOKENS
         abilities = shown.get("capabilities")
+        tools = abilities is None or "tools" in abilities
+        parameters = facts.get("general.parameter_count", 0)
         return ModelInfo(
             self.endpoint.name,
             window=min(wanted, most or wanted),
-            tools=abilities is None or "tools" in abilities,
+            tools=tools,
             images=None if abilities is None else "vision" in abilities,
-            small=0 < facts.get("general.parameter_count", 0) < SMALL_PARAMETERS,
+            small=0 < parameters < (SMALL_PARAMETERS if tools else SMALL_PARAMETERS_WITHOUT_TOOLS),
         )
 
     def body(self, request: Request, info: ModelInfo) -> Document:

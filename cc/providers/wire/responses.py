@@ -24,7 +24,7 @@ class ResponsesReader(Reader):
         kind = document.get("type")
         if kind == "response.output_text.delta":
             self._streamed = True
-            return str(document["delta"])
+            return document["delta"] or ""
         if kind == "error" or document.get("error"):
             raise Reported(document)
         if kind == "response.output_item.done":

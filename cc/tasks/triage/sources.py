@@ -42,7 +42,7 @@ def find_sources(path: str, user: User) -> Iterator[Source]:
     elif archive := _as_archive(path):
         yield from _members(archive, path, user)
     else:
-        yield Source(path, partial(open, path, "rb"))
+        yield Source(path, lambda: io.BufferedReader(io.FileIO(path)))
 
 
 def _as_archive(path: str) -> zipfile.ZipFile | None:
