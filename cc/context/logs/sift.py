@@ -94,5 +94,6 @@ def effort(block: Block) -> float:
 
 
 def _rating(line: bytes) -> int:
-    found = kinds.classify(without_stamp(decode(line)))
+    last_state = line.rstrip().rpartition(b"\r")[2]  # spares cleaning a whole progress bar
+    found = kinds.classify(without_stamp(decode(last_state)))
     return next((rating for kind, rating in _RATINGS if found & kind), 0)
