@@ -40,7 +40,10 @@ def read_stdin(session: Session, prepare: Callable[[], object] | None = None) ->
     """Empty if only white space came."""
     with open_stdin(session.user, prepare) as stream:
         inputs = read_stream(session, stream, STDIN_NAME)
-    return inputs._replace(texts=tuple(spool for spool in inputs.texts if not spool.is_blank))
+    if any(spool.is_blank for spool in inputs.texts):
+        session.user.note("stdin was empty (a command's errors reach a pipe only with 2>&1)")
+        return Inputs()
+    return inputs
 
 
 def read_files(session: Session, paths: Sequence[str]) -> Inputs:
