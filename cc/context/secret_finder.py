@@ -7,6 +7,7 @@ from cc.context import secret_patterns as patterns
 from cc.context.secret_assignments import assigned_secrets, is_path, is_secret_name, is_stand_in
 from cc.context.secret_patterns import Span
 
+_DEFAULT_PASSWORDS = ("password", "postgres")
 _VALUE_MARKS = frozenset("=:\"'`0123456789")
 
 
@@ -25,9 +26,21 @@ def find_secrets(text: str) -> Iterator[Span]:
 
 
 def environment_secrets(environment: Mapping[str, str]) -> list[str]:
-    """The values of secret-looking variables, line by line. Short values and paths would match innocent text."""
-    lines = (line.strip() for name, value in environment.items() if is_secret_name(name) for line in value.split("\n"))
-    return [line for line in lines if len(line) >= 8 and not line.startswith("-----") and not is_path(line)]
+    """The values of secret-looking variables, line by line, and the passwords in any variable's URL.
+
+    Short values, paths and everybody's default passwords would match innocent text.
+    """
+    found: list[str] = []
+    for name, value in environment.items():
+        if is_secret_name(name):
+            found += map(str.strip, value.split("\n"))
+        if "@" in value:
+            found.append(value.partition("://")[2].partition("/")[0].rpartition("@")[0].partition(":")[2])
+    return [
+        value
+        for value in found
+        if len(value) >= 8 and value not in _DEFAULT_PASSWORDS and not value.startswith("-----") and not is_path(value)
+    ]
 
 
 def _spans(rule: patterns.Rule, text: str, hinting: str) -> Iterator[Span]:

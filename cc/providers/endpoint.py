@@ -50,6 +50,7 @@ class Endpoint(NamedTuple):
     def url(self, path: str, *, version: str = "") -> str:
         """`version` goes before the path, unless the user's address already ends in one."""
         base, _, query = self.base_url.partition("?")
+        base = base.rstrip("/")
         if version and not base.endswith(("/v1", f"/{version}")):
             base = f"{base}/{version}"
         return f"{base}{path}{'&' if '?' in path else '?'}{query}" if query else base + path

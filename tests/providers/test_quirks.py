@@ -280,3 +280,9 @@ def test_a_key_in_a_header_of_the_users_own_is_not_quoted(open_model, server, wr
     server.script(fail(401, "plainwords is wrong"))
     with pytest.raises(ModelError, match=r"\[key] is wrong"):
         final(open_model())
+
+
+def test_an_address_may_have_a_slash_before_its_query(open_model, server):
+    server.script("Hi")
+    final(open_model(base_url=f"{server.url}/?team=a"))
+    assert server.requests[0].path == "/v1/chat/completions?team=a"

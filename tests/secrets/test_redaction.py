@@ -265,6 +265,15 @@ def test_secret_variables_of_our_own_environment_are_hidden():
     assert redactor.redact(" ".join(environment.values())) == "[REDACTED:secret#1] /tmp/ssh/agent developer 1"
 
 
+def test_the_environment_gives_away_passwords_in_urls_but_not_common_words():
+    environment = {
+        "DATABASE_URL": "postgres://app:plain-words@db/x",
+        "PGPASSWORD": "postgres",
+        "MAIL": "me@example.com",
+    }
+    assert environment_secrets(environment) == ["plain-words"]
+
+
 def test_users_add_patterns():
     assert Redactor(patterns=[r"ACME-\d+"]).redact("id ACME-42.") == "id [REDACTED:custom#1]."
 

@@ -155,3 +155,12 @@ def test_a_secret_that_the_server_quotes_stays_out_of_the_report(cc, server):
     result = cc("triage", "--format", "markdown", stdin=job("a.c:1:1: error: x undeclared"))
     assert "no route for" in result.out
     assert GITHUB_TOKEN[4:] not in result.out + result.err
+
+
+def test_the_cost_limit_stops_the_groups_that_are_still_waiting(cc, server, project, write_settings):
+    write_settings("prices: {scripted: {input: 0, output: 10000}}\njobs: 1\n")
+    write_files(project, {f"{name}.log": job(f"a.c:1:1: error: {name} undeclared") for name in ("ox", "pig", "rat")})
+    server.default = json.dumps({"cause": "c", "evidence": [], "category": "code", "next_step": "n", "retry": False})
+    result = cc("triage", ".", "--max-cost", "0.15", "--json")
+    assert (result.code, len(server.requests)) == (4, 2)
+    assert [group["category"] for group in json.loads(result.out)["groups"]] == ["code", "code", None]
