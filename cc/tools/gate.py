@@ -16,6 +16,7 @@ from cc.core.user import User
 
 Veto = Callable[[Tool, Mapping[str, Any]], str]
 _TRACE_CHARS = 160
+_UNSHOWN = ("old", "new", "content", "timeout")
 
 
 def result_tokens(budget: int) -> int:
@@ -138,8 +139,8 @@ def _unquoted(value: Any, schema: Any) -> Any:
 
 
 def _gist(arguments: Mapping[str, Any]) -> str:
-    """The arguments that say what a call is about, without the content of an edit."""
-    return " ".join(str(value) for name, value in arguments.items() if name not in ("old", "new", "content"))
+    """The arguments that say what a call is about, without the content of an edit or a command's time limit."""
+    return " ".join(str(value) for name, value in arguments.items() if name not in _UNSHOWN)
 
 
 def _one_line(text: str) -> str:

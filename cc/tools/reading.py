@@ -90,7 +90,9 @@ def open_file(project: Project, path: str) -> Spool:
 def _existing(project: Project, path: str) -> str:
     relative = project.resolve(path)
     if not project.location(relative).exists():
-        raise ToolError(f"{path} does not exist. Paths start at the project's root.")
+        here = os.path.relpath(project.cwd, project.root)
+        hint = "" if here == "." else f" The user is in {here}/."
+        raise ToolError(f"{path} does not exist. Paths start at the project's root.{hint}")
     return relative
 
 

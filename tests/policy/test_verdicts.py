@@ -59,6 +59,7 @@ READ_ONLY = lines(r"""
     git grep -n a -- src
     git branch -a
     git diff -M -W
+    ls; echo "exit: $?" $?
     git status --ignored
     git check-ignore -v build
     df -h . && free -m
@@ -184,6 +185,9 @@ OFF_LIMITS = lines(r"""
     cat ~/.bashrc
     cat $HOME/.bashrc
     cat "$FILE"
+    cat $?
+    echo /*$?
+    echo $HOME$?
     cat /proc/self/cwd/README.md
     cat < /dev/tcp/localhost/1
     cat .git/config

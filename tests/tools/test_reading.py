@@ -155,3 +155,8 @@ def test_a_broken_pattern_is_passed_over_in_gitignore_and_closes_everything_in_c
 def test_a_ccignore_holds_even_if_it_is_not_among_the_files_searched(project, user, path):
     make_repository(project, {".gitignore": ".ccignore\n", "a/.ccignore": "*.csv\n", "a/b/staff.csv": "needle\n"})
     assert open_tools(project, user)("grep", pattern="needle", path=path) == "No matches."
+
+
+def test_a_missing_file_tells_the_model_which_folder_the_user_is_in(project, user):
+    make_repository(project, {"src/a.c": ""})
+    assert open_tools(project / "src", user)("read_file", path="a.c").endswith("The user is in src/.")

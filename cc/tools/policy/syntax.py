@@ -92,7 +92,7 @@ def _note(node: Node, source: bytes, script: Script) -> None:
         script.understood = False  # Within a word, # starts no comment.
     elif node.type == "negated_command" and not text[1:2].isspace():
         script.understood = False
-    elif (node.is_named and node.type not in _PLAIN) or node.type == "&":
+    elif (node.is_named and node.type not in _PLAIN and text not in ("$?", "?")) or node.type == "&":
         script.constructs.append(_SPOKEN.get(node.type, node.type.replace("_", " ")))
     if _hides_substitution(node, text):
         script.inner += (re.sub(r"\\([`\\$])", r"\1", inner) for inner in re.findall(r"`((?:[^`\\]|\\.)*)`", text))

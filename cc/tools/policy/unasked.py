@@ -55,6 +55,8 @@ def system_program(word: Word) -> str:
 
 
 def _check_reading(program: str, arguments: Sequence[Word], place: Place) -> None:
+    if program == "echo":  # Models end a command with `echo "exit: $?"`, which must not undo the rule that allows it.
+        arguments = [word for word in arguments if not re.fullmatch(r"[\w :=-]*\$\?", word.text)]
     if unknown := next((word for word in arguments if not word.known), None):
         raise OffLimits(f"{unknown.text[:40]} is settled only when it runs")
     check_read_only(program, [word.text for word in arguments], place)
