@@ -10,7 +10,7 @@ def read_text(path: Path) -> str:
 
 
 def make_private_dir(path: Path) -> Path:
-    if not path.parent.is_dir():
+    if not os.path.isdir(path.parent):
         make_private_dir(path.parent)
     path.mkdir(mode=0o700, exist_ok=True)
     return path

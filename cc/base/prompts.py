@@ -1,5 +1,6 @@
 """The prompts in `prompts/`. A file of the same name in the user's own `prompts` folder takes its place."""
 
+import os
 from functools import cache
 from string import Template
 
@@ -10,7 +11,7 @@ from cc.base.folders import bundled, config_dir
 def render_prompt(name: str, /, **variables: object) -> str:
     """The text of `NAME.md`, with each `$variable` filled in."""
     own = config_dir() / "prompts" / f"{name}.md"
-    template = Template(read_text(own)) if own.is_file() else _shipped(name)
+    template = Template(read_text(own)) if os.path.isfile(own) else _shipped(name)
     return template.safe_substitute(variables).strip()
 
 

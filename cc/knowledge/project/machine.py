@@ -74,7 +74,7 @@ def describe_machine(project: Project, toolchains: Iterable[Toolchain]) -> str:
 
 def _value_in(path: Path, key: str) -> str:
     with suppress(OSError):
-        if path.is_file() and path.stat().st_size < 10_000:
+        if os.path.isfile(path) and path.stat().st_size < 10_000:
             match = re.search(rf'^{key} ?= ?"?([^"\n]{{1,60}})', read_text(path), re.MULTILINE)
             return match[1] if match else ""
     return ""

@@ -1,6 +1,7 @@
 """The embedded model behind the provider seam."""
 
 import atexit
+import os
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,7 +37,7 @@ class Embedded:
 
     def prepare(self) -> None:
         """A download waits for a real request: this may be a dry run, or the input may turn out to be empty."""
-        if converted_folder(self._name).exists():
+        if os.path.exists(converted_folder(self._name)):
             # This runs in the background, and the runtime aborts if Ctrl+C ends the interpreter while it is loading.
             atexit.register(self._lock.acquire)
             self._load()
