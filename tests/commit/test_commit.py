@@ -81,6 +81,19 @@ def test_a_small_model_gets_one_short_turn(open_session, server, repository):
     assert len(server.requests[0].text) < 2500
 
 
+def test_a_file_too_large_to_search_is_named_and_hides_no_secret_beside_it(
+    open_session, server, repository, user, monkeypatch
+):
+    monkeypatch.setattr("cc.tasks.commit.compose.MAX_SCANNED_BYTES", 1000)
+    write_files(repository, {"big.csv": "1,2\n" * 1000, "client.py": f"key = '{TOKEN}'\n"})
+    git(repository, "add", "-A")
+    server.script("Add data")
+    write(open_session("commit"))
+    assert user.told[0].startswith("not searched for added secrets")
+    assert user.told[0].endswith(": big.csv")
+    assert "client.py:1" in user.told[1]
+
+
 def test_an_added_secret_is_warned_of_and_neither_sent_nor_printed(open_session, server, repository, user):
     write_files(repository, {"client.py": f"x = 1\nkey = '{TOKEN}'\n", ".env": "COLOUR=mauve\n"})
     git(repository, "add", "-A")

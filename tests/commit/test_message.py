@@ -23,6 +23,14 @@ MESSAGE = "Fix the parser\n\nIt lost the last line."
         f"**Commit message:**\n\n{MESSAGE}",
         f"<think>\nA parser.\n```\nno\n```\n</think>\n\n{MESSAGE}",
         f"It is a parser.\n</think>\n{MESSAGE}",
+        f"<think>a</think>\n<think>b</think>{MESSAGE}",
+        f"[THINK]A parser.[/THINK]{MESSAGE}",
+        f"The diff changes a bound. The subject should be short.\n\nCommit message:\n{MESSAGE}",
+        f"I analysed the change.\n\nHere is the commit message:\n\n{MESSAGE}",
+        f"I'll write a message for this change.\n\n{MESSAGE}",
+        f"Let me look at the diff.\n\n{MESSAGE}\n\nNote: I kept the subject short.",
+        f"<analysis>A parser.</analysis>\n<commit_message>\n{MESSAGE}\n</commit_message>",
+        "> Fix the parser\n>\n> It lost the last line.",
         f'"{MESSAGE}"',
         f'git commit -m "{MESSAGE}"',
         "Subject: Fix the parser\n\nBody:\nIt lost the last line.",
@@ -40,6 +48,9 @@ def test_only_the_message_is_left(reply):
         "`parse` no longer calls `exit`",
         "Wrap the commit message at 72 columns",
         "title: fix its colour",
+        "Let me-too votes count",
+        "Lint the log\n\nCommit message: at most 72 columns.",
+        "Drop the cache\n\nNote: it was never read.",
         "Strip <think> blocks\n\nThey end at </think>.",
         "Add a flag\n\nFor example:\n\n```\ntool --flag\nmore\n```",
         "Explain it\n\nThe message was:\n\n```\nerror\n```",
@@ -51,7 +62,14 @@ def test_a_sound_message_is_left_alone(message):
 
 
 @pytest.mark.parametrize(
-    "reply", ["```\n```", "<think>so", "Here is the commit message:", "```diff\n@@ -1 +1 @@\n-a\n```"]
+    "reply",
+    [
+        "I'm sorry, but I can't help with that.",
+        "```\n```",
+        "<think>so",
+        "Here is the commit message:",
+        "```diff\n@@ -1 +1 @@\n-a\n```",
+    ],
 )
 def test_a_reply_without_a_message_is_an_error(reply):
     with pytest.raises(ModelError):
@@ -92,6 +110,7 @@ def test_the_body_is_wrapped_and_keeps_its_words(words, between):
         (["#1 Add x", "#2 Drop y"], "fix/31-retry", "Retry", "#31 Retry"),
         (["Add x", "Drop y"], "PAY-77-retry", "Retry", "Retry"),
         (["修复解析器", "添加测试"], "main", "更新文档", "更新文档"),
+        (["Add x", "Drop y"], "main", "feat: .", "feat: ."),
         ([], "main", "feat: Add z", "feat: Add z"),
     ],
 )

@@ -33,7 +33,7 @@ def added_secrets(files: Iterable[FileDiff], redactor: Redactor) -> Iterator[tup
     """The path, line and kind of each secret on an added line. A key of many lines counts once."""
     for file in files:
         previous = (0, "")
-        for numbers, text in _new_text(file) if file.added else ():
+        for numbers, text in _new_text(file):
             row = offset = 0
             for start, _, kind in redactor.find(text):
                 row, offset = row + text.count("\n", offset, start), start

@@ -1,5 +1,7 @@
 """Asks the model for the message."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ from cc.tasks.session import Session
 from cc.workspace.secret_files import is_secret_file
 
 SMALL_MODEL_TOKENS = 700
+MAX_SCANNED_BYTES = 10_000_000
 _EXAMPLES = 12
 
 
@@ -94,6 +97,12 @@ def _warn_of_secrets(session: Session, diff: Diff) -> None:
     if by_name:
         names = some_names([file.path for file in by_name])
         session.user.warn(f"this change adds to files that usually hold secrets: {names}")
-    found = added_secrets(diff.files, session.strict_redactor)
+    # The smallest come first: they are what people write by hand.
+    files = sorted((file for file in diff.files if file.added), key=lambda file: file.size)
+    scanned = bisect_right(list(accumulate(file.size for file in files)), MAX_SCANNED_BYTES)
+    if rest := [file.path for file in files[scanned:]]:
+        limit = f"the limit is {MAX_SCANNED_BYTES // 1_000_000} MB"
+        session.user.warn(f"not searched for added secrets, since {limit}: {some_names(rest)}")
+    found = sorted(added_secrets(files[:scanned], session.strict_redactor))
     if places := [f"{one_line(path)}:{line} ({kind})" for path, line, kind in found]:
         session.user.warn(f"this change seems to add a secret: {some_names(places)}")

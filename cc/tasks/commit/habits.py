@@ -45,6 +45,8 @@ class Habits(NamedTuple):
         prefix, words = _split(subject)
         if self.conventional is False and _CONVENTIONAL.match(prefix) and not self._uses(prefix):
             prefix = ""
+        if not any(map(str.isalnum, words)):
+            return self.ticket + subject
         first = words.partition(" ")[0]
         # An identifier or an abbreviation keeps its spelling.
         if self.capital is not None and first.isalpha() and first[1:].islower():

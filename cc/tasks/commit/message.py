@@ -8,15 +8,27 @@ from cc.core.errors import ModelError
 
 WIDTH = 72
 
-_REASONING = r"(?is)\A\s*(?:<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|(?:(?!<think>).)*?^</think>)"
+_REASONING = (
+    r"(?ims)\A(?:(?:\s*[<\[](think|thinking|reasoning|analysis)[>\]].*?(?:[<\[]/\1[>\]]|\Z))+"
+    r"|(?:(?!<think>).)*?^</think>)"
+)
+_TAGGED = re.compile(r"(?ims)^<(commit(?:[-_]?message)?|message|answer)>(.*?)</\1>")
+# Whatever stands before this is the model thinking aloud.
+_ANNOUNCEMENT = re.compile(
+    r"(?im)^[*_# ]*(?:here(?:['’]s| is) (?:the|an?|my|your) )?(?:(?:suggested|proposed|final|git) )*"
+    r"commit message(?: for (?:this|these|the|your) \w+)?[*_]*:[*_]*(?= |$)"
+)
+_REFUSAL = re.compile(r"(?:I['’]m sorry|I am sorry|Sorry,|I (?:can['’]?t|cannot|am unable|apologi[sz]e)|As an AI)")
 _LEAD_IN = re.compile(
     r"(?i)(?:sure|certainly|okay|of course)[,.!].*|here(?:['’]s| is| are)\b.*"
-    r"|(?:based on|looking at) (?:the|this|your) .*"
+    r"|(?:based on|looking at) (?:the|this|your) .*|(?:I['’]ll|I will|I need to|let me) .*[.:]"
     r"|.*\b(?:commit message|subject line)\b.*:\W*|\W*(?:suggested |proposed |git )*commit(?: message)?\W*|[-=*_]{3,}"
 )
-_LABEL = re.compile(r"(?i)\A[*_# ]*(?:(?:git )?commit message|subject line|(?-i:Subject|Title|Body))[*_]*:[*_]*\s*")
+_LABEL = re.compile(r"(?i)\A[*_# ]*(?:(?:git )?commit message|subject line|(?-i:Subject|Title))[*_]*:[*_]*\s*")
+_BODY_LABEL = re.compile(r"\A[*_# ]*Body[*_]*:[*_]*\s*")
 _AFTERWORD = re.compile(
-    r"(?im)^(?:let me know|feel free|i hope|would you like|this (?:commit )?message\b|-{3,}$)(?s:.*)"
+    r"(?im)^(?:let me know|feel free|i hope|would you like|this (?:commit )?message\b|-{3,}$"
+    r"|\W*note\W+I .*\b(?:subject|commit|message)\b)(?s:.*)"
 )
 _ECHO = re.compile(r"diff --git |@@ -\d|=== .*\)$|(?:---|\+\+\+) \S")
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
@@ -32,13 +44,13 @@ class Draft(NamedTuple):
 
 def read_reply(reply: str) -> Draft:
     """Raises `ModelError` if no message is left once the wrapping is gone."""
-    text = _without_lead_in(re.sub(_REASONING, "", _CONTROLS.sub("", reply), flags=re.MULTILINE))
+    text = _without_lead_in(_answer(re.sub(_REASONING, "", _CONTROLS.sub("", reply)).strip()))
     text = _unquoted(_without_lead_in(_unfenced(text)))
     subject, _, body = text.partition("\n")
-    subject = _unquoted(re.sub(r"^#+ +", "", subject.strip()))
-    if not any(map(str.isalnum, subject)) or _ECHO.match(subject):
+    subject = _unquoted(re.sub(r"^#+ +", "", " ".join(subject.split())))
+    if not any(map(str.isalnum, subject)) or _ECHO.match(subject) or _REFUSAL.match(subject):
         raise ModelError("the reply holds no commit message. Try again, or try a stronger model.")
-    return Draft(subject, _LABEL.sub("", _AFTERWORD.sub("", body).strip("\n")).rstrip())
+    return Draft(subject, _BODY_LABEL.sub("", _AFTERWORD.sub("", body).strip("\n")).rstrip())
 
 
 def lay_out(draft: Draft) -> str:
@@ -47,6 +59,17 @@ def lay_out(draft: Draft) -> str:
     whole = draft.subject if subject != draft.subject else ""
     blocks = (subject, _wrapped(whole), _wrapped(draft.body))
     return re.sub(r"\n{3,}", "\n\n", "\n\n".join(filter(None, blocks))) + "\n"
+
+
+def _answer(reply: str) -> str:
+    """The part that the model has marked as the message, or else all of it."""
+    if tagged := _TAGGED.search(reply):
+        return tagged[2]
+    announced = _ANNOUNCEMENT.search(reply)
+    # A subject is no sentence, so a body that speaks of a commit message is left alone.
+    if announced and reply.partition("\n")[0].endswith("."):
+        return reply[announced.end() :]
+    return reply
 
 
 def _without_lead_in(text: str) -> str:
@@ -73,6 +96,8 @@ def _unfenced(text: str) -> str:
 
 def _unquoted(text: str) -> str:
     text = re.sub(r"\Agit commit -a?m ", "", text.strip())
+    if all(line.startswith(">") for line in text.split("\n")):
+        text = re.sub(r"(?m)^> ?", "", text)
     for opening, closing in (("**", "**"), ('"""', '"""'), ("```", "```"), '""', "''", "``", "“”"):
         inner = text[len(opening) : -len(closing)]
         if inner and text == opening + inner + closing and closing not in inner:
