@@ -12,8 +12,10 @@ from cc.cli.inputs import read_files, read_stdin, stdin_is_piped
 from cc.cli.patches import file_reports, offer_patch, print_patch, warn_of_secret
 from cc.context.logs.condense import condense_text
 from cc.core.errors import Error, Stopped
-from cc.tasks.fix.delivery import masked_patch, newly_broken, weakened_tests
+from cc.tasks.ask import prepare
+from cc.tasks.fix.delivery import masked_patch, newly_broken
 from cc.tasks.fix.engine import Attempt, Engine, Order
+from cc.tasks.fix.shortcuts import changed_check, weakened_tests
 from cc.tasks.inputs import Inputs
 from cc.tasks.session import Session
 from cc.workspace.patch import format_patch
@@ -33,7 +35,7 @@ class TakesCheck(TyperCommand):
             args, words = args[: args.index("--")], args[args.index("--") + 1 :]
             if not "".join(words).strip():
                 raise Error(f"a check must follow --, as in: cc {self.name} ... -- pytest")
-            args += ["--check", words[0] if len(words) == 1 else shlex.join(words)]
+            args += ["--check", words[0] if len(words) == 1 else " ".join(map(_quoted, words))]
         return super().parse_args(ctx, args)
 
 
@@ -47,7 +49,7 @@ def read_order(
     """The text and the inputs. With a check, a pipe is read only if `-` asks for it."""
     inputs = read_files(session, [path for path in files if path != "-"])
     if "-" in (*words, *files) or (not (check or no_stdin) and stdin_is_piped()):
-        inputs = read_stdin(session).plus(inputs)
+        inputs = read_stdin(session, lambda: prepare(session)).plus(inputs)
     return " ".join(word for word in words if word != "-").strip(), inputs
 
 
@@ -69,6 +71,12 @@ def carry_out(session: Session, console: Console, order: Order) -> None:
             console.print_json(_report(session, console, order, attempt) | {"applied": applied, "warnings": concerns})
 
 
+def _quoted(word: str) -> str:
+    """The name in `NAME=a b` stays outside the quotes, or the shell would take the word for a command."""
+    name, equals, value = word.partition("=")
+    return f"{name}={shlex.quote(value)}" if equals and name.isidentifier() else shlex.quote(word)
+
+
 def _concerns(session: Session, order: Order, attempt: Attempt, trial: Trial) -> list[str]:
     if not attempt.changes or attempt.failure:
         return []
@@ -77,6 +85,8 @@ def _concerns(session: Session, order: Order, attempt: Attempt, trial: Trial) ->
         concerns.append(
             f"the patch changes or deletes tests, which may be all that makes them pass: {', '.join(tests)}"
         )
+    if files := changed_check(attempt.changes, order.check):
+        concerns.append(f"the patch changes the check itself, which may be all that makes it pass: {', '.join(files)}")
     if attempt.check is None:
         concerns.append(f"the patch is unproven: {'the check was not run' if order.check else 'no check was given'}")
     elif attempt.check.passed and not attempt.proven:

@@ -20,6 +20,9 @@ def print_patch(session: Session, console: Console, changes: ChangeSet) -> None:
         console.write("\n".join(map(_coloured, lines) if console.colour else lines))
     else:
         warn_of_secret(session, changes)
+        root, cwd = session.project.root, session.project.cwd
+        if not all((root / change.path).is_relative_to(cwd) for change in changes):
+            console.note(f"git apply skips files outside the current folder, so apply the patch in {root}")
         console.write(format_patch(changes, is_safe=lambda hunks: inert.defused(hunks) == hunks))
 
 

@@ -79,7 +79,7 @@ class Bubblewrap:
             yield from ("--symlink", os.readlink(folder), folder) if link else ("--ro-bind-try", folder, folder)
         for path in filter(os.path.exists, SYSTEM_SECRETS):
             yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", mask, path)
-        yield from ("--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp")
+        yield from ("--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--setenv", "TMPDIR", "/tmp")
         if (home := Path.home()) != Path("/"):
             yield from ("--tmpfs", home)
         if self._settings.sandbox_network:

@@ -54,7 +54,7 @@ def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[P
     home = Path.home()
     on_path = _listed(environment.get("PATH", ""))
     programs = [*on_path, *(path / "bin" if os.path.isdir(path) else path.parent for path in wanted)]
-    programs += (file.with_name("bin") for file in root.glob("*/pyvenv.cfg"))
+    programs += (file.parent.resolve() / "bin" for file in root.glob("*/pyvenv.cfg"))
     found = {*wanted, *on_path, *_tools(home, environment), *_installations(programs, home), *_repository(root)}
     found.update(path for name in _FOLDER_VARIABLES for path in _listed(environment.get(name, "")))
     covered = [*project_parts(root), *map(Path, (*SYSTEM, "/proc", "/dev"))]

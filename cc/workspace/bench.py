@@ -118,7 +118,7 @@ class Bench:
 
     @cached_property
     def _named(self) -> tuple[Path, ...]:
-        words = re.findall(r"""(?<![^\s'"=;&|(])(?:~|\.\.)?/[^\s'";&|()<>]+""", self.check)
+        words = re.findall(r"""(?<![^\s'"=;&|(])(?:~|\.\.)?/[^\s'";&|()<>]+""", os.path.expandvars(self.check))
         paths = (Path(os.path.normpath(self._trial.cwd / os.path.expanduser(word))) for word in words)
         return tuple(path for path in paths if os.path.isfile(path) and not is_secret_file(str(path)))
 

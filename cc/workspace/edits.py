@@ -9,6 +9,11 @@ from cc.core.errors import ToolError
 
 # The mark of UTF-32 begins like that of UTF-16.
 _MARKS = {"\ufeff".encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")}
+# What a character that the model was shown stands for. U+FFFD is one stray byte, or a sequence that breaks off.
+_SHOWN_FOR = {
+    "\n": r"(?:\r\n|(?<!\r)\n)",
+    "\ufffd": "(?:[\udce0-\udcf4][\udc80-\udcbf]{1,2}|[\ufffd\udc80-\udcff])",
+}
 _NEAREST_CANDIDATES = 5
 _NOT_ASCII = r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f])*"  # a word
 
@@ -36,10 +41,7 @@ class TextFile(NamedTuple):
 def replace_once(text: str, old: str, new: str) -> str | None:
     """None if `old` is not there. A line break in it matches either kind, since the model is shown only LF."""
     old, new = _with_lf(old), _with_lf(new)
-    pattern = "".join(
-        {"\n": r"(?:\r\n|(?<!\r)\n)", "\ufffd": "[\ufffd\udc80-\udcff]+"}.get(c, re.escape(c)) for c in old
-    )
-    search = re.compile(pattern).search
+    search = re.compile("".join(_SHOWN_FOR.get(c, re.escape(c)) for c in old)).search
     if not (match := search(text)):
         return None
     if other := search(text, match.start() + 1 + match[0].startswith("\r\n")):

@@ -106,10 +106,10 @@ class Overlay(Layer):
         for path, status in _walk(self.folder):
             is_folder = stat.S_ISDIR(status.st_mode)
             covers = not is_folder or _is_opaque(self.folder / path)
-            if covers and os.path.isdir(self.root / path) and is_direct(self.root, path):
+            if hides_folder := covers and os.path.isdir(self.root / path) and is_direct(self.root, path):
                 below = (name for name, found in _walk(self.root, f"{path}/") if not stat.S_ISDIR(found.st_mode))
                 snapshot.update(dict.fromkeys(below, (0, 0, 0)))
-            elif not is_folder:
+            if _is_file(status) or not (is_folder or hides_folder):
                 snapshot[path] = (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
         return snapshot
 

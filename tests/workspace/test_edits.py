@@ -152,3 +152,8 @@ def test_git_applies_every_patch_byte_for_byte(path, before, after, as_text):
             check=True,
         )
         assert (Content(file.read_bytes(), bool(file.stat().st_mode & 0o100)) if file.exists() else None) == after
+
+
+def test_an_edit_that_ends_in_a_foreign_byte_spares_the_next_one():
+    text = "1 \xe9\xe9 2 \xe9".encode("latin-1").decode(errors="surrogateescape")
+    assert replace_once(text, "1 \ufffd", "3 ").encode(errors="surrogateescape") == b"3 \xe9 2 \xe9"

@@ -1,6 +1,7 @@
 """Runs the check before any edit, and makes sure that the sandbox does not change how it ends."""
 
 import re
+import time
 
 from cc.context.cleaning import clean
 from cc.core.errors import Error
@@ -10,7 +11,13 @@ from cc.tasks.session import Session
 from cc.workspace.bench import Bench
 
 _COMPARED_CHARS = 1_000_000
-_FAILURE = r"(?i:\b(?:errors?|fail(?:ed|ures?|s)?|fatal|panic(?:ked)?|cannot|unable)\b)|\w(?:Error|Exception)\b"
+_NOT_FOUND = 127
+_RETRIES = 3
+_RETRY_SECONDS = 10
+_FAILURE_SIGNS = (
+    r"(?i:\b(?:errors?|fail(?:ed|ures?|s)?|fatal|panic(?:ked)?)\b)|\w(?:Error|Exception)\b",
+    r"(?i)\b(?:cannot|unable)\b",
+)
 # Folders, temporary names, numbers and addresses differ from run to run.
 _VOLATILE = r"[^\s'\"(]{0,200}/|\btmp\w+|\bcc\w{6}\.|\w{0,80}\d\w*"
 _CURES = {
@@ -24,6 +31,10 @@ _CURES = {
     ),
 }
 _GENERAL_CURE = "Give it what it needs with the settings sandbox_network, sandbox_paths or sandbox_env."
+_FLAKY = (
+    "the unedited check passes on some runs and fails on others, so it cannot prove a patch.\n"
+    "Give one that repeats it, as in: -- 'for i in 1 2 3 4 5; do CHECK || exit; done'"
+)
 
 
 def check_seconds(session: Session) -> float:
@@ -38,22 +49,18 @@ def run_unconfined(session: Session, bench: Bench) -> Finished:
 def run_confined(session: Session, bench: Bench, reference: Finished) -> Finished:
     """Raises `Error` if it ends otherwise than `reference`: a patch would then be made for the wrong failure."""
     confined = bench.run_check(check_seconds(session))
-    if reference.passed and confined.passed:
+    if _agrees(confined, reference, session):
         return confined
-    ours, theirs = _failure_lines(confined, session), _failure_lines(reference, session)
-    new = [line for shape, line in ours.items() if shape not in theirs]
     cure = _cure(reference, confined)
-    if ending(confined) == ending(reference):
-        # Output that also differs between two runs outside says nothing about the sandbox.
-        same = ours.keys() == theirs.keys()
-        if same or (not cure and _failure_lines(run_unconfined(session, bench), session).keys() != theirs.keys()):
-            return confined
+    if not cure and (agreeing := _try_again(session, bench, reference, confined)):
+        return agreeing
+    new = _new_failures(confined, reference, session)
     sign = f": {new[-1][:200]}" if new else "."
-    outside = "fails with other errors" if ending(confined) == ending(reference) else ending(reference)
-    raise Error(
-        f"the unedited check {ending(confined)} in the sandbox ({bench.name}), but outside it {outside}{sign}\n"
-        f"{cure or _GENERAL_CURE}"
-    )
+    if ending(confined) == ending(reference):
+        problem = f"the unedited check fails with other errors in the sandbox ({bench.name}) than outside it"
+    else:
+        problem = f"the unedited check {ending(reference)}, but in the sandbox ({bench.name}) it {ending(confined)}"
+    raise Error(f"{problem}{sign}\n{cure or _GENERAL_CURE}")
 
 
 def ending(run: Finished) -> str:
@@ -62,16 +69,54 @@ def ending(run: Finished) -> str:
     )
 
 
-def _failure_lines(run: Finished, session: Session) -> dict[str, str]:
-    """By their shape, the lines that report a failure, or else the last one."""
+def why_unrunnable(run: Finished) -> str:
+    """What the shell said, if that is all that happened: the command is misspelt or missing."""
+    complaint = re.fullmatch(r"bash: (?:-c: )?line \d+: (.*)\n(?:bash: -c: .*\n)?", run.output)
+    return complaint[1] if complaint and (run.status == _NOT_FOUND or run.output.startswith("bash: -c: ")) else ""
+
+
+def _try_again(session: Session, bench: Bench, reference: Finished, confined: Finished) -> Finished | None:
+    """A confined run to go on from, if the difference turns out to be chance. A quick check gets more tries."""
+    deadline = time.monotonic() + _RETRY_SECONDS
+    for _ in range(_RETRIES):
+        again = run_unconfined(session, bench)
+        if again.passed != reference.passed:
+            raise Error(_FLAKY)
+        # Output that also differs between two runs outside says nothing about the sandbox.
+        if ending(again) == ending(confined) and not _agrees(again, reference, session):
+            return confined
+        if time.monotonic() > deadline:
+            break
+        if _agrees(again := bench.run_check(check_seconds(session)), reference, session):
+            if again.passed != confined.passed:
+                raise Error(_FLAKY)
+            return again
+    return None
+
+
+def _agrees(run: Finished, reference: Finished, session: Session) -> bool:
+    return ending(run) == ending(reference) and (run.passed or not _new_failures(run, reference, session))
+
+
+def _new_failures(run: Finished, reference: Finished, session: Session) -> list[str]:
+    """A line that merely lacks some words, such as the value of a variable, is not new."""
+    known = _failure_lines(reference, session)
+    found = _failure_lines(run, session)
+    return [line for words, line in found.items() if words not in known and not any(words < old for old in known)]
+
+
+def _failure_lines(run: Finished, session: Session) -> dict[frozenset[str], str]:
+    """By their words, the lines that report a failure most plainly, or else the last one."""
     lines = [line.strip()[:1000] for line in session.redactor.redact(_text(run)).splitlines() if line.strip()]
-    failures = [line for line in lines if re.search(_FAILURE, line) and "warning" not in line.lower()]
-    return {_shape(line): line for line in ([] if run.stopped else failures or lines[-1:])}
+    for sign in _FAILURE_SIGNS:
+        if failures := [line for line in lines if re.search(sign, line) and "warning" not in line.lower()]:
+            return {_words(line): line for line in failures}
+    return {_words(line): line for line in lines[-1:]}
 
 
-def _shape(line: str) -> str:
-    """Its words in any order, since sets print in any order."""
-    return " ".join(sorted(set(re.findall(r"[^\W\d]+", re.sub(_VOLATILE, " ", line)))))
+def _words(line: str) -> frozenset[str]:
+    """In no order, since sets print in any."""
+    return frozenset(re.findall(r"[^\W\d]+", re.sub(_VOLATILE, " ", line)))
 
 
 def _cure(reference: Finished, confined: Finished) -> str:

@@ -9,13 +9,12 @@ from cc.tasks.session import Session
 from cc.tools.lsp import diagnose
 from cc.workspace.apply import apply_changes
 from cc.workspace.edits import TextFile, as_shown
-from cc.workspace.kinds import is_test, run_by_others
+from cc.workspace.kinds import run_by_others
 from cc.workspace.patch import changed_lines, format_patch
 from cc.workspace.trial import Trial
 
 _MAX_DIAGNOSTICS = 10
 _TITLE_CHARS = 80
-_SKIPS = rb"\b(?:skip(?:if|If|Test)?|xfail|xit|xdescribe|Skip|Disabled|Ignore)\b|#\[ignore|collect_ignore"
 
 
 def masked_patch(changes: ChangeSet, redactor: Redactor) -> str:
@@ -26,15 +25,6 @@ def masked_patch(changes: ChangeSet, redactor: Redactor) -> str:
 def holds_secret(changes: ChangeSet, redactor: Redactor) -> bool:
     raw = format_patch(changes).decode(errors="replace")
     return bool(placeholders_in(masked_patch(changes, redactor)) - placeholders_in(raw))
-
-
-def weakened_tests(changes: ChangeSet) -> list[str]:
-    """The test files that are changed or deleted, and new ones that skip tests."""
-    return [
-        change.path
-        for change in changes
-        if is_test(change.path) and (change.before or (change.after and re.search(_SKIPS, change.after.data)))
-    ]
 
 
 def newly_broken(session: Session, trial: Trial) -> list[str]:

@@ -13,7 +13,7 @@ from cc.core.changes import ChangeSet
 from cc.core.errors import Error, ModelError, Stopped, ToolsUnsupported
 from cc.core.messages import Event, Reply
 from cc.core.sandbox import Finished
-from cc.tasks.briefing import Briefing, brief
+from cc.tasks.briefing import Briefing, brief, prepare
 from cc.tasks.converse import Allowance, converse
 from cc.tasks.fix import baseline, planning
 from cc.tasks.fix.delivery import masked_patch
@@ -23,7 +23,6 @@ from cc.tasks.prompt import Prompt
 from cc.tasks.session import Session
 
 MAX_ROUNDS = 5
-_NOT_FOUND = 127
 
 
 class Order(NamedTuple):
@@ -89,14 +88,17 @@ class Engine:
         if order.is_fix and reference.passed:
             self._attempt.needless = True
             return
-        if order.is_fix and reference.status == _NOT_FOUND and reference.output.count("\n") == 1:
-            complaint = session.redactor.redact(reference.output).strip().removeprefix("bash: line 1: ")
-            raise Error(f"cannot run the check: {complaint}")
+        if order.is_fix and (complaint := baseline.why_unrunnable(reference)):
+            raise Error(f"cannot run the check: {session.redactor.redact(complaint)}")
         self._require_tools()
-        session.user.note(f"it {baseline.ending(reference)}; running it in the sandbox ({bench.name})")
-        confined = self._attempt.check = baseline.run_confined(session, bench, reference)
-        if not confined.passed:
-            self._texts.insert(0, self._spool(confined, "check"))
+        prepare(session)
+        if reference.stopped:  # A second wait would tell nothing new.
+            session.user.note(f"it {baseline.ending(reference)}")
+        else:
+            session.user.note(f"it {baseline.ending(reference)}; running it in the sandbox ({bench.name})")
+            self._attempt.check = baseline.run_confined(session, bench, reference)
+        if not self._attempt.check.passed:
+            self._texts.insert(0, self._spool(self._attempt.check, "check"))
 
     def _work(self) -> None:
         session, order, attempt = self._session, self._order, self._attempt
