@@ -1,6 +1,7 @@
 """The form of the model's reply, and the check of each finding in it against the real file."""
 
 import os
+import re
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -29,12 +30,35 @@ _FINDING = {
     "required": ["path", "line", "quote", "explanation", "severity"],
 }
 _QUOTE_CHARS = 2000
+_SEVERITY_WORDS = {
+    **dict.fromkeys(("error", "critical", "blocker", "fatal", "high", "major"), Severity.ERROR),
+    **dict.fromkeys(("warning", "warn", "medium", "moderate"), Severity.WARNING),
+    **dict.fromkeys(("note", "notice", "info", "low", "minor", "nit", "style", "suggestion"), Severity.NOTE),
+}
 
 
 def reply_schema(*, small: bool) -> dict[str, Any]:
     # A small model repeats its first finding until the schema stops it.
     findings = {"type": "array", "items": _FINDING, **({"maxItems": 3} if small else {})}
     return {"type": "object", "properties": {"findings": findings}, "required": ["findings"]}
+
+
+def mend_reply(reply: Any) -> Any:
+    """Put right what can mean only one thing. Anything else is left for the schema to refuse."""
+    findings = reply.get("findings") if isinstance(reply, dict) else reply
+    # An empty bare list may be the end of an excuse, so it never stands for "clean".
+    if not (findings and isinstance(findings, list)):
+        return reply
+    return {"findings": [_mended(claim) if isinstance(claim, dict) else claim for claim in findings]}
+
+
+def _mended(claim: dict[str, Any]) -> dict[str, Any]:
+    mended = dict(claim)
+    if line := re.fullmatch(r"L?([0-9]{1,9})(?: *- *L?[0-9]+)?", str(claim.get("line")).strip()):
+        mended["line"] = int(line[1])
+    if severity := _SEVERITY_WORDS.get(str(claim.get("severity")).strip().lower()):
+        mended["severity"] = severity.value
+    return mended
 
 
 def check_claim(

@@ -9,7 +9,7 @@ from cc.tasks.parallel import run_each
 from cc.tasks.prompt import Prompt
 from cc.tasks.review.findings import Review, Unreviewed, merge_duplicates
 from cc.tasks.review.plan import Job, plan
-from cc.tasks.review.replies import check_claim
+from cc.tasks.review.replies import check_claim, mend_reply
 from cc.tasks.review.scope import Scope
 from cc.tasks.session import Session
 from cc.tasks.structured import converse_structured
@@ -60,10 +60,10 @@ def _gathered(session: Session, scope: Scope, results: Sequence[tuple[Job, Claim
 
 def _ask(session: Session, prompt: Prompt, gate: Gate | None) -> Claims:
     try:
-        reply = converse_structured(session, prompt, gate).value
+        reply = converse_structured(session, prompt, gate, adapt=mend_reply).value
     except ToolsUnsupported:
         session.user.note(f"{session.info.name} does not support tools, so it reviews without them")
-        reply = converse_structured(session, prompt, announce=False).value
+        reply = converse_structured(session, prompt, announce=False, adapt=mend_reply).value
     return list(reply["findings"])
 
 
