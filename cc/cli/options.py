@@ -10,6 +10,7 @@ import typer
 from typer import Option
 
 from cc.cli.console import Console
+from cc.cli.terminal_id import terminal_id
 from cc.core.errors import DryRun
 
 if TYPE_CHECKING:
@@ -98,7 +99,6 @@ def takes(*flags: str) -> Callable[[Command], Command]:
 
 def open_conversation(session: "Session", resume: bool, name: str | None) -> "Conversation":
     """What `--continue` and `--name` ask for, else a new one."""
-    from cc.cli.terminal_id import terminal_id
     from cc.tasks.conversation import Conversation
 
     conversation = Conversation(session, terminal_id, name)

@@ -1,6 +1,7 @@
 """Finds whole words, without the cost of compiling a regular expression for each."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def words_in(text: str, words: Iterable[str]) -> list[str]:
@@ -9,6 +10,7 @@ def words_in(text: str, words: Iterable[str]) -> list[str]:
     return [word for word in words if _stands_whole(_folded(word), text)]
 
 
+@lru_cache(maxsize=1024)  # Each skill looks for its triggers in the same text.
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 

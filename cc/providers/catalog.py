@@ -51,7 +51,9 @@ def list_offers(settings: Settings, user: User, only: str | None = None) -> list
     def offer(provider: str) -> Offer:
         if provider == EMBEDDED:
             if not embedded.is_installed():
-                return Offer(provider, problem=Error("the embedded model is not installed. Install cc-ai[local]."))
+                return Offer(
+                    provider, problem=Error("the embedded model needs the 'local' extra. Reinstall cc with it.")
+                )
             return Offer(provider, [ModelInfo(f"{EMBEDDED}/{embedded.DEFAULT_MODEL}")])
         try:
             endpoint = find_endpoint(provider, "", settings, chosen=provider == chosen)

@@ -15,7 +15,7 @@ NO_MODEL = f"""no model is set, and none was found. There are three ways to get 
   1. a provider: set its key, such as ANTHROPIC_API_KEY or OPENAI_API_KEY; for any Chat Completions server,
      set CC_MODEL={COMPATIBLE}/NAME and CC_BASE_URL
   2. Ollama: start it, and pull a model: ollama pull qwen3
-  3. the small embedded model, with no key or server: install cc-ai[local]"""
+  3. the small embedded model, with no key or server: reinstall cc with its 'local' extra"""
 
 
 def find_model(settings: Settings, user: User) -> str:

@@ -48,6 +48,7 @@ def prepare(session: Session) -> None:
         session.model.provider.prepare()
     warm_up()
     briefing.prepare(session)
+    open_gate(session, briefing.Briefing("", (), session.settings))  # The session keeps the tools.
 
 
 def ask(

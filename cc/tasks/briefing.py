@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -46,6 +47,7 @@ def prepare(session: Session) -> None:
 
         _prepared[session] = prepare_survey(session.project)
     load_catalog(session.project)
+    import_module("cc.tools.skill")  # Most failures trigger a skill.
 
 
 def brief(session: Session, role: str, question: str, evidence: str, given: Sequence[str] = ()) -> Briefing:

@@ -63,7 +63,8 @@ class Gate:
             text = f"Error: {type(error).__name__}: {error}"
         result = condense_text(text, self._redactor, tokens=self._result_tokens).text.rstrip("\n") or "(no output)"
         if failed:
-            self._user.note(_one_line(f"  {call.name}: {result.removeprefix('Error: ')}"))
+            cause = result.removeprefix("Error: ").partition(". ")[0]  # What follows is advice for the model.
+            self._user.note(_one_line(f"  {call.name}: {cause}"))
         if count := len(placeholders_in(result)):
             self._user.note(f"  redacted {count} secret{'s' * (count > 1)}")
         return Message("tool", result, answers=call, failed=failed)

@@ -52,7 +52,7 @@ def test_with_nothing_else_the_embedded_model_is_used(open_model, monkeypatch, u
 def test_with_no_model_the_three_ways_are_listed(open_model, monkeypatch):
     monkeypatch.setattr(embedded, "is_installed", lambda: False)
     monkeypatch.setenv("OPENAI_API_KEY", "not-for-local-only")
-    with pytest.raises(NoModel, match=r"(?s)_API_KEY.*Ollama.*cc-ai\[local\]"):
+    with pytest.raises(NoModel, match=r"(?s)_API_KEY.*Ollama.*'local' extra"):
         open_model(local_only=True)
 
 

@@ -1,6 +1,6 @@
 """Puts the lines of an input in the order in which they earn a place in an excerpt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cc.context.logs import kinds
@@ -22,6 +22,10 @@ QUESTION_SHARE = 0.4
 NEWS_SHARE = 0.2  # lines that the baseline lacks
 FAMILIAR = 0.02  # what is left of a line's value if a passing run printed it too
 LINE_COST = 120  # beside its characters: without it, short lines would crowd out long messages
+SHORT_LINE = 24
+_MAX_COPIES = 2
+_MAX_ALIKE = 25
+_EVIDENCE = kinds.BAD | kinds.LOCATION | kinds.DIFF | kinds.QUOTE | kinds.FRAME
 
 
 class Ranking(NamedTuple):
@@ -48,7 +52,24 @@ def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weight
         values = mix(values, votes if is_log else spread(votes), QUESTION_SHARE * min(1, 3 * sum(votes)))
     merits = _per_character(spread(values), lines) if is_log else values
     order = sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
+    if is_log and lines.hold(kinds.ALARM | kinds.GAVE_UP):
+        order = list(_without_repeats(order, lines))
     return Ranking(lines, landmarks(lines, steps), order, words, is_log)
+
+
+def _without_repeats(order: Sequence[int], lines: Lines) -> Iterator[int]:
+    """Beside a failure, room that is left is not filled with copies of a line or with a flood of like ones."""
+    _, texts, found, shapes = lines
+    copies: dict[str, int] = {}
+    alike = dict.fromkeys(shapes, 0)
+    for at in order:
+        text = texts[at]
+        alike[shapes[at]] += 1
+        if alike[shapes[at]] > _MAX_ALIKE and text and not found[at] & _EVIDENCE:
+            continue
+        count = copies[text] = copies.get(text, 0) + 1
+        if count <= _MAX_COPIES or len(text.strip()) <= SHORT_LINE:
+            yield at
 
 
 def _acquitted(lines: Lines, familiar: frozenset[int]) -> Lines:

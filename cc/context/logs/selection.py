@@ -1,20 +1,14 @@
 """Fills a number of characters with ranked lines, counting the gap markers between them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
 from itertools import pairwise
 
-from cc.context.logs import kinds
-from cc.context.logs.ranking import Ranking
+from cc.context.logs.ranking import SHORT_LINE, Ranking
 from cc.core.excerpt import LineRange
 
 _LANDMARK_SHARE = 0.2
 _LEAST_LINE_CHARS = 300
 _MAX_MISSES = 30
-_MAX_COPIES = 2
-_MAX_ALIKE = 25
-_SHORT_LINE = 24
-_EVIDENCE = kinds.BAD | kinds.LOCATION | kinds.DIFF | kinds.QUOTE | kinds.FRAME
 
 
 def gap_marker(gap: LineRange) -> str:
@@ -25,37 +19,19 @@ def gap_marker(gap: LineRange) -> str:
 def select(ranking: Ranking, total_lines: int, room: int) -> dict[int, int]:
     """For the index of each chosen line, the most characters that it may have."""
     choice = _Choice(ranking, total_lines)
-    longest = max(_longest_line(ranking, room), _SHORT_LINE)
+    longest = max(_longest_line(ranking, room), SHORT_LINE)
     # The best line comes first, shortened if need be, so that a tiny budget is not spent on landmarks.
     choice.add(ranking.order[0], longest, room)
     landmark_room = min(room, choice.used + int(room * _LANDMARK_SHARE))
     for at in ranking.landmarks:
         choice.add(at, min(longest, max(_LEAST_LINE_CHARS, room // 20)), landmark_room)
     misses = 0
-    for at in _without_repeats(ranking):
+    for at in ranking.order:
         misses += not choice.add(at, longest, room)
         if misses > _MAX_MISSES:
             break
     choice.close_small_gaps()
     return choice.limits
-
-
-def _without_repeats(ranking: Ranking) -> Iterator[int]:
-    """Beside a failure, room that is left is not filled with copies of a line or with a flood of like ones."""
-    lines = ranking.lines
-    if not ranking.is_log or not lines.hold(kinds.ALARM | kinds.GAVE_UP):
-        yield from ranking.order
-        return
-    copies: dict[str, int] = {}
-    alike: dict[int, int] = {}
-    for at in ranking.order:
-        text, shape = lines.texts[at], lines.shapes[at]
-        count = alike[shape] = alike.get(shape, 0) + 1
-        if count > _MAX_ALIKE and text and not lines.kinds[at] & _EVIDENCE:
-            continue
-        count = copies[text] = copies.get(text, 0) + 1
-        if count <= _MAX_COPIES or len(text.strip()) <= _SHORT_LINE:
-            yield at
 
 
 def _longest_line(ranking: Ranking, room: int) -> int:

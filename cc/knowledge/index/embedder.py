@@ -61,7 +61,7 @@ def fetch_embedder(settings: Settings, user: User) -> Embedder:
     """Downloads the model if need be."""
     name = settings.embedding_model
     if not is_installed():
-        raise Error("search by meaning needs the 'local' extra. Install cc-ai[local], or set embedding_model to none.")
+        raise Error("search by meaning needs the 'local' extra. Reinstall with it, or set embedding_model to none.")
     if not _files(name) and not hub.named_folder(name):
         with hub.locked(name, user):
             hub.download(name, [_TOKENIZER], hub.model_cache(name), settings, user)

@@ -14,7 +14,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 def open_embedded(name: str, settings: Settings, user: User) -> Provider:
     """`name` is a model on the hub, or a folder. Nothing is fetched or loaded until it is needed."""
     if not is_installed():
-        raise Error("the embedded model needs the 'local' extra. Install cc-ai[local], or name another model with -m.")
+        raise Error("the embedded model needs the 'local' extra. Reinstall cc with it, or name another model with -m.")
     from cc.providers.embedded.provider import Embedded
 
     return Embedded(name, settings, user)

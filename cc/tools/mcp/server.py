@@ -115,6 +115,6 @@ class Server:
             if entry.url and self._settings.local_only:
                 require_this_machine(entry.url)
             if not find_spec("mcp"):
-                raise Error("the 'mcp' extra is not installed. Install cc-ai[mcp].")
+                raise Error("the 'mcp' extra is not installed. Reinstall cc with it.")
         except Error as error:
             raise Error(self._redactor.redact(f"MCP server '{self.name}': {error}")) from None
