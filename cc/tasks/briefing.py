@@ -105,9 +105,10 @@ def _project_parts(session: Session, question: str, evidence: str, given: Sequen
     if not (certain or possible) or not _has_project(session):
         return []
     from cc.knowledge.project.gather import Gatherer
-    from cc.knowledge.project.survey import Survey
+    from cc.knowledge.project.survey import Pending, Survey
 
     survey = _prepared.pop(session, Survey(session.project))
+    Pending(lambda: import_module("cc.providers.http"))  # The request will need it, and git leaves us idle meanwhile.
     gatherer = Gatherer(survey, session.redactor, session.user)
     try:
         if session.command == "review":  # It brings the source around each change itself.
