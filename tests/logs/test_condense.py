@@ -114,3 +114,16 @@ def test_nothing_to_work_on_is_exit_2(cc, arguments, stdin, message):
     result = cc("condense", *arguments, stdin=stdin)
     assert (result.code, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("chars", [600, 1500, 4000])
+def test_a_frame_is_never_shown_without_the_exception_above_it(chars):
+    def survived(name):
+        frames = (f"\tat org.{name}.Step{letter}.run{name}(Step.java:7)" for letter in "GHIJKLMNOPQRSTUVWXYZ")
+        return ["10:00:01 WARN retrying", "java.io.IOException: Broken pipe", *frames, "Tests run: 3, Failures: 0"]
+
+    traces = [line for name in ("shop", "pool", "sync", "import", "upkeep", "notify") for line in survived(name)]
+    log = [*traces, "Failed tests:", "  OrderTest.refund:88 expected:<3> but was:<2>", "[INFO] BUILD FAILURE"]
+    text = condense_text("\n".join(log), Redactor(), chars=chars).text
+    assert "expected:<3>" in text
+    assert "...]\n\tat " not in text

@@ -23,8 +23,10 @@ NEWS_SHARE = 0.2  # lines that the baseline lacks
 FAMILIAR = 0.02  # what is left of a line's value if a passing run printed it too
 LINE_COST = 120  # beside its characters: without it, short lines would crowd out long messages
 SHORT_LINE = 24
+_FRAME_STARTS = ("\tat ", "    at ")
 _MAX_COPIES = 2
 _MAX_ALIKE = 25
+_HEADS = kinds.DIAGNOSTIC | kinds.LOGGED_ERROR  # of a trace, which may differ below its first line
 _EVIDENCE = kinds.BAD | kinds.LOCATION | kinds.DIFF | kinds.QUOTE | kinds.FRAME
 
 
@@ -64,6 +66,9 @@ def _without_repeats(order: Sequence[int], lines: Lines) -> Iterator[int]:
     alike = dict.fromkeys(shapes, 0)
     for at in order:
         text = texts[at]
+        if found[at] & _HEADS and at + 1 < len(texts) and texts[at + 1].startswith(_FRAME_STARTS):
+            yield at
+            continue
         alike[shapes[at]] += 1
         if alike[shapes[at]] > _MAX_ALIKE and text and not found[at] & _EVIDENCE:
             continue
@@ -92,4 +97,8 @@ def _log_values(lines: Lines, steps: Sequence[Step], weights: Weights) -> list[f
 
 
 def _per_character(values: Sequence[float], lines: Lines) -> list[float]:
-    return [value / (min(len(text), 1000) + LINE_COST) for value, text in zip(values, lines.texts, strict=True)]
+    merits = [value / (min(len(text), 1000) + LINE_COST) for value, text in zip(values, lines.texts, strict=True)]
+    # A trace is read from its top: without the exception above them, frames say nothing.
+    for at in [at for at, text in enumerate(lines.texts) if at and text.startswith(_FRAME_STARTS)]:
+        merits[at] = min(merits[at], merits[at - 1])
+    return merits
