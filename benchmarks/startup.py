@@ -89,8 +89,8 @@ def main():
                         figures[f"end of a build to the request, ms: {build}"][name].append(
                             bench.run(command, *output)[1] * 1000
                         )
-                    bench.answer_with(5000)
-                    figures["CPU for 5,000 chunks, ms"][name].append(bench.run(command, "hi\n")[2] * 1000)
+                bench.answer_with(5000)
+                figures["CPU for 5,000 chunks, ms"][name].append(bench.run(command, "hi\n")[2] * 1000)
     print(f"Medians of {rounds} rounds. `python -c pass` takes {statistics.median(units):.1f} ms.\n")
     print(f"| | {' | '.join(programs)} |\n|{'---|' * (len(programs) + 1)}")
     for measure, row in figures.items():
