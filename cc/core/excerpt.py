@@ -1,10 +1,18 @@
 """What is left of a text once it fits, and a piece of a request that has yet to be fitted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 LineRange = tuple[int, int]  # first and last, counted from 1
+
+
+def line_ranges(numbers: Iterable[int]) -> tuple[LineRange, ...]:
+    ranges: list[LineRange] = []
+    for number in sorted(numbers):
+        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
+        ranges.append((first, number))
+    return tuple(ranges)
 
 
 class Excerpt(NamedTuple):

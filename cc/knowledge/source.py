@@ -1,12 +1,12 @@
 """Fits a source file into a number of tokens: whole, or as an outline with the relevant parts whole."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 from cc.context.tokens import estimate_tokens
-from cc.core.excerpt import Excerpt, LineRange
+from cc.core.excerpt import Excerpt, LineRange, line_ranges
 from cc.knowledge.outline import MAX_CHARS, Definition, definitions
 
 MAX_LINE_CHARS = 400
@@ -43,7 +43,7 @@ class Source:
                 return Excerpt(whole, ((1, total),), (), total)
         heading = f"[{total:,} lines in all; {_GAP} marks a gap]"
         kept = self._choose(int(tokens * outline_share) - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
-        ranges = _ranges(kept)
+        ranges = line_ranges(kept)
         between = pairwise(((0, 0), *ranges, (total + 1, 0)))
         gaps = tuple((end + 1, start - 1) for (_, end), (start, _) in between if end + 1 < start)
         rows = sorted([*((number, self._row(number)) for number in kept), *((first, _GAP) for first, _ in gaps)])
@@ -119,10 +119,3 @@ def _holds(found: Definition, line: int) -> bool:
 
 def _windows(lines: Sequence[int], *reaches: int) -> Iterator[LineRange]:
     return ((line - reach, line + reach) for reach in reaches for line in lines)
-
-
-def _ranges(numbers: Iterable[int]) -> tuple[LineRange, ...]:
-    ranges: list[LineRange] = []
-    for number in sorted(numbers):
-        ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number, number))
-    return tuple(ranges)

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from cc.core.messages import Event
 from cc.core.tool import Tool
+from cc.core.wording import first_names
 from cc.tasks.ask import Question, ask, equip
 from cc.tasks.conversation import Conversation
 from cc.tasks.converse import Exchange
@@ -35,8 +36,7 @@ class Chat:
     def turn(self, text: str, on_event: Callable[[Event], None]) -> Exchange:
         """A turn that fails or is cancelled leaves the conversation, the inputs and the news as they were."""
         if changed := self._watcher and self._watcher.take_changes():
-            more = f" and {len(changed) - MAX_NAMED_CHANGES} more" if len(changed) > MAX_NAMED_CHANGES else ""
-            self.news.append(f"Files changed since your last turn: {', '.join(changed[:MAX_NAMED_CHANGES])}{more}.")
+            self.news.append(f"Files changed since your last turn: {first_names(changed, MAX_NAMED_CHANGES)}.")
         if self.workshop:
             self.workshop.bench.reset()  # Its commands must see what the user has changed meanwhile.
         question = self._question(text, self.waiting_inputs.plus(self._mentioned_files(text)))

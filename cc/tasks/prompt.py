@@ -1,7 +1,6 @@
 """Turns a question and its parts into a request that is redacted and fits."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from cc.core.errors import Error
 from cc.core.excerpt import Excerpt, Part, Priority
 from cc.core.messages import Image, Message, Request
 from cc.core.tool import Tool
+from cc.core.wording import fenced
 
 
 class Prompt(NamedTuple):
@@ -84,8 +84,5 @@ def describe_cut(excerpt: Excerpt) -> str:
 
 
 def _block(title: str, text: str) -> str:
-    # The fence is longer than any inside it, so the text cannot close it.
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))]) if "```" in text else "```"
     heading = f"{title}:\n" if title else ""
-    body = text.removesuffix("\n")
-    return f"{heading}{fence}\n{body}\n{fence}"
+    return heading + fenced(text.removesuffix("\n"))

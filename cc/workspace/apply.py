@@ -14,6 +14,7 @@ from pathlib import Path
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import Error, ToolError
 from cc.core.user import User
+from cc.core.wording import first_names
 from cc.workspace.disk import is_direct, lstat, read_content, write_new
 from cc.workspace.journal import Entry, Journal, journal_folder, open_journal
 
@@ -120,4 +121,4 @@ def _holds(root: Path, path: str, content: Content | None) -> bool:
 
 
 def _names(paths: list[str]) -> str:
-    return ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
+    return first_names(paths, 3)

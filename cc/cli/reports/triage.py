@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cc.cli.reports.github import annotation
+from cc.core.wording import fenced, first_names
 from cc.tasks.triage.groups import Group, Triage
 
 NAMES_SHOWN = 5
@@ -45,12 +46,10 @@ def as_markdown(triage: Triage) -> str:
     blocks = [f"## {len(triage.groups)} distinct failure{'s' * (len(triage.groups) != 1)}"]
     for group in triage.groups:
         facts = (f"logs: {_names(group.logs)}", *_facts(group))
-        quotes = "\n".join(_quotes(group))
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", quotes)), default=0))
         blocks += (
             f"### {_title(group)}",
             "\n".join(f"- {_literal(fact)}" for fact in facts),
-            f"{fence}\n{quotes}\n{fence}",
+            fenced("\n".join(_quotes(group))),
         )
     return "\n\n".join((*blocks, *map(_literal, _remarks(triage))))
 
@@ -91,8 +90,7 @@ def _remarks(triage: Triage) -> Iterator[str]:
 
 
 def _names(logs: list[str]) -> str:
-    more = f" and {len(logs) - NAMES_SHOWN} more" if len(logs) > NAMES_SHOWN else ""
-    return ", ".join(logs[:NAMES_SHOWN]).replace("\n", "\\n") + more
+    return first_names(logs, NAMES_SHOWN).replace("\n", "\\n")
 
 
 def _literal(text: str) -> str:

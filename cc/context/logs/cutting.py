@@ -1,6 +1,5 @@
 """Makes the excerpt of an input that does not fit. The budget is checked on the final, redacted text."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 
 from cc.context.logs.kinds import alarm_position
@@ -11,7 +10,7 @@ from cc.context.long_lines import shorten
 from cc.context.redaction import Redactor
 from cc.context.spool import Spool
 from cc.context.tokens import estimate_tokens, measure
-from cc.core.excerpt import Excerpt, LineRange
+from cc.core.excerpt import Excerpt, line_ranges
 
 _FULL_ENOUGH = 0.85
 
@@ -50,7 +49,7 @@ def _first_guess(ranking: Ranking, chars: int | None, tokens: int | None) -> int
 
 
 def _render(limits: dict[int, int], redacted: dict[int, str], ranking: Ranking, total: int) -> Excerpt:
-    kept = _ranges(sorted(limits))
+    kept = line_ranges(limits)
     edges = [(0, 0), *kept, (total + 1, total + 1)]
     omitted = tuple((a + 1, b - 1) for (_, a), (b, _) in pairwise(edges) if b - a > 1)
     shown = {gap[0]: gap_marker(gap) for gap in omitted} if kept else {}
@@ -69,11 +68,3 @@ def _focus(line: str, ranking: Ranking) -> int:
     lowered = line.lower()
     places = (lowered.find(word) for word in ranking.words)
     return next((at for at in places if at >= 0), alarm_position(line))
-
-
-def _ranges(numbers: Iterable[int]) -> tuple[LineRange, ...]:
-    ranges: list[LineRange] = []
-    for number in numbers:
-        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
-        ranges.append((first, number))
-    return tuple(ranges)
