@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from cc.base.settings.schema import Settings
-from cc.cli.console import Console
+from cc.cli.output.console import Console
 from cc.knowledge.index.embedder import fetch_embedder
 from cc.knowledge.index.location import index_path
 from cc.knowledge.index.retrieval import IndexSearch

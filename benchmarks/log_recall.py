@@ -13,10 +13,10 @@ from statistics import mean
 
 from benchmarks import ci_logs, log_training
 from cc.text.cleaning import decode
-from cc.text.logs.cutting import cut
-from cc.text.logs.ranking import rank
-from cc.text.logs.scoring import Weights
-from cc.text.logs.template import without_stamp
+from cc.text.logs.rank.cutting import cut
+from cc.text.logs.rank.ranking import rank
+from cc.text.logs.rank.scoring import Weights
+from cc.text.logs.scan.template import without_stamp
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 

@@ -1,4 +1,4 @@
-"""Fits the weights of the log scorer, and writes cc/text/logs/weights.json.
+"""Fits the weights of the log scorer, and writes cc/text/logs/rank/weights.json.
 
     python -m benchmarks.log_training LOG_FOLDER
 
@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import ci_logs
-from cc.text.logs.features import LEVELS, features
-from cc.text.logs.kinds import KIND_NAMES
-from cc.text.logs.scan import scan_of
-from cc.text.logs.scoring import WEIGHTS_FILE, Weights
-from cc.text.logs.steps import find_steps
+from cc.text.logs.rank.features import LEVELS, features
+from cc.text.logs.rank.scoring import WEIGHTS_FILE, Weights
+from cc.text.logs.scan.kinds import KIND_NAMES
+from cc.text.logs.scan.lines import scan_of
+from cc.text.logs.scan.steps import find_steps
 from cc.text.spool.spool import Spool
 
 CREDIT = (

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.ci_logs import collapse, folder_argument, load
 from cc.tasks.triage.examine import Examiner
 from cc.tasks.triage.sources import LogFile
-from cc.text.logs.template import template
+from cc.text.logs.scan.template import template
 from cc.text.secrets.redactor import Redactor
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from cc.base.settings.schema import Settings
-from cc.cli.console import Console
+from cc.cli.output.console import Console
 from cc.core.changes import Content
 from cc.core.sandbox import Job
 from cc.sandbox.bubblewrap import Bubblewrap

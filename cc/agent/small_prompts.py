@@ -16,8 +16,8 @@ from cc.knowledge.references import FileReference, find_references
 from cc.knowledge.suspects.clues import Observed
 from cc.knowledge.suspects.parts import suspect_parts
 from cc.knowledge.text_part import text_part
-from cc.text.logs.brief import brief
-from cc.text.logs.failed_tests import failed_tests
+from cc.text.failures.brief import brief
+from cc.text.failures.failed_tests import failed_tests
 from cc.text.spool.spool import Spool
 
 CAUSE_CHARS = 900

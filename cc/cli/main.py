@@ -41,7 +41,7 @@ def run(arguments: list[str]) -> int:
 
     from cc.base.folders import ensure_home
     from cc.cli.app import root_command
-    from cc.cli.console import Console, OutputClosed
+    from cc.cli.output.console import Console, OutputClosed
     from cc.core.errors import Error
 
     try:

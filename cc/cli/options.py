@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from cc.cli.console import Console
-from cc.cli.terminal_id import terminal_id
+from cc.cli.input.terminal_id import terminal_id
+from cc.cli.output.console import Console
 from cc.core.errors import DryRun, Error
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ def _open_runtime(command: str, console: Console, given: Mapping[str, Any]) -> "
     settings = load_settings(project_root(working_dir()), overrides, console.warn)
     preview = None
     if given.get("dry_run"):
-        from cc.cli.preview import print_preview
+        from cc.cli.output.preview import print_preview
 
         preview = functools.partial(print_preview, console)
     return Runtime(command, settings, console, skills=given.get("skill") or (), preview=preview, report=console.event)

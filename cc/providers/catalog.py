@@ -15,8 +15,8 @@ from cc.providers import clouds, embedded
 from cc.providers.addresses import shown
 from cc.providers.choose import split_name
 from cc.providers.endpoint import find_endpoint, usual_key
-from cc.providers.failures import NotFound
 from cc.providers.presets import COMMAND, COMPATIBLE, EMBEDDED, PRESETS
+from cc.providers.provider_errors import NotFound
 from cc.providers.remote import RemoteProvider
 
 

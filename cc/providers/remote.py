@@ -18,7 +18,8 @@ from cc.core.user import User
 from cc.providers import clouds
 from cc.providers.addresses import shown
 from cc.providers.endpoint import Endpoint
-from cc.providers.failures import (
+from cc.providers.http.framing import Document, read_documents
+from cc.providers.provider_errors import (
     BotchedCall,
     OutOfTime,
     Refused,
@@ -27,7 +28,6 @@ from cc.providers.failures import (
     StaleReasoning,
     explain,
 )
-from cc.providers.http.framing import Document, read_documents
 from cc.providers.quirks import QUIRKS, body_for, quirk_behind
 from cc.providers.reply import ReplyText
 from cc.providers.reply.characters import whole_characters

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cc.sandbox import confine
-from cc.sandbox.rules import Rules, RuleSandbox
+from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 LEAST_VERSION = 3  # the first that keeps a file from being truncated
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm")

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from cc.sandbox.rules import Rules, RuleSandbox
+from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 _SYSTEM = ("/System", "/Library", "/Applications", "/private/etc", "/private/var/db", "/private/var/select")
 _SECRETS = ("/Library/Keychains", "/System/Volumes/Data", "/private/var/db/dslocal")

@@ -81,7 +81,7 @@ def full_prompt(runtime: Runtime, question: Question, conversation: Conversation
 
 def _plain_prompt(runtime: Runtime, question: Question) -> Prompt:
     """One short user turn: all that a small model can follow."""
-    from cc.text.logs.causes import likely_causes
+    from cc.text.failures.causes import likely_causes
 
     if runtime.skills:
         runtime.user.warn(f"{runtime.info.name} is too small to follow a skill, so --skill is ignored")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import closing
 
-from cc.agent.editing import EditSession
+from cc.agent.editing.session import EditSession
 from cc.agent.history.conversation import Conversation
 from cc.agent.prompt import offered_tools
 from cc.agent.request.inputs import Inputs, read_file

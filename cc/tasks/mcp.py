@@ -17,7 +17,7 @@ from cc.tasks.triage import run as triaging
 from cc.tasks.triage.groups import Triage
 from cc.tasks.triage.sources import MAX_LOGS, LogFinder
 from cc.text.data.summary import data_in
-from cc.text.logs.brief import SCREEN_CHARS, brief
+from cc.text.failures.brief import SCREEN_CHARS, brief
 from cc.text.logs.condense import condense, read_log, whole
 from cc.text.spool.search import search_spool
 from cc.text.spool.spool import Spool

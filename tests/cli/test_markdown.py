@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cc.cli.markdown import MarkdownRenderer
+from cc.cli.output.markdown import MarkdownRenderer
 
 ANSWER = """## The cause
 

@@ -14,5 +14,5 @@ def test_a_small_question_imports_only_these_libraries(cc, server):
     start_up_hooks = {name for name in libraries if name.startswith("_") or name == "sitecustomize"}
     assert (result.out, libraries - start_up_hooks) == ("ok\n", {"cc", "platformdirs", "webencodings", *typer, *httpx})
     assert [name for name in modules if name.startswith("cc.cli.commands.")] == ["cc.cli.commands.ask"]
-    unused = ("httpx._main", "asyncio", "cc.sandbox", "cc.tools.policy", "cc.tools.mcp", "cc.text.logs.scoring")
+    unused = ("httpx._main", "asyncio", "cc.sandbox", "cc.tools.policy", "cc.tools.mcp", "cc.text.logs.rank.scoring")
     assert not modules & set(unused)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cc.cli import escape
+from cc.cli.output import escape
 from cc.cli.reports.github import annotation
 from tests.support.program import start
 from tests.support.server import call

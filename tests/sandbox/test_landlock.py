@@ -13,7 +13,7 @@ from cc.core.errors import Error
 from cc.core.sandbox import Job, Tree
 from cc.sandbox import choose, confine
 from cc.sandbox.landlock import Landlock
-from cc.sandbox.rules import Rules
+from cc.sandbox.rule_sandbox import Rules
 from cc.sandbox.seatbelt import Seatbelt
 from cc.workspace.trial import copying
 from tests.support.doubles import make_repository, write_files

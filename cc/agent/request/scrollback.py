@@ -114,7 +114,7 @@ def _has_failed(command: ShellCommand) -> bool:
         return True
     if not command.output or not (command.status is None or re.search(r"[;|]", command.line)):
         return False
-    from cc.text.logs.causes import likely_causes
+    from cc.text.failures.causes import likely_causes
 
     with Spool.of_text(command.output, "output") as spool:
         return bool(likely_causes(spool, 1))

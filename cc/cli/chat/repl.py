@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from cc.cli.answer import AnswerPrinter, show_progress_so_far
 from cc.cli.chat.editor import line_editor
 from cc.cli.chat.shell import run_in_shell
 from cc.cli.chat.slash import COMMANDS, SlashCommands
-from cc.cli.console import Console
+from cc.cli.output.answer import AnswerPrinter, show_progress_so_far
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.store.conversations import recent_questions
 from cc.store.database import StoreError

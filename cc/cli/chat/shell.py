@@ -5,7 +5,7 @@ import subprocess
 
 from cc.agent.request.inputs import Inputs
 from cc.base.process import MAX_OUTPUT_BYTES
-from cc.cli.console import Console
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks.chat import Chat
 from cc.text.spool.spool import Spool

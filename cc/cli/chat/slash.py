@@ -2,16 +2,16 @@
 
 import re
 
-from cc.agent.patch import apply_patch, install_reminder, merge_with_project, summary
-from cc.agent.patch_question import PatchQuestion
+from cc.agent.editing.patch import apply_patch, install_reminder, merge_with_project, summary
+from cc.agent.editing.question import PatchQuestion
 from cc.agent.request.diffs import require_repository
 from cc.agent.request.inputs import Inputs
 from cc.base.git import hand_over_to_git
 from cc.base.prompts import render_prompt
 from cc.base.settings.values import suggestion
-from cc.cli.commit_question import commit_on_yes
-from cc.cli.console import Console
-from cc.cli.patches import print_patch, unseen_patch
+from cc.cli.input.commit_question import commit_on_yes
+from cc.cli.output.console import Console
+from cc.cli.output.patches import print_patch, unseen_patch
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error
 from cc.core.wording import first_names

@@ -7,11 +7,11 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.request.pointing import Pointing, points_at
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.answer import AnswerPrinter, show_progress_so_far
-from cc.cli.console import Console
-from cc.cli.inputs import read_files, read_schema, read_stdin
+from cc.cli.input.files import read_files, read_schema, read_stdin
+from cc.cli.input.stdin import STDIN, Listening, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
-from cc.cli.stdin import STDIN, Listening, stdin_is_piped
+from cc.cli.output.answer import AnswerPrinter, show_progress_so_far
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks import ask as task
 
@@ -62,7 +62,7 @@ def ask(
     is_bare = not (no_scrollback or resume or any(inputs))
     if last or pane or (is_bare and os.isatty(STDIN)):
         from cc.agent.request.scrollback import Wanted
-        from cc.cli.scrollback import read_scrollback
+        from cc.cli.input.scrollback import read_scrollback
 
         inputs = read_scrollback(runtime, Wanted(points_at(text) if not name else Pointing.NOTHING, last, pane)).plus(
             inputs

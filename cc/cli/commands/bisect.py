@@ -3,10 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from cc.agent.runtime import Runtime
-from cc.cli.console import Console
-from cc.cli.fix_arguments import Check, TakesCheck
+from cc.cli.input.check import Check, TakesCheck
 from cc.cli.options import new_app, takes
-from cc.cli.patches import patch_report, print_patch
+from cc.cli.output.console import Console
+from cc.cli.output.patches import patch_report, print_patch
 from cc.core.errors import Error, Stopped
 from cc.tasks.bisect.run import Bisection
 from cc.tasks.bisect.tester import NoCulprit

@@ -6,10 +6,10 @@ from typer import Argument
 from cc.agent.request.inputs import Inputs
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.console import Console
-from cc.cli.inputs import read_files, read_stdin
+from cc.cli.input.files import read_files, read_stdin
+from cc.cli.input.stdin import STDIN, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
-from cc.cli.stdin import STDIN, stdin_is_piped
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 
 app = new_app()
@@ -37,7 +37,7 @@ def chat(
     """
     from cc.agent.request.scrollback import Wanted
     from cc.cli.chat.repl import run_repl
-    from cc.cli.scrollback import read_scrollback
+    from cc.cli.input.scrollback import read_scrollback
     from cc.tasks.chat import Chat
 
     if not console.reachable:

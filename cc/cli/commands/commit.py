@@ -7,9 +7,9 @@ from typer import Argument, Option
 from cc.agent.request.diffs import piped_change
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.console import Console
+from cc.cli.input.stdin import STDIN_NAME, open_stdin, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, new_app, takes
-from cc.cli.stdin import STDIN_NAME, open_stdin, stdin_is_piped
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks.commit import hook, staged
 from cc.tasks.commit.compose import Commit, compose
@@ -60,7 +60,7 @@ def commit(
     else:
         console.print(message)
     if apply:
-        from cc.cli.commit_question import commit_on_yes
+        from cc.cli.input.commit_question import commit_on_yes
 
         commit_on_yes(runtime.project, console, message, described, amend=amend)
 

@@ -4,17 +4,17 @@ from typer import Argument, Option
 
 from cc.agent.request.assemble import describe_cut
 from cc.agent.runtime import Runtime
-from cc.cli import escape
-from cc.cli.brief import print_brief
-from cc.cli.console import Console
+from cc.cli.input.stdin import STDIN_NAME, TO_THE_END, Listening, open_stdin, stdin_is_piped
 from cc.cli.options import Listen, Tee, new_app, takes
-from cc.cli.stdin import STDIN_NAME, TO_THE_END, Listening, open_stdin, stdin_is_piped
+from cc.cli.output import escape
+from cc.cli.output.brief import print_brief
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
 from cc.text.data.summary import data_in
+from cc.text.failures.brief import SCREEN_CHARS, Brief, brief
 from cc.text.logs import condense as logs
-from cc.text.logs.brief import SCREEN_CHARS, Brief, brief
 from cc.text.secrets.redactor import placeholders_in
 from cc.text.spool.spool import Spool
 

@@ -8,8 +8,8 @@ from cc.agent.runtime import Runtime
 from cc.base.folders import project_root, working_dir
 from cc.base.settings import trust as trust_store
 from cc.base.settings.load import PROJECT_FILE, project_content, read_file, user_file
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.tasks.config import masked_settings
 
 app = new_app("""Show and change the settings.

@@ -5,11 +5,11 @@ from typer import Argument
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.console import Console
-from cc.cli.fix_arguments import Check, Plan, TakesCheck, TrustSandbox, read_task
-from cc.cli.fix_output import run_and_print
-from cc.cli.fix_resume import open_job
+from cc.cli.input.check import Check, Plan, TakesCheck, TrustSandbox, read_task
+from cc.cli.input.resume import open_job
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.cli.output.console import Console
+from cc.cli.reports.fix import run_and_print
 from cc.core.errors import Error
 from cc.tasks.fix.request import FixRequest
 

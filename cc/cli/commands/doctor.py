@@ -4,8 +4,8 @@ import typer
 from typer import Option
 
 from cc.agent.runtime import Runtime
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 
 app = new_app()
 

@@ -7,12 +7,12 @@ from typer import Argument
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.console import Console
-from cc.cli.fix_arguments import Check, Plan, TakesCheck, TrustSandbox, read_task
-from cc.cli.fix_output import run_and_print
-from cc.cli.fix_resume import open_job
+from cc.cli.input.check import Check, Plan, TakesCheck, TrustSandbox, read_task
+from cc.cli.input.resume import open_job
+from cc.cli.input.stdin import STDIN
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
-from cc.cli.stdin import STDIN
+from cc.cli.output.console import Console
+from cc.cli.reports.fix import run_and_print
 from cc.core.errors import Error
 from cc.tasks.fix.request import FixRequest
 
@@ -61,7 +61,7 @@ def fix(
 def _with_last_command(runtime: Runtime, request: FixRequest, last: int | None, pane: str | None) -> FixRequest:
     from cc.agent.request.pointing import Pointing
     from cc.agent.request.scrollback import Wanted
-    from cc.cli.scrollback import as_input, find_scrollback
+    from cc.cli.input.scrollback import as_input, find_scrollback
 
     taken = find_scrollback(runtime, Wanted(Pointing.FAILURE, last, pane))
     inputs, failed = as_input(runtime, taken), taken.failed

@@ -5,8 +5,8 @@ from typer import Argument
 from typer.core import TyperGroup
 
 from cc.cli.app import root_command
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 
 app = new_app()

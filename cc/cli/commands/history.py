@@ -6,8 +6,8 @@ import typer
 from typer import Argument, Option
 
 from cc.agent.history.compaction import transcript
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error, Stopped
 from cc.store import conversations as store
 

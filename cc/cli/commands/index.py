@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cc.agent.runtime import Runtime
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.knowledge.index.location import has_index, index_path
 from cc.knowledge.index.retrieval import IndexSearch

@@ -5,8 +5,8 @@ from typer import Argument, Option
 
 from cc.base.folders import bundled
 from cc.base.text_files import read_text
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.text import terminal
 

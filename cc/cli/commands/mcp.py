@@ -8,8 +8,8 @@ from typer import Argument
 from cc.agent.runtime import Runtime
 from cc.base.background import background
 from cc.base.settings.values import suggestion
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tools.mcp.offer import tool_name
 from cc.tools.mcp.server import Server, configured_servers

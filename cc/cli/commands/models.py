@@ -4,8 +4,8 @@ from typer import Argument
 
 from cc.agent.runtime import Runtime
 from cc.base.settings.schema import Settings
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import NoModel
 from cc.core.provider import ModelInfo
 from cc.providers.catalog import list_offers

@@ -7,11 +7,11 @@ from typer import Argument, Exit, Option
 from cc.agent.request import diffs
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.console import Console
+from cc.cli.input.stdin import STDIN_NAME, open_stdin, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
+from cc.cli.output.console import Console
 from cc.cli.reports import review as report
 from cc.cli.reports.markdown import append_summary
-from cc.cli.stdin import STDIN_NAME, open_stdin, stdin_is_piped
 from cc.core.errors import Error
 from cc.tasks.review.baseline import read_baseline, without_known
 from cc.tasks.review.findings import Review, Severity

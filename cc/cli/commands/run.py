@@ -10,18 +10,18 @@ from typer import Argument, Option
 from cc.base.folders import project_root, working_dir
 from cc.base.settings.load import load_settings
 from cc.base.settings.schema import Settings
-from cc.cli.brief import print_brief
-from cc.cli.console import Console, OutputClosed
-from cc.cli.live import LiveTail
+from cc.cli.input.terminal_id import terminal_id
 from cc.cli.options import new_app, takes
-from cc.cli.terminal_id import terminal_id
+from cc.cli.output.brief import print_brief
+from cc.cli.output.console import Console, OutputClosed
+from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
 from cc.core.wording import counted
 from cc.store.runs import MAX_RUN_BYTES
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
 from cc.tasks.run.output import ChildOutput
-from cc.text.logs.brief import SCREEN_CHARS, Brief
+from cc.text.failures.brief import SCREEN_CHARS, Brief
 from cc.text.logs.condense import keep_up
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.spool.binary_check import check_text

@@ -6,10 +6,10 @@ from typer import Argument, Option
 
 from cc.agent.request.inputs import Inputs
 from cc.agent.runtime import Runtime
-from cc.cli.console import STDOUT, Console
-from cc.cli.inputs import read_stdin
+from cc.cli.input.files import read_stdin
+from cc.cli.input.terminal_id import terminal_id
 from cc.cli.options import MODEL_FLAGS, new_app, takes
-from cc.cli.terminal_id import terminal_id
+from cc.cli.output.console import STDOUT, Console
 from cc.core.errors import Error
 from cc.store.suggestions import Suggestion, keep_suggestion, last_suggestion
 from cc.tasks.sh import means_last_command, suggest
@@ -71,7 +71,7 @@ def sh(
 def _last_failure(runtime: Runtime) -> tuple[Inputs, str]:
     from cc.agent.request.pointing import Pointing
     from cc.agent.request.scrollback import Wanted
-    from cc.cli.scrollback import as_input, find_scrollback
+    from cc.cli.input.scrollback import as_input, find_scrollback
 
     taken = find_scrollback(runtime, Wanted(Pointing.FAILURE), claim=False)
     if not taken.command:

@@ -7,8 +7,8 @@ from typer import Argument, Option
 from cc.agent.runtime import Runtime
 from cc.base.settings.values import suggestion
 from cc.base.text_files import read_text
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.knowledge import templates as wording
 from cc.knowledge.skills.catalog import load_catalog, load_paths

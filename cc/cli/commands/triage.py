@@ -12,16 +12,16 @@ from typer import Argument, Option
 
 from cc.agent.runtime import Runtime
 from cc.base.scratch import Scratch
-from cc.cli.console import Console
+from cc.cli.input.stdin import STDIN_NAME, open_stdin, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, Summary, new_app, takes
+from cc.cli.output.console import Console
 from cc.cli.reports import triage as reports
 from cc.cli.reports.markdown import append_summary
-from cc.cli.stdin import STDIN_NAME, open_stdin, stdin_is_piped
 from cc.core.errors import Error
-from cc.store.failures import most_frequent
+from cc.store.failure_history import most_frequent
 from cc.tasks.triage import run as task
+from cc.tasks.triage.ci_runs import current_run, fetch_run
 from cc.tasks.triage.groups import Triage
-from cc.tasks.triage.runs import current_run, fetch_run
 from cc.tasks.triage.sources import MAX_LOGS, LogFile, LogFinder
 
 app = new_app()

@@ -3,11 +3,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cc.agent.patch import summary
+from cc.agent.editing.patch import summary
 from cc.agent.runtime import Runtime
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
-from cc.cli.patches import file_reports, print_patch
+from cc.cli.output.console import Console
+from cc.cli.output.patches import file_reports, print_patch
 from cc.tasks import undo as task
 from cc.workspace.patch.apply import reverse
 from cc.workspace.patch.journal import JournalEntry

@@ -3,8 +3,8 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from cc.agent.runtime import Runtime
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 from cc.providers.prices import dollars
 from cc.store.usage import usage_file
 from cc.tasks.usage import Total, total_usage

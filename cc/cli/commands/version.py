@@ -1,6 +1,6 @@
 import cc
-from cc.cli.console import Console
 from cc.cli.options import new_app, takes
+from cc.cli.output.console import Console
 
 app = new_app()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from cc.cli import escape
+from cc.cli.output import escape
 
 MAX_ANNOTATIONS = 10  # of each level; GitHub shows no more for one step
 

@@ -4,7 +4,7 @@ import re
 from itertools import cycle
 from pathlib import Path
 
-from cc.cli import escape
+from cc.cli.output import escape
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 # GitHub finds e-mail addresses, mentions and issue numbers after it has removed the escapes, but not in code.

@@ -7,7 +7,7 @@ from typing import Any
 from cc.cli.reports.github import MAX_ANNOTATIONS, annotation
 from cc.cli.reports.markdown import literal
 from cc.core.wording import counted, fenced, first_names
-from cc.store.failures import TREND_DAYS, Frequent
+from cc.store.failure_history import TREND_DAYS, Frequent
 from cc.tasks.triage.groups import Group, Triage, title_of
 
 NAMES_SHOWN = 5

@@ -13,7 +13,7 @@ from cc.core.excerpt import Excerpt, Part, Priority
 from cc.core.user import User
 from cc.knowledge.gather import machine
 from cc.knowledge.gather.locate import locate
-from cc.knowledge.gather.rules import rule_files
+from cc.knowledge.gather.rule_files import rule_files
 from cc.knowledge.gather.snapshot import ProjectSnapshot
 from cc.knowledge.gather.status import Status, changed_at
 from cc.knowledge.gather.tree import describe_tree
@@ -104,7 +104,7 @@ class Gatherer:
             return [], named | manifests
         from cc.knowledge.suspects.clues import Observed
         from cc.knowledge.suspects.parts import suspect_parts
-        from cc.text.logs.failed_tests import failed_tests
+        from cc.text.failures.failed_tests import failed_tests
         from cc.workspace.kinds import is_test
 
         # A compiler's error is at the line that it names. A failed test's seldom is.

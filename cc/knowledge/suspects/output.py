@@ -11,7 +11,7 @@ from cc.knowledge.relevance import shows_failure
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.logs.failed_tests import failed_tests
+from cc.text.failures.failed_tests import failed_tests
 from cc.workspace.kinds import is_test
 
 _MAX_TESTS = 6

@@ -12,8 +12,8 @@ import httpx
 from cc import __version__
 from cc.core.errors import Error, ModelError
 from cc.providers.addresses import is_this_machine, shown
-from cc.providers.failures import OutOfTime, RetryableError, ServerError
 from cc.providers.http.transport import Clock, DirectTransport, proxy_transport, proxy_variable
+from cc.providers.provider_errors import OutOfTime, RetryableError, ServerError
 
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 1 << 16

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from cc.core.messages import ToolCall
-from cc.providers.failures import BotchedCall
+from cc.providers.provider_errors import BotchedCall
 from cc.providers.reply.thinking import MAX_CANDIDATES, is_quoted
 
 # How each family of models begins a call.

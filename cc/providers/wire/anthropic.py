@@ -7,8 +7,8 @@ from typing import Any
 
 from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
-from cc.providers.failures import ServerError
 from cc.providers.http.framing import Document
+from cc.providers.provider_errors import ServerError
 from cc.providers.wire import (
     Ending,
     Fetch,

@@ -6,8 +6,8 @@ from urllib.parse import quote
 from cc.core.messages import Request
 from cc.core.provider import ModelInfo
 from cc.providers import clouds
-from cc.providers.failures import NotFound
 from cc.providers.http.framing import Document
+from cc.providers.provider_errors import NotFound
 from cc.providers.wire import Fetch, Wire
 from cc.providers.wire.anthropic import AnthropicWire
 

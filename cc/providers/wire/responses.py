@@ -6,8 +6,8 @@ from typing import Any
 
 from cc.core.messages import Message, Request, ToolCall, Usage
 from cc.core.provider import ModelInfo
-from cc.providers.failures import ServerError
 from cc.providers.http.framing import Document
+from cc.providers.provider_errors import ServerError
 from cc.providers.wire import Ending, Reader, arguments_text, count, data_url, given, replayed_arguments, tool_fields
 from cc.providers.wire.openai import OpenAIWire, schema_format
 

@@ -11,7 +11,7 @@ from cc.core.errors import Error, Stopped
 from cc.core.sandbox import Finished
 from cc.tasks.bisect.states import State, States
 from cc.text.cleaning import clean
-from cc.text.logs.comparison import is_same_failure
+from cc.text.failures.comparison import is_same_failure
 from cc.workspace.trial.sandbox import TrialSandbox
 
 _COMPARED_CHARS = 1_000_000

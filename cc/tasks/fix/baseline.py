@@ -9,7 +9,7 @@ from cc.core.sandbox import Finished
 from cc.sandbox.choose import unconfined
 from cc.sandbox.endings import ending
 from cc.text.cleaning import clean
-from cc.text.logs.comparison import failure_lines
+from cc.text.failures.comparison import failure_lines
 from cc.workspace.trial.sandbox import TrialSandbox
 
 _COMPARED_CHARS = 1_000_000

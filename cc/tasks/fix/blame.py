@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
-from cc.agent.editing import EditSession
+from cc.agent.editing.session import EditSession
 from cc.core.changes import Change
 from cc.core.errors import Error
 from cc.core.sandbox import Finished

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from cc.agent.editing import EditSession
+from cc.agent.editing.session import EditSession
 from cc.agent.limits import Limits
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
@@ -19,7 +19,7 @@ from cc.tasks.fix.blame import blamed_lines
 from cc.tasks.fix.request import FixRequest
 from cc.tasks.fix.tracing.trace import Trace, Tracer
 from cc.text.cleaning import clean
-from cc.text.logs.failed_tests import failed_tests
+from cc.text.failures.failed_tests import failed_tests
 
 _NAMED_CHARS = 1_000_000
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from cc.agent.patch import install_reminder
-from cc.agent.patch_question import PatchQuestion
+from cc.agent.editing.patch import install_reminder
+from cc.agent.editing.question import PatchQuestion
 from cc.core.errors import Error, Stopped
 from cc.tasks.fix.run import FixJob
 from cc.tasks.fix.warnings import patch_warnings

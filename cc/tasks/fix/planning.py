@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from cc.agent.patch import masked_patch
-from cc.agent.patch_question import NO, YES, is_sentence
+from cc.agent.editing.patch import masked_patch
+from cc.agent.editing.question import NO, YES, is_sentence
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.inputs import input_part

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from cc.agent.editing import EditSession
+from cc.agent.editing.patch import Conflict, apply_patch, masked_patch, merge_with_project
+from cc.agent.editing.session import EditSession
 from cc.agent.history.conversation import Conversation
 from cc.agent.limits import Limits
-from cc.agent.patch import Conflict, apply_patch, masked_patch, merge_with_project
 from cc.agent.prefetch import Prefetch
 from cc.agent.request.assemble import Prompt
 from cc.agent.runner import RunResult, run_prompt

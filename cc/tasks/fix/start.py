@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from cc.agent.editing import EditSession
+from cc.agent.editing.session import EditSession
 from cc.agent.history.conversation import Conversation
 from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt

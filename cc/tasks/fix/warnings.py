@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import PurePath
 
-from cc.agent.patch import newly_broken
+from cc.agent.editing.patch import newly_broken
 from cc.agent.runtime import Runtime
 from cc.core.changes import Change, ChangeSet, Content
 from cc.tasks.fix.request import FixRequest, FixResult

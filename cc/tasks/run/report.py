@@ -10,9 +10,9 @@ from cc.core.errors import Error
 from cc.store import runs
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
 from cc.text.diffs.sniff import looks_like_diff
-from cc.text.logs.brief import SHORT_LINES, Brief, brief, reads_as_log
-from cc.text.logs.documents import is_document
-from cc.text.logs.scan import scan_of
+from cc.text.failures.brief import SHORT_LINES, Brief, brief, reads_as_log
+from cc.text.logs.rank.documents import is_document
+from cc.text.logs.scan.lines import scan_of
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 

@@ -12,11 +12,11 @@ from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.tasks.triage.junit import FailedCase, is_junit, read_junit
 from cc.tasks.triage.sources import LogFile
-from cc.text.logs import kinds
-from cc.text.logs.causes import Causes
-from cc.text.logs.failures import Failure, find_failures, identity_of_test
-from cc.text.logs.scan import scan_of
-from cc.text.logs.template import without_stamp
+from cc.text.failures.causes import Causes
+from cc.text.failures.in_logs import Failure, find_failures, identity_of_test
+from cc.text.logs.scan import kinds
+from cc.text.logs.scan.lines import scan_of
+from cc.text.logs.scan.template import without_stamp
 from cc.text.secrets.redactor import PLACEHOLDER, Redactor
 from cc.text.spool.spool import Spool
 

@@ -9,12 +9,12 @@ from cc.agent.runtime import Runtime
 from cc.core.errors import Error, NoModel
 from cc.core.user import User
 from cc.core.wording import first_names
-from cc.store import failures as history
+from cc.store import failure_history as history
 from cc.tasks.triage.examine import Evidence, Examined, Examiner, as_evidence
 from cc.tasks.triage.groups import Group, Triage, group_logs, title_of
-from cc.tasks.triage.rules import built_in_rules, first_match, project_rules
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict, judge
+from cc.tasks.triage.verdict_rules import built_in_rules, first_match, project_rules
 
 _STORED = ("category", "cause", "next_step", "retry")
 _PASSED_LATER = TriageVerdict("flaky", "The test passed when it was run again.", "Make it reliable.", True, (), "rule")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from cc.text.logs import kinds
+from cc.text.logs.scan import kinds
 
 MAX_FIELDS = 400
 _RARE_SHARE = 0.03

@@ -8,7 +8,7 @@ from cc.core.wording import first_names
 from cc.text.cleaning import decode
 from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
 from cc.text.data.records import Records, find_records, may_be_data
-from cc.text.logs.question import telling_words
+from cc.text.logs.rank.question import telling_words
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.long_lines import shorten
 from cc.text.spool.spool import Spool

@@ -22,7 +22,7 @@ def warm_up() -> None:
 
 
 def keep_up(spool: Spool) -> None:
-    from cc.text.logs.scan import scan_of
+    from cc.text.logs.scan.lines import scan_of
 
     scan_of(spool).keep_up()
 
@@ -53,8 +53,8 @@ def condense(
     """Never more than `chars` characters nor `tokens` tokens. `baseline` is the log of a run that passed."""
     if excerpt := whole(spool, redactor, chars, tokens):
         return excerpt
-    from cc.text.logs.cutting import cut
-    from cc.text.logs.ranking import rank
+    from cc.text.logs.rank.cutting import cut
+    from cc.text.logs.rank.ranking import rank
 
     # A request is fitted several times, to different budgets.
     ranking = spool.derived((rank, question, baseline), lambda: rank(spool, question, baseline))

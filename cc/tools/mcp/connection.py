@@ -23,7 +23,7 @@ from cc.base.files import make_private_dir
 from cc.base.settings.schema import McpServer
 from cc.core.errors import ToolError
 from cc.providers.addresses import shown
-from cc.tools.mcp.failures import ServerFailed, ServerHung
+from cc.tools.mcp.connection_errors import ServerFailed, ServerHung
 from cc.tools.mcp.listing import RemoteTool
 from cc.tools.mcp.oauth import stored_auth, transport_for
 from cc.tools.stderr_summary import stderr_summary

@@ -13,7 +13,7 @@ from cc.core.errors import Error, ToolError
 from cc.providers.addresses import check_address, require_this_machine
 from cc.text.secrets.finder import environment_secrets
 from cc.text.secrets.redactor import Redactor
-from cc.tools.mcp.failures import ServerFailed, ServerHung
+from cc.tools.mcp.connection_errors import ServerFailed, ServerHung
 from cc.tools.mcp.listing import RemoteTool, ToolListing, listing_path, load_listing, save_listing
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 import pytest
 
-from cc.text.logs import kinds
 from cc.text.logs.condense import condense_text
-from cc.text.logs.prefixes import without_prefixes
+from cc.text.logs.scan import kinds
+from cc.text.logs.scan.prefixes import without_prefixes
 from cc.text.secrets.redactor import Redactor
 from tests.support.program import Terminal
 

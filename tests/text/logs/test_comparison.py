@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cc.text.logs.comparison import is_same_failure
-from cc.text.logs.failed_tests import failed_tests, with_few_results
+from cc.text.failures.comparison import is_same_failure
+from cc.text.failures.failed_tests import failed_tests, with_few_results
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 import pytest
 
-from cc.text.logs import kinds
-from cc.text.logs.causes import likely_causes
+from cc.text.failures.causes import likely_causes
 from cc.text.logs.condense import condense, condense_text
-from cc.text.logs.features import LEVELS, features
-from cc.text.logs.scan import scan_of
-from cc.text.logs.scoring import fitted_weights
-from cc.text.logs.steps import find_steps
-from cc.text.logs.template import template
+from cc.text.logs.rank.features import LEVELS, features
+from cc.text.logs.rank.scoring import fitted_weights
+from cc.text.logs.scan import kinds
+from cc.text.logs.scan.lines import scan_of
+from cc.text.logs.scan.steps import find_steps
+from cc.text.logs.scan.template import template
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from tests.text.logs.corpus import CAUSES, SETTINGS, failure, github, jenkins_pipeline, noise

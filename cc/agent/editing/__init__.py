@@ -1,0 +1,1 @@
+"""Where a model edits a trial of the project, and how its patch is offered and applied."""

@@ -1,0 +1,1 @@
+"""What the user hands over: stdin, files, scrollback, a check, and answers."""

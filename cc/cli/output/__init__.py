@@ -1,0 +1,1 @@
+"""What reaches the screen and the pipes."""

@@ -1,0 +1,59 @@
+"""Shows that a slow command is alive: its last lines, their count, and the time."""
+
+import os
+import time
+from contextlib import suppress
+
+from cc.cli.output import escape
+from cc.cli.output.console import STDERR, Console
+from cc.core.wording import counted
+from cc.text.cleaning import decode
+from cc.text.secrets.redactor import Redactor
+
+_KEPT_BYTES = 8000
+_FIRST_SECONDS = 0.3
+_REDRAW_SECONDS = 0.1
+
+
+class LiveTail:
+    """It draws above the cursor, so that a prompt that the command writes to the terminal stays readable."""
+
+    def __init__(self, console: Console, redactor: Redactor, label: str, rows: int) -> None:
+        self.is_on = console.stderr_is_terminal and os.environ.get("TERM") != "dumb" and not console.quiet
+        self._console, self._redactor, self._label, self._rows = console, redactor, label, rows
+        self._started = time.monotonic()
+        self._next = self._started + _FIRST_SECONDS
+        self._tail, self._lines = b"", 0
+        self._drawn: list[str] = []
+
+    def __call__(self, data: bytes) -> None:
+        """Call it with what has come, and now and then with nothing."""
+        if not self.is_on:
+            return
+        self._tail = (self._tail + data[-_KEPT_BYTES:])[-_KEPT_BYTES:]
+        self._lines += data.count(b"\n")
+        if (now := time.monotonic()) >= self._next:
+            self._next = now + _REDRAW_SECONDS
+            with suppress(OSError):
+                if os.tcgetpgrp(STDERR) == os.getpgrp():
+                    self._draw(int(now - self._started))
+
+    def clear(self) -> None:
+        if self._drawn:
+            self._console.draw("\r\x1b[K" + "\x1b[A\x1b[K" * len(self._drawn))
+            self._drawn = []
+
+    def _draw(self, seconds: int) -> None:
+        from rich.cells import set_cell_size
+
+        lines = [line for line in self._redactor.redact(decode(self._tail)).split("\n") if line.strip()]
+        rows = [f"cc: {self._label}: {seconds // 60}:{seconds % 60:02}, {counted(self._lines, 'line')}"]
+        rows += (*lines[-self._rows :], *[""] * (self._rows - len(lines)))
+        width = (os.get_terminal_size(STDERR).columns or 80) - 1
+        rows = [set_cell_size(escape.plain(row[: 2 * width].expandtabs()), width).rstrip() for row in rows]
+        if rows != self._drawn:
+            room = "" if self._drawn else "\n" * len(rows)
+            dim, normal = ("\x1b[2m", "\x1b[0m") if self._console.colour else ("", "")
+            text = "\n".join(f"\r{dim}{row}{normal}\x1b[K" for row in rows)
+            self._drawn = rows
+            self._console.draw(f"{room}\x1b7\x1b[{len(rows)}A{text}\x1b8", self.clear)

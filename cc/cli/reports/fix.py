@@ -1,0 +1,61 @@
+"""Prints what came of `cc fix` or `cc do`."""
+
+from typing import Any
+
+from cc.agent.history.conversation import Conversation
+from cc.agent.prefetch import Prefetch
+from cc.agent.runtime import Runtime
+from cc.cli.output.console import Console
+from cc.cli.output.patches import patch_report, print_patch, unseen_patch
+from cc.tasks.fix.offer import offer_patch
+from cc.tasks.fix.request import FixRequest, FixResult
+from cc.tasks.fix.run import FixJob
+
+
+def run_and_print(conversation: Conversation, console: Console, request: FixRequest, prefetch: Prefetch) -> None:
+    runtime, job = conversation.runtime, FixJob(conversation, request, prefetch)
+    result, shown = job.result, False
+
+    def show() -> str:
+        nonlocal shown
+        shown = True
+        if result.changes and console.stdout_is_terminal and not console.as_json:
+            print_patch(runtime, console, result.changes)
+        console.show(runtime.redactor.redact(result.explanation))
+        console.show(result.review and f"Review: {result.review}")
+        for warning in result.warnings:
+            console.warn(warning)
+        return unseen_patch(runtime, console, result.changes)
+
+    try:
+        job.start()
+        offer_patch(job, show)
+    finally:
+        if job.save() and not (result.applied or result.already_passing or result.already_made):
+            again = "offers the patch again, and with words goes on" if job.editing.trial.changes else '"WORDS" goes on'
+            console.note(f"saved: cc {runtime.command} --continue {again}")
+        # A program gets one patch: the last.
+        if shown and console.as_json:
+            report = _report(runtime, console, request, result)
+            console.print_json(report | {"install_commands": list(map(runtime.redactor.redact, job.install_commands))})
+        elif shown and result.changes and not console.stdout_is_terminal:
+            print_patch(runtime, console, result.changes)
+
+
+def _report(runtime: Runtime, console: Console, request: FixRequest, result: FixResult) -> dict[str, Any]:
+    run = result.check
+    check = {"command": runtime.redactor.redact(request.check), "passed": run.passed if run else None}
+    return {
+        "version": 1,
+        **patch_report(runtime, console, result.changes),
+        "check": check if request.check else None,
+        "proven": result.proven,
+        "explanation": result.explanation,
+        "plan": result.plan or None,
+        "review": result.review or None,
+        "stopped": str(result.failure) if result.failure else None,
+        **(runtime.model.report() if runtime.used_model or result.failure else {"model": None, "usage": None}),
+        "applied": result.applied,
+        "warnings": result.warnings,
+        "suspects": [suspect._asdict() for suspect in result.suspects],
+    }

@@ -1,0 +1,1 @@
+"""What failed: the tests and diagnostics of a run, the causes in a log, and whether two failures are the same."""

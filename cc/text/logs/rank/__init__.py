@@ -1,0 +1,1 @@
+"""Values the lines of a log, and chooses those that fit."""

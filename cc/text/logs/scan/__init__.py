@@ -1,0 +1,1 @@
+"""Says what each line of a log is, and which step it belongs to."""
