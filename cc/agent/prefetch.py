@@ -8,7 +8,7 @@ from cc.agent.runtime import Runtime
 from cc.base.background import background
 from cc.core.errors import Error
 from cc.knowledge.skills.catalog import load_catalog
-from cc.text.logs.condense import warm_up
+from cc.text.shorten import warm_up
 from cc.tools.gate import result_tokens
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from cc.knowledge.references import FileReference, find_references
 from cc.knowledge.suspects.clues import Observed
 from cc.knowledge.suspects.parts import suspect_parts
 from cc.knowledge.text_part import text_part
-from cc.text.failures.brief import brief
 from cc.text.failures.failed_tests import failed_tests
+from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
 
 CAUSE_CHARS = 900
@@ -37,8 +37,8 @@ class ShortFailure(NamedTuple):
 
 
 def short_failure(runtime: Runtime, log: Spool, status: int | None = None) -> ShortFailure:
-    shown = brief(log, runtime.redactor, status=status or 1, chars=CAUSE_CHARS)
-    lines = [(number, line) for number, line in shown.excerpt.numbered_lines() if number]
+    shown = shorten(log, runtime.redactor, Limit(CAUSE_CHARS), brief=True, lines_only=True, status=status or 1)
+    lines = [(number, line) for number, line in shown.numbered_lines() if number]
     text = "\n".join(line for _, line in lines)
     parts = [text_part("Output", text, Priority.INPUT, 1)]
     if runtime.settings.project_context and not runtime.project.is_broad:

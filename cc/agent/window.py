@@ -8,8 +8,8 @@ from cc.core.errors import ContextOverflow
 from cc.core.messages import Event, Message, Request, Text
 from cc.core.user import User
 from cc.text.budget import usable_window
-from cc.text.logs.condense import condense_text
 from cc.text.secrets.redactor import Redactor
+from cc.text.shorten import Limit, shorten_text
 from cc.text.tokens import estimate_tokens
 
 SHORTEST_TOKENS = 150
@@ -63,17 +63,17 @@ class Window:
         for index in order:
             message = messages[index]
             if excess > 0 and message.role in self._roles and (size := estimate_tokens(message.text)) > SHORTEST_TOKENS:
-                text = shorten(message, max(SHORTEST_TOKENS, size - excess), self._redactor)
+                text = shorten_message(message, max(SHORTEST_TOKENS, size - excess), self._redactor)
                 messages[index] = self._shortened[index] = replace(message, text=text)
                 excess -= size - estimate_tokens(text)
         return replace(request, messages=tuple(messages))
 
 
-def shorten(message: Message, tokens: int, redactor: Redactor) -> str:
+def shorten_message(message: Message, tokens: int, redactor: Redactor) -> str:
     # A user's message ends with the question, after the last fenced part.
     material, fence, question = message.text.rpartition("```\n\n")
     if message.role != "user" or not fence:
-        return condense_text(message.text, redactor, tokens=tokens).text
+        return shorten_text(message.text, redactor, Limit(tokens=tokens), lines_only=True)
     room = max(SHORTEST_TOKENS, tokens - estimate_tokens(question))
-    excerpt = condense_text(material + fence.strip(), redactor, tokens=room, question=question)
-    return f"{excerpt.text.rstrip()}\n\n{question}"
+    text = shorten_text(material + fence.strip(), redactor, Limit(tokens=room), question=question, lines_only=True)
+    return f"{text.rstrip()}\n\n{question}"

@@ -21,7 +21,9 @@ class Excerpt(NamedTuple):
     omitted: tuple[LineRange, ...] = ()
     total_lines: int = 0
     shortened: tuple[int, ...] = ()  # kept lines that were too long to keep whole
-    records: int = 0  # if the text is a summary of so many, and holds no line of the source
+    records: int = 0  # how many records the text describes, if it is a summary and holds no line of the source
+    causes: tuple[int, ...] = ()  # in the brief form of a failure, the lines that name it
+    warnings: int = 0  # in the brief form of a success, how many warnings the log has
 
     @property
     def whole(self) -> bool:

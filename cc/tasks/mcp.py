@@ -16,9 +16,8 @@ from cc.store.runs import runs_dir
 from cc.tasks.triage import run as triaging
 from cc.tasks.triage.groups import Triage
 from cc.tasks.triage.sources import MAX_LOGS, LogFinder
-from cc.text.data.summary import data_in
-from cc.text.failures.brief import SCREEN_CHARS, brief
-from cc.text.logs.condense import condense, read_log, whole
+from cc.text.logs.reading import open_log
+from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.search import search_spool
 from cc.text.spool.spool import Spool
 from cc.tools.builtin.paging import numbered_page, page_of_matches
@@ -66,11 +65,7 @@ class LogTools:
         if chars and not 200 <= chars <= MAX_CHARS:
             raise ToolError(f"chars must be between 200 and {MAX_CHARS:,}.")
         with self._read(path) as log:
-            if not whole(log, self._redactor, chars or SCREEN_CHARS, None) and (data := data_in(log, self._redactor)):
-                return data.fit(question, chars or 2 * SCREEN_CHARS, None).text
-            if chars:
-                return condense(log, self._redactor, chars=chars, question=question).text
-            return brief(log, self._redactor, question=question).excerpt.text
+            return shorten(log, self._redactor, Limit(chars or SCREEN_CHARS), question=question, brief=not chars).text
 
     def read_log(self, path: str, start: int, end: int) -> str:
         """Read lines of a log, such as those that a gap marker names. Lines count from 1."""
@@ -102,11 +97,7 @@ class LogTools:
         return [str(self._allowed(str(one))) for one in visible if not one.is_dir()]
 
     def _read(self, path: str) -> Spool:
-        try:
-            with self._allowed(path).open("rb") as file:
-                return read_log(file, path)
-        except OSError as error:
-            raise ToolError(f"cannot read {path}: {error.strerror}.") from None
+        return open_log(self._allowed(path), path)
 
     def _allowed(self, path: str) -> Path:
         """Logs are usually ignored by git, so that does not withhold one."""

@@ -15,8 +15,7 @@ from cc.core.tool import Grantable, Ruling, Tool, Verdict
 from cc.core.user import User
 from cc.core.wording import counted
 from cc.text.secrets.redactor import Redactor, placeholders_in
-from cc.text.spool.spool import Spool
-from cc.text.summarise import summarise
+from cc.text.shorten import Limit, shorten_text
 from cc.tools.builtin.find_tools import FIND_TOOLS, USE_TOOL, search_tools
 
 Veto = Callable[[Tool, Mapping[str, Any]], str]
@@ -91,8 +90,7 @@ class Gate:
         except Exception as error:  # A plugin's bug, or a file that vanished, must not end the run.
             text = f"Error: {type(error).__name__}: {error}"
         tokens = None if call.name in _NEVER_CUT else self._result_tokens
-        with Spool.of_text(text, "the result") as spool:
-            result = summarise(spool, self._redactor, tokens=tokens).text.rstrip("\n") or "(no output)"
+        result = shorten_text(text, self._redactor, Limit(tokens=tokens)).rstrip("\n") or "(no output)"
         if failed:
             cause = result.removeprefix("Error: ").partition(". ")[0]  # What follows is advice for the model.
             self._user.note(_one_line(f"  {call.name}: {cause}"))

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cc.text.secrets.redactor import Redactor
+from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
-from cc.text.summarise import summarise
 from tests.support.sandboxes import require_bubblewrap
 from tests.support.server import call, say
 
@@ -39,7 +39,7 @@ def table(separator):
 
 def summary(text, chars=4000, question="", name="stdin"):
     with Spool.of_text(text, name) as spool:
-        return summarise(spool, Redactor(), chars=chars, question=question).text
+        return shorten(spool, Redactor(), Limit(chars), question=question).text
 
 
 def test_the_one_broken_pod_is_sent_whole_with_its_name_and_the_counts(snapshot):

@@ -7,7 +7,7 @@ from cc.agent.prompt import build_prompt
 from cc.agent.request.inputs import input_part
 from cc.agent.runner import run_prompt
 from cc.agent.runtime import Runtime
-from cc.agent.window import SHORTEST_TOKENS, shorten
+from cc.agent.window import SHORTEST_TOKENS, shorten_message
 from cc.base.prompts import render_prompt
 from cc.core.messages import Message
 from cc.text.secrets.redactor import Redactor
@@ -47,7 +47,7 @@ def _trimmed(messages: Sequence[Message], room: int, redactor: Redactor) -> list
     while most > SHORTEST_TOKENS and sum(min(size, most) for size in sizes) > room:
         most = most * 4 // 5
     return [
-        replace(message, text=shorten(message, most, redactor)) if size > most else message
+        replace(message, text=shorten_message(message, most, redactor)) if size > most else message
         for message, size in zip(messages, sizes, strict=True)
     ]
 

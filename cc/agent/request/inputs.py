@@ -11,10 +11,10 @@ from cc.core.errors import Error
 from cc.core.excerpt import Excerpt, Part
 from cc.core.messages import Image
 from cc.core.user import User
-from cc.text.logs.condense import condense, read_log
+from cc.text.logs.reading import open_input, read_log
 from cc.text.secrets.redactor import Redactor
+from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
-from cc.text.summarise import summarise
 from cc.workspace.project import Project
 
 EVIDENCE_CHARS = 6000
@@ -36,11 +36,8 @@ NO_INPUTS = Inputs()
 
 
 def read_file(resources: ExitStack, path: str) -> Inputs:
-    try:
-        with open(path, "rb") as file:
-            return read_stream(resources, file, path)
-    except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}.") from None
+    with open_input(path, path) as file:
+        return read_stream(resources, file, path)
 
 
 def read_stream(resources: ExitStack, stream: io.BufferedReader, name: str) -> Inputs:
@@ -59,19 +56,20 @@ def read_stream(resources: ExitStack, stream: io.BufferedReader, name: str) -> I
 
 def input_part(spool: Spool, redactor: Redactor, question: str, *, chars: int | None = None) -> Part:
     def fit(tokens: int) -> Excerpt:
-        return summarise(spool, redactor, tokens=tokens, chars=chars, question=question)
+        return shorten(spool, redactor, Limit(chars, tokens), question=question)
 
     return Part(spool.name, fit)
 
 
 def shaped_part(spool: Spool, question: str, project: Project, redactor: Redactor, user: User) -> Part:
     """Like `input_part`, but source that does not fit becomes an outline, and a diff still names every file."""
-    plain = input_part(spool, redactor, question)
-    shaped = cache(lambda: _by_shape(spool, question, project, redactor, user) or plain.fit)
+    shaped = cache(lambda: _by_shape(spool, question, project, redactor, user))
 
     def fit(tokens: int) -> Excerpt:
-        excerpt = plain.fit(tokens)
-        return excerpt if excerpt.whole or shaped() is plain.fit else shaped()(tokens)
+        excerpt = shorten(spool, redactor, Limit(tokens=tokens), question=question)
+        if not excerpt.whole and (fit_by_shape := shaped()):
+            return fit_by_shape(tokens)
+        return excerpt
 
     return Part(spool.name, fit)
 
@@ -107,5 +105,5 @@ def _by_shape(
 
 def evidence(texts: Sequence[Spool], redactor: Redactor, question: str, chars: int = EVIDENCE_CHARS) -> str:
     """The lines that matter most."""
-    each = max(200, chars // max(1, len(texts)))
-    return "\n".join(condense(spool, redactor, chars=each, question=question).text for spool in texts)
+    each = Limit(chars=max(200, chars // max(1, len(texts))))
+    return "\n".join(shorten(spool, redactor, each, question=question, lines_only=True).text for spool in texts)

@@ -12,10 +12,10 @@ from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
-from cc.text.data.summary import data_in
-from cc.text.failures.brief import SCREEN_CHARS, Brief, brief
-from cc.text.logs import condense as logs
+from cc.text.logs.condense import fits
+from cc.text.logs.reading import open_log, read_log
 from cc.text.secrets.redactor import placeholders_in
+from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.spool import Spool
 
 app = new_app()
@@ -56,56 +56,44 @@ def condense(
         raise Error(f"nothing to condense: {log.name} is empty. Errors go to stderr, so try: make 2>&1 | cc condense")
     if short is None:
         short = console.stdout_is_terminal and not (budget or chars or console.as_json)
-    redactor, tokens = runtime.redactor, budget if budget or chars or short else runtime.settings.budget
-
-    def shorten(room: int | None) -> Brief:
-        data = None if logs.whole(log, redactor, room, tokens) else data_in(log, redactor)
-        if not short:
-            words = " ".join((question, *(data.telling_words() if data else ())))
-            return Brief(logs.condense(log, redactor, chars=room, tokens=tokens, question=words, baseline=good))
-        if data and (summary := data.fit(question, room, tokens)).text:
-            return Brief(summary)
-        return brief(log, redactor, chars=room or SCREEN_CHARS, question=question, baseline=good)
-
+    tokens = budget if budget or chars or short else runtime.settings.budget
     room = chars or (SCREEN_CHARS if short else None)
     while True:
-        excerpt = (shown := shorten(room)).excerpt
+        limit = Limit(room, tokens)
+        excerpt = shorten(
+            log, runtime.redactor, limit, question=question, brief=short, lines_only=not short, baseline=good
+        )
         # Making the text inert lengthens it, and the limits are on what is printed.
         printed = excerpt.text if console.as_json else escape.defused(escape.plain(excerpt.text))
-        if logs.fits(printed, chars, tokens):
+        if fits(printed, chars, tokens):
             break
         room = int(len(excerpt.text) * min(0.9 if short else 0.98, len(excerpt.text) / len(printed)))
         if not room:
             break
     if not excerpt.text:
         raise Error("the limit is too small for even one line and the omission markers. Raise --chars or --budget.")
-    _show(console, log.name, shown)
+    _show(console, log.name, excerpt)
 
 
 def _read(runtime: Runtime, console: Console, path: str, how: Listening) -> Spool:
-    if path == "-":
-        if not stdin_is_piped():
-            raise Error("nothing to condense. Name a file, or pipe a log in: make 2>&1 | cc condense")
-        with open_stdin(console, runtime.redactor, how) as stream:
-            return runtime.enter_context(logs.read_log(stream, STDIN_NAME))
-    try:
-        with open(path, "rb") as file:
-            return runtime.enter_context(logs.read_log(file, path))
-    except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}.") from None
+    if path != "-":
+        return runtime.enter_context(open_log(path))
+    if not stdin_is_piped():
+        raise Error("nothing to condense. Name a file, or pipe a log in: make 2>&1 | cc condense")
+    with open_stdin(console, runtime.redactor, how) as stream:
+        return runtime.enter_context(read_log(stream, STDIN_NAME))
 
 
-def _show(console: Console, name: str, shown: Brief) -> None:
-    excerpt = shown.excerpt
+def _show(console: Console, name: str, excerpt: Excerpt) -> None:
     redactions = len(placeholders_in(excerpt.text))
     if console.as_json:
         console.print_json(_report(name, excerpt, redactions))
     else:
-        print_brief(console, shown)
+        print_brief(console, excerpt)
     if not excerpt.whole:
         console.note(f"condensed {name}: {describe_cut(excerpt)}")
-    if shown.warnings:
-        console.note(f"the log has {counted(shown.warnings, 'warning')}")
+    if excerpt.warnings:
+        console.note(f"the log has {counted(excerpt.warnings, 'warning')}")
     if redactions:
         console.note(f"redacted {counted(redactions, 'secret')}")
 

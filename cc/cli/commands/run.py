@@ -1,7 +1,5 @@
-import io
-import os
 from contextlib import suppress
-from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -16,16 +14,12 @@ from cc.cli.output.brief import print_brief
 from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
-from cc.core.wording import counted
-from cc.store.runs import MAX_RUN_BYTES
+from cc.core.excerpt import Excerpt
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
-from cc.tasks.run.output import ChildOutput
-from cc.text.failures.brief import SCREEN_CHARS, Brief
-from cc.text.logs.condense import keep_up
+from cc.tasks.run.output import Ran, wait_for
 from cc.text.secrets.redactor import Redactor, redactor_for
-from cc.text.spool.binary_check import check_text
-from cc.text.spool.spool import Spool
+from cc.text.shorten import SCREEN_CHARS
 
 app = new_app()
 _TAIL_ROWS = 5
@@ -65,9 +59,10 @@ def run(
     strict = _redactor(console)
     redactor = Redactor(enabled=False) if no_redact else strict
     try:
-        with _read_output(console, child, redactor) as output:
-            ran = report.Ran(command, os.getcwd(), child.poll(wait=True) or 0, output)
-            _report(console, ran, child.seconds, report.shorten(ran, redactor, chars), redactor, strict)
+        with LiveTail(console, redactor, "running", _TAIL_ROWS) as live:
+            ran = wait_for(child, live, console.warn)
+        with ran.output:
+            _report(console, ran, report.excerpt_to_show(ran, redactor, chars), redactor, strict)
     except Error as error:
         console.error(str(error))
         raise typer.Exit(child.status or error.exit_code) from None
@@ -83,65 +78,42 @@ def _redactor(console: Console) -> Redactor:
         return redactor_for(Settings())
 
 
-def _read_output(console: Console, child: Child, redactor: Redactor) -> Spool:
-    live = LiveTail(console, redactor, "running", _TAIL_ROWS)
-    warm_up = cache(lambda: report.warm_up(Redactor()))
-
-    def watch(data: bytes) -> None:
-        live(data)
-        if child.status is None:
-            warm_up()
-
-    def warn_if_binary(head: bytes, name: str) -> None:
-        try:
-            check_text(head, name)
-        except Error:
-            console.warn("the output is binary, and is shown as text. For the exact bytes, leave cc run out")
-
-    stream = ChildOutput(child, watch)
-    try:
-        return Spool.read(io.BufferedReader(stream), "the output", keep_up, check=warn_if_binary)
-    finally:
-        stream.drain()
-        live.clear()
-        if stream.dropped:
-            console.warn(f"the output is too long, so {stream.dropped:,} bytes before its end were dropped")
-
-
-def _report(
-    console: Console, ran: report.Ran, seconds: float, shown: Brief | None, redactor: Redactor, strict: Redactor
-) -> None:
-    with suppress(OutputClosed):
-        if shown and not console.as_json:
-            print_brief(console, shown)
-        for piece in () if shown or console.as_json else ran.output.redacted_pieces(redactor):
-            console.print(piece)
-    try:
-        path = str(report.save(ran, shown, strict, terminal_id()).path)
-    except OSError as error:
-        console.warn(f"the output cannot be saved: {error.strerror}")
-        path = ""
-    facts = [f"exit {ran.status}", f"{seconds:.1f} s", counted(ran.output.line_count, "line")]
-    facts += [counted(shown.warnings, "warning")] if shown and shown.warnings else []
-    saved = "whole output" if ran.output.size <= MAX_RUN_BYTES else f"{MAX_RUN_BYTES // 10**6} MB of the output"
-    footer = ", ".join(facts) + (f"; {saved}: {path}" if path else "")
+def _report(console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor, strict: Redactor) -> None:
+    """The output is printed first, since saving a long one takes a while."""
+    if not console.as_json:
+        with suppress(OutputClosed):
+            _print_output(console, ran, shown, redactor)
+    saved = report.save(ran, shown, strict, terminal_id(), console.warn)
     with suppress(OutputClosed):
         if console.as_json:
-            facts_for_json = {"command": strict.redact(ran.line), "seconds": round(seconds, 3), "log": path or None}
-            console.print_json(_as_json(ran, shown, redactor) | facts_for_json)
-        elif shown and not shown.excerpt.whole:
-            console.print(f"cc: {footer}")
+            console.print_json(_as_json(ran, shown, saved, redactor, strict))
+        elif shown and not shown.whole:
+            console.print(f"cc: {report.footer(ran, shown, saved)}")
         else:
-            console.note(footer)
+            console.note(report.footer(ran, shown, saved))
 
 
-def _as_json(ran: report.Ran, shown: Brief | None, redactor: Redactor) -> dict[str, Any]:
+def _print_output(console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor) -> None:
+    if shown:
+        print_brief(console, shown)
+        return
+    for piece in ran.output.redacted_pieces(redactor):
+        console.print(piece)
+
+
+def _as_json(
+    ran: Ran, shown: Excerpt | None, saved: Path | None, redactor: Redactor, strict: Redactor
+) -> dict[str, Any]:
+    shown = shown or Excerpt("".join(ran.output.redacted_pieces(redactor)))
     return {
         "version": 1,
         "status": ran.status,
-        "text": shown.excerpt.text if shown else "".join(ran.output.redacted_pieces(redactor)),
+        "text": shown.text,
         "total_lines": ran.output.line_count,
-        "omitted": shown.excerpt.omitted if shown else (),
-        "causes": shown.causes if shown else (),
-        "warnings": shown.warnings if shown else 0,
+        "omitted": shown.omitted,
+        "causes": shown.causes,
+        "warnings": shown.warnings,
+        "command": strict.redact(ran.line),
+        "seconds": round(ran.seconds, 3),
+        "log": str(saved) if saved else None,
     }

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from typing import Self
 
 from cc.cli.output import escape
 from cc.cli.output.console import STDERR, Console
@@ -25,6 +26,12 @@ class LiveTail:
         self._next = self._started + _FIRST_SECONDS
         self._tail, self._lines = b"", 0
         self._drawn: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.clear()
 
     def __call__(self, data: bytes) -> None:
         """Call it with what has come, and now and then with nothing."""

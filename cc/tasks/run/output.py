@@ -1,15 +1,24 @@
-"""A child's output as a stream that ends when the child does, and is never too long for a spool."""
+"""Reads a child's output until the child ends, and never more of it than a spool can hold."""
 
 import io
 import os
+import re
 import select
+import shlex
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
+from cc.core.errors import Error
 from cc.tasks.run.child import Child
+from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.text.logs.reading import keep_up
+from cc.text.shorten import warm_up
+from cc.text.spool.binary_check import check_text
 from cc.text.spool.blocks import MAX_BYTES
+from cc.text.spool.spool import Spool
 
 _TICK_SECONDS = 0.1
 _DRAIN_SECONDS = 0.5
@@ -18,10 +27,52 @@ _TAIL_BYTES = 8 << 20
 FIRST_BYTES = MAX_BYTES // 3 - 2 * _TAIL_BYTES  # Replacing an invalid byte makes three of it.
 
 
-class ChildOutput(io.RawIOBase):
+class Ran(NamedTuple):
+    words: list[str]
+    folder: str
+    status: int
+    seconds: float
+    output: Spool
+
+    @property
+    def line(self) -> str:
+        return self.words[0] if len(self.words) == 1 and re.search(r"\s", self.words[0]) else shlex.join(self.words)
+
+
+def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str], None]) -> Ran:
+    """`watch` gets all that comes, and nothing ten times a second while nothing does. The caller closes the output."""
+
+    @cache
+    def prepare_report() -> None:
+        """The patterns compile on first use, which costs nothing while the command is still running."""
+        builds_or_tests(child.words)
+        prints_its_result(child.words)
+        warm_up(brief=True)
+
+    def watch_and_prepare(data: bytes) -> None:
+        watch(data)
+        if child.status is None:
+            prepare_report()
+
+    def warn_if_binary(head: bytes, name: str) -> None:
+        try:
+            check_text(head, name)
+        except Error:
+            warn("the output is binary, and is shown as text. For the exact bytes, leave cc run out")
+
+    stream = _ChildOutput(child, watch_and_prepare)
+    try:
+        output = Spool.read(io.BufferedReader(stream), "the output", keep_up, check=warn_if_binary)
+    finally:
+        stream.drain()
+        if stream.dropped_bytes:
+            warn(f"the output is too long, so {stream.dropped_bytes:,} bytes before its end were dropped")
+    return Ran(child.words, os.getcwd(), child.status or 0, child.seconds, output)
+
+
+class _ChildOutput(io.RawIOBase):
     def __init__(self, child: Child, watch: Callable[[bytes], None]) -> None:
-        """`watch` gets all that comes, and nothing ten times a second while nothing does."""
-        self.dropped = 0  # bytes
+        self.dropped_bytes = 0
         self._child, self._watch = child, watch
         self._chunks = self._within_limit(self._read())
         self._rest = b""
@@ -64,10 +115,10 @@ class ChildOutput(io.RawIOBase):
                 continue
             tail += data
             if len(tail) > _TAIL_BYTES:
-                self.dropped += len(tail) - _TAIL_BYTES
+                self.dropped_bytes += len(tail) - _TAIL_BYTES
                 del tail[:-_TAIL_BYTES]
-        if self.dropped:
-            yield f"\n[cc dropped {self.dropped:,} bytes here]\n".encode()
+        if self.dropped_bytes:
+            yield f"\n[cc dropped {self.dropped_bytes:,} bytes here]\n".encode()
         if tail:
             yield bytes(tail)
 

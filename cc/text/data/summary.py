@@ -8,7 +8,7 @@ from cc.core.wording import first_names
 from cc.text.cleaning import decode
 from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
 from cc.text.data.records import Records, find_records, may_be_data
-from cc.text.logs.rank.question import telling_words
+from cc.text.logs.rank.question import relevant_words
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.long_lines import shorten
 from cc.text.spool.spool import Spool
@@ -48,7 +48,7 @@ class DataSummary:
         found = (oddity for field in self._fields for oddity in field.oddities(self._total))
         self._oddities = sorted(found, key=lambda oddity: -oddity.weight)[:_MAX_ODDITIES]
 
-    def telling_words(self) -> tuple[str, ...]:
+    def odd_words(self) -> tuple[str, ...]:
         """By these, the oddest records can be found among the input's own lines."""
         odd = [oddity for oddity in self._oddities if oddity.weight >= 2][:8]
         words = (word for one in odd for word in (one.value, self._names.get(one.records[0], "")))
@@ -62,8 +62,10 @@ class DataSummary:
         return Excerpt(text, (), ((1, self._lines),), self._lines, records=self._total)
 
     def _asked_about(self, question: str) -> Iterator[Oddity]:
-        words = set(telling_words(question))
-        for field in self._fields if words else ():
+        words = set(relevant_words(question))
+        if not words:
+            return
+        for field in self._fields:
             for value, records in field.holders.items():
                 if str(value).lower() in words and len(records) < self._total / 2:
                     yield Oddity(9, f"{field.path} is {value}", records)
@@ -105,7 +107,11 @@ def _section(title: str, lines: Iterable[str], room: int) -> list[str]:
         else:
             kept.append(line)
             room -= len(line) + 1
-    return [title, *kept, *[f"[{left_out:,} more]"] * bool(left_out)] if kept else []
+    if not kept:
+        return []
+    if left_out:
+        kept.append(f"[{left_out:,} more]")
+    return [title, *kept]
 
 
 def _compact(value: object) -> str:

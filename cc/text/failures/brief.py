@@ -1,7 +1,6 @@
 """The short form of a log: what a colleague would point at, and no more."""
 
 import re
-from typing import NamedTuple
 
 from cc.core.excerpt import Excerpt
 from cc.text.failures.causes import Causes
@@ -14,7 +13,6 @@ from cc.text.logs.scan.template import template
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 
-SCREEN_CHARS = 2400
 SHORT_LINES = 30
 _LEAST_MERIT = 0.12
 _CAUSES = 3
@@ -30,47 +28,42 @@ _SUMMARY = re.compile(
 _OF_A_LOG = kinds.ROUTINE | kinds.COMMAND | kinds.STEP
 
 
-class Brief(NamedTuple):
-    excerpt: Excerpt
-    causes: tuple[int, ...] = ()  # line numbers
-    warnings: int = 0
-
-
-def brief(
+def brief_form(
     spool: Spool,
     redactor: Redactor,
+    chars: int | None,
+    tokens: int | None,
     *,
-    status: int | None = None,
-    chars: int = SCREEN_CHARS,
-    question: str = "",
-    baseline: Spool | None = None,
-) -> Brief:
+    status: int | None,
+    question: str,
+    baseline: Spool | None,
+) -> Excerpt:
     """`status` is that of the command, where it is known. A log that tells of a failure is one, whatever the status."""
-    short = whole(spool, redactor, chars, None) if spool.line_count <= SHORT_LINES else None
+    short = whole(spool, redactor, chars, tokens) if spool.line_count <= SHORT_LINES else None
     if short and (status == 0 or spool.is_blank):
-        return Brief(short)
+        return short
     found = Causes(spool, scan_of(baseline).all_shapes() if baseline else frozenset())
     lines, causes = found.lines, found.of(found.failed_steps, _CAUSES)
     numbers = tuple(lines.numbers[at] for at in causes)
     if short:
-        return Brief(short, numbers)
+        return short._replace(causes=numbers)
     if status == 0:
         passed = not (causes and lines.hold(kinds.GAVE_UP | kinds.FAILED_TEST))
     else:
         passed = status is None and not (causes or question) and bool(_summaries(lines, _CLOSING_REACH))
     if passed:
         closing = Ranking(lines, [], _closing(lines), (), is_log=True)
-        return Brief(cut(spool, closing, redactor, chars, None), (), _count_warnings(lines))
+        return cut(spool, closing, redactor, chars, tokens)._replace(warnings=_count_warnings(lines))
     ranking = rank(spool, question, baseline)
     if not ranking.is_log:
-        return Brief(condense(spool, redactor, chars=chars, question=question))
+        return condense(spool, redactor, chars=chars, tokens=tokens, question=question)
     places = {number: at for at, number in enumerate(ranking.lines.numbers)}
     kept = [places[number] for number in numbers if number in places]
     # The first line of a log without steps places nothing.
     marks = [at for at in ranking.landmarks if at or ranking.lines.kinds[0] & (kinds.STEP | kinds.COMMAND)]
     # With no cause made out, nothing says what could be spared.
     ranking = ranking._replace(landmarks=marks, causes=kept, least_merit=_LEAST_MERIT if causes else _LEAST_MERIT / 10)
-    return Brief(cut(spool, ranking, redactor, chars, None), numbers)
+    return cut(spool, ranking, redactor, chars, tokens)._replace(causes=numbers)
 
 
 def reads_as_log(spool: Spool) -> bool:

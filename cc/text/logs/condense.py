@@ -1,44 +1,13 @@
 """Fits any input into a budget: whole if it can, else the lines that matter most."""
 
-from io import BufferedReader
-from typing import IO, cast
-
-from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.text.cleaning import decode
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens, measure
 
-_GZIP = b"\x1f\x8b"
 _MAX_WHOLE_BYTES = 16 << 20
 _REDACTION_SLACK = 4000  # placeholders may be shorter than their secrets
-_SAMPLE = "\x1b[1m$ curl https://a.test/task-1 --key=1\x1b[0m\r\nerror: no token: password\n" * 50
-
-
-def warm_up() -> None:
-    """Import and compile what a long log will need, while it is still being written."""
-    condense_text(_SAMPLE, Redactor(), chars=200, question="curl")
-
-
-def keep_up(spool: Spool) -> None:
-    from cc.text.logs.scan.lines import scan_of
-
-    scan_of(spool).keep_up()
-
-
-def read_log(stream: BufferedReader, name: str) -> Spool:
-    """Like `Spool.read`, but unpacks gzip, and scans what comes from a pipe while its writer is still at work."""
-
-    if not stream.peek(2).startswith(_GZIP):
-        return Spool.read(stream, name, keep_up)
-    import gzip
-    import zlib
-
-    try:
-        return Spool.read(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), name)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise Error(f"{name} is damaged gzip data: {error}. `zcat` prints what is left of it.") from None
 
 
 def condense(

@@ -43,14 +43,14 @@ def bash_tool(
         attached: list[str] | None = None,
     ) -> str:
         """Run a shell command in the project's root."""
-        from cc.tools.builtin.printed_source import paged_if_source
+        from cc.tools.builtin.command_output import fit_output
         from cc.workspace.hidden import hidden_files
 
         seconds = min(timeout if timeout > 0 else DEFAULT_SECONDS, settings.command_timeout, settings.timeout)
         job = Job(command, project.root, project.root, seconds, hidden_files(project, command), network=network)
         status, output, stopped = opened().run(job._replace(attached=tuple(map(Path, attached or ()))))
         ending = f"[stopped: {stopped}]" if stopped else f"[exit status {status}]"
-        return f"{paged_if_source(command, output, redactor, page_tokens).rstrip()}\n{ending}".lstrip("\n")
+        return f"{fit_output(command, output, redactor, page_tokens).rstrip()}\n{ending}".lstrip("\n")
 
     @cache
     def approvals() -> Callable[..., Ruling | Grantable]:

@@ -9,6 +9,7 @@ from cc.text.tokens import estimate_tokens
 from cc.workspace.project import Lines
 
 MAX_MATCHES = 100
+NOTE_TOKENS = 60  # kept free for the note that closes a result
 _MATCH_CHARS = 300
 
 
@@ -44,7 +45,7 @@ def page_of_matches(found: Iterable[str], tokens: int, most: int = MAX_MATCHES) 
 def fill_page(lines: Iterable[str], tokens: int) -> tuple[list[str], bool]:
     """As many lines as leave room for a closing note, at least one, and whether any were left."""
     page: list[str] = []
-    room = tokens - 60
+    room = tokens - NOTE_TOKENS
     for line in lines:
         room -= estimate_tokens(f"{line}\n")
         if room < 0 and page:

@@ -199,15 +199,18 @@ def test_old_and_excess_logs_make_room(monkeypatch):
 
 def test_a_huge_output_keeps_its_line_numbers_and_its_cause(monkeypatch):
     from cc.tasks.run import report
+    from cc.tasks.run.output import Ran
     from cc.text.secrets.redactor import Redactor
     from cc.text.spool.spool import Spool
 
     monkeypatch.setattr(runs, "MAX_RUN_BYTES", 1000)
     text = NOISE * 250 + FAILING + NOISE * 250
     with Spool.of_text(text, "output") as spool:
-        ran = report.Ran(["make"], "/", 2, spool)
-        lines = report.save(ran, report.shorten(ran, Redactor(), 2400), Redactor(), None).path.read_text().split("\n")
-    assert (len(lines), lines.index(ERROR)) == (text.count("\n") + 1, text.split("\n").index(ERROR))
+        ran = Ran(["make"], "/", 2, 1.0, spool)
+        saved = report.save(ran, report.excerpt_to_show(ran, Redactor(), 2400), Redactor(), None, pytest.fail)
+    lines = saved.read_text().split("\n")
+    assert len(lines) == text.count("\n") + 1
+    assert lines.index(ERROR) == text.split("\n").index(ERROR)
     assert any(line.endswith("lines were not saved]") for line in lines)
 
 

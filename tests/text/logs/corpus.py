@@ -7,6 +7,9 @@ projects, with only folder and host names changed. The scorer was not fitted on 
 import random
 from pathlib import Path
 
+from cc.text.logs.condense import condense
+from cc.text.spool.spool import Spool
+
 CAUSES = {
     "asan": ["ERROR: AddressSanitizer: heap-use-after-free", "in main /src/app/uaf.c:4"],
     "cargo-build": ["error[E0382]: borrow of moved value: `names`", "--> src/main.rs:12"],
@@ -123,3 +126,8 @@ def travis(output, seed=0):
 
 
 SETTINGS = (terminal, parallel_build, github, gitlab, jenkins_pipeline, jenkins_job, travis)
+
+
+def condense_text(text, redactor, **options):
+    with Spool.of_text(text, "the text") as spool:
+        return condense(spool, redactor, **options)

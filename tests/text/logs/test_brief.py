@@ -1,10 +1,10 @@
 import pytest
 
-from cc.text.logs.condense import condense_text
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.prefixes import without_prefixes
 from cc.text.secrets.redactor import Redactor
 from tests.support.program import Terminal
+from tests.text.logs.corpus import condense_text
 
 WORDS = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine", "rowan", "spruce", "yew"]
 NOISE = [f"Compiling {a}_{b} v1.{len(a)}" for a in WORDS for b in WORDS]

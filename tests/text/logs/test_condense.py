@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cc.text.logs.condense import condense, condense_text
+from cc.text.logs.condense import condense
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import count_tokens
-from tests.text.logs.corpus import failure, github, noise
+from tests.text.logs.corpus import condense_text, failure, github, noise
 
 LINES = st.sampled_from(
     [

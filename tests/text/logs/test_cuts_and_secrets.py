@@ -5,11 +5,12 @@ import random
 
 import pytest
 
-from cc.text.logs.condense import condense, condense_text
+from cc.text.logs.condense import condense
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.blocks import BLOCK_BYTES
 from cc.text.spool.search import search_spool
 from cc.text.spool.spool import Spool
+from tests.text.logs.corpus import condense_text
 
 BODY = [base64.b64encode(random.Random(seed).randbytes(48)).decode() for seed in range(40)]
 KEY = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *BODY, "-----END RSA " + "PRIVATE KEY-----\n"])

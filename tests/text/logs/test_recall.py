@@ -1,7 +1,7 @@
 import pytest
 
 from cc.text.failures.causes import likely_causes
-from cc.text.logs.condense import condense, condense_text
+from cc.text.logs.condense import condense
 from cc.text.logs.rank.features import LEVELS, features
 from cc.text.logs.rank.scoring import fitted_weights
 from cc.text.logs.scan import kinds
@@ -10,7 +10,7 @@ from cc.text.logs.scan.steps import find_steps
 from cc.text.logs.scan.template import template
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
-from tests.text.logs.corpus import CAUSES, SETTINGS, failure, github, jenkins_pipeline, noise
+from tests.text.logs.corpus import CAUSES, SETTINGS, condense_text, failure, github, jenkins_pipeline, noise
 
 
 def cause_lines(log):

@@ -132,8 +132,9 @@ def test_large_input_has_no_name_on_disk(tmp_path, monkeypatch):
 
 def test_small_input_does_not_load_the_scorer():
     code = (
-        "import sys; from cc.text.logs.condense import *; s = Spool.read(sys.stdin.buffer, 'in');"
-        "print(condense(s, Redactor(), tokens=1000).text, [m for m in sys.modules if '.logs.' in m or m == 'regex'])"
+        "import sys; from cc.text.shorten import *; s = Spool.read(sys.stdin.buffer, 'in');"
+        "print(shorten(s, Redactor(), Limit(tokens=1000)).text,"
+        "[m for m in sys.modules if '.logs.' in m or m == 'regex'])"
     )
     done = subprocess.run([sys.executable, "-c", code], input="hi", text=True, capture_output=True, check=True)
     assert done.stdout == "hi\n ['cc.text.logs.condense']\n"

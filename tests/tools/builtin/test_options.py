@@ -4,9 +4,9 @@ import threading
 
 import cc as api
 from cc.text.secrets.redactor import Redactor
+from cc.tools.builtin.command_output import fit_output
 from cc.tools.builtin.edit import editing_tools
 from cc.tools.builtin.grep import grep_tool
-from cc.tools.builtin.printed_source import paged_if_source
 from cc.workspace.project import Project
 from tests.support.doubles import write_files
 from tests.support.server import calls
@@ -26,12 +26,16 @@ def test_replace_all_keeps_the_line_ends(project, open_trial):
     assert trial.read("a").data == b"1\r\n2\r\ny\r\n1\r\n2\r\n"
 
 
-def test_printed_source_is_paged_and_a_log_is_left_to_the_condenser():
+def test_printed_source_is_paged_and_a_log_is_condensed():
     source = "".join(f"value_{number} = {number}\n" for number in range(2000))
-    *page, more = paged_if_source("cat a.py | head -2000", source, Redactor(), 500).split("\n")
+    *page, more = fit_output("cat a.py | head -2000", source, Redactor(), 500).split("\n")
     assert page == source.split("\n")[: len(page)]
     assert more == f"[2,000 lines in all. Go on by adding | tail -n +{len(page) + 1}]"
-    assert {paged_if_source(line, source, Redactor(), 500) for line in ("make | tail", "cat build.log")} == {source}
+    log = f"{source}a.c:1:2: error: no such widget\n{source}"
+    for command in ("make | tail", "cat build.log"):
+        shown = fit_output(command, log, Redactor(), 500)
+        assert "error: no such widget" in shown
+        assert "[... lines " in shown
 
 
 def test_reads_of_one_turn_run_together_and_answer_in_order(server):

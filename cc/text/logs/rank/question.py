@@ -11,7 +11,7 @@ _COMMON = """the and for why what when where which who how does did was were are
     break work working summarise summarize summary say says get just out now"""
 
 
-def telling_words(question: str) -> tuple[str, ...]:
+def relevant_words(question: str) -> tuple[str, ...]:
     """In lower case. Longer words are likelier to be names."""
     words = dict.fromkeys(re.findall(r"\w(?:[\w.:/-]{1,78})\w|[^\x00-\x7f\W]{2}", question[:2000].lower()))
     common = _COMMON.split()

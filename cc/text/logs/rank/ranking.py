@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cc.text.logs.rank.documents import document_values, is_document
 from cc.text.logs.rank.heuristics import alarms, rarities, step_endings
 from cc.text.logs.rank.landmarks import landmarks
-from cc.text.logs.rank.question import mentions, telling_words
+from cc.text.logs.rank.question import mentions, relevant_words
 from cc.text.logs.rank.scoring import Weights, fitted_weights, likelihoods, mix, normalised, spread
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import Lines, scan_of
@@ -44,7 +44,7 @@ class Ranking(NamedTuple):
 
 
 def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weights: Weights | None = None) -> Ranking:
-    words = telling_words(question)
+    words = relevant_words(question)
     familiar = scan_of(baseline).all_shapes() if baseline else frozenset()
     lines = scan_of(spool).lines(words, familiar)
     is_log = baseline is not None or not is_document(spool.name, lines)
