@@ -35,6 +35,10 @@ SOURCE = Path(cc.__file__).parents[1]
 LONG_LOG = "".join(f"compiling unit {number} of many\n" for number in range(5000)) + "error: no such widget\n"
 FINDING = {"path": "a.txt", "line": 1, "quote": "new text", "explanation": "Wrong.", "severity": "error", "fix": "x"}
 VERDICT = {"cause": "No widget.", "evidence": [1], "category": "code", "next_step": "Add it.", "retry": False}
+JUNIT = """<testsuite><testcase classname="check" name="test_value" file="check.py" line="3">
+<failure message="the value is wrong">check.py:3: AssertionError</failure></testcase></testsuite>"""
+# Those that the manual offers for overriding. Any other prompt may change or go.
+PROMISED_PROMPTS = ("ask", "ask_small", "ask_small_other", "fix_small", "small_system")
 PLUGIN = '''
 import cc
 
@@ -72,7 +76,9 @@ def _command(command, path):
             form = "takes any number of values" if parameter.nargs < 0 else "takes a value"
         else:
             names = [*parameter.opts, *parameter.secondary_opts]
-            form = "takes no value" if parameter.is_flag else "takes a value" + ", repeatable" * parameter.multiple
+            form = "takes no value" if parameter.is_flag else "takes a value"
+            if parameter.multiple and not parameter.is_flag:
+                form += ", repeatable"
         choices = getattr(parameter.type, "choices", ())
         for name in names:
             yield f"{path} {name}: {form}"
@@ -81,8 +87,9 @@ def _command(command, path):
             if parameter.default not in (None, False, ""):
                 yield f"{path} {name}: defaults to {parameter.default}"
     yield from (f"{path} {name}: shows help" for name in command.context_settings.get("help_option_names", ()))
-    for name in command.list_commands(None) if hasattr(command, "list_commands") else ():
-        yield from _command(command.get_command(None, name), f"{path} {name}")
+    if hasattr(command, "list_commands"):
+        for name in command.list_commands(None):
+            yield from _command(command.get_command(None, name), f"{path} {name}")
 
 
 def _label(parameter):
@@ -92,6 +99,7 @@ def _label(parameter):
 def exit_codes():
     with _scratch() as server:
         write_files(Path(), {"a.txt": "new text\n"})
+        write_files(Path(), {"ci.log": "error: no such widget\n", ".git/info/exclude": "ci.log\nh.db*\n"})
         finding = json.dumps({"findings": [FINDING]})
         for case, replies, arguments in (
             ("an answer", ["Yes."], ["ask", "why"]),
@@ -106,6 +114,12 @@ def exit_codes():
             ("doctor with no working model", [fail(401)], ["doctor", "--no-download"]),
             ("the step limit", [call("list_files")], ["ask", "why", "--max-steps", "1"]),
             ("a refused approval", [], ["history", "delete", "--all"]),
+            ("the status of a command that is run", [], ["run", "--", "exit 7"]),
+            ("a missing program", [], ["run", "--", "no-such-program"]),
+            ("a change that broke a check", [], ["bisect", "--", "grep old a.txt"]),
+            ("a check that never passed", [], ["bisect", "--", "false"]),
+            ("a check that passes", [], ["bisect", "--", "true"]),
+            ("a new failure", [], ["triage", "ci.log", "--no-model", "--history", "h.db", "--fail-on", "new"]),
         ):
             server.default = replies[0] if replies else fail(400)
             yield f"{case}: {run_cc(*arguments).code}"
@@ -176,6 +190,47 @@ def json_output():
         ):
             yield from keys(f"{line} --json")
         yield from keys("history export")
+
+
+def failure_json_output():
+    """What the commands say of a check that fails, in a project whose last commit broke it."""
+    with _scratch() as server:
+
+        def keys(line):
+            return _keys(_json(*line.split()), f"cc {line}: ")
+
+        check = "import lib\n\nassert lib.value() == 1\n"
+        write_files(Path(), {"lib.py": "def value():\n    return 1\n", "check.py": check})
+        write_files(Path(), {"ci.log": LONG_LOG, "report.xml": JUNIT, ".gitignore": "__pycache__\n"})
+        write_files(Path(), {"build.sh": "cat ci.log; exit 1\n"})
+        git(".", "add", "-A")
+        git(".", "commit", "-m", "Add a value")
+        write_files(Path(), {"lib.py": "def value():\n    return 1 / 0\n"})
+        git(".", "commit", "-am", "Change the value")
+        yield from keys("run --json -- sh build.sh")
+        yield from keys("condense --json --brief ci.log")
+        yield from keys("bisect --json -- python -B check.py")
+        yield from keys("bisect --json -- false")
+        yield from keys("triage ci.log report.xml --json --no-model --history h.db")
+        yield from keys("triage --json --history h.db --top")
+        server.script(call("edit_file", path="lib.py", old="1 / 0", new="1"), "Done.")
+        yield from keys("fix --json --yes -- python -B check.py")
+
+
+def events():
+    """The object in the `result` event is that of `--json`, so it is left out."""
+    with _scratch() as server:
+        edit = call("edit_file", lead_in="Editing.", path="a.txt", old="old text", new="new text")
+        for line, replies in (
+            ("ask why --events", [call("list_files"), "Because."]),
+            ("ask why --events", [fail(401)]),
+            ("fix --events --yes -- grep new a.txt", [edit, "Done."]),
+        ):
+            server.script(*replies)
+            for event in map(json.loads, run_cc(*line.split()).out.splitlines()):
+                if event["event"] == "result":
+                    event["result"] = {}
+                yield from _keys(event, f"{event['event']}: ")
 
 
 def mcp_json_output():
@@ -311,6 +366,8 @@ SECTIONS = {
         commands,
         exit_codes,
         json_output,
+        failure_json_output,
+        events,
         mcp_json_output,
         settings,
         python_names,
@@ -364,4 +421,6 @@ def _json(*arguments, stdin=None):
 
 
 if __name__ == "__main__":
-    print(json.dumps({section: describe(section) for section in SECTIONS}, indent=1))
+    release = {section: describe(section) for section in SECTIONS}
+    release["prompts"] = [fact for fact in release["prompts"] if fact.split()[0] in PROMISED_PROMPTS]
+    print(json.dumps(release, indent=1))
