@@ -13,8 +13,6 @@ COMMANDS = (
     *("ask", "run", "fix", "do", "undo", "bisect", "review", "commit", "condense", "triage", "sh", "chat"),
     *("history", "usage", "models", "index", "skills", "mcp", "init", "config", "doctor", "help", "version"),
 )
-# These words could begin a task before they were commands. They still do, unless only these options precede the "--".
-LATER_COMMANDS = {"bisect": r"(?:--good|--jobs|-j|--timeout)[ =]?\S+|--json|--quiet|-q|--help|-h"}
 
 HELP = """An AI assistant that behaves like a Unix tool.
 

@@ -3,17 +3,13 @@
 import atexit
 import gc
 import os
-import re
 import signal
 import sys
 from contextlib import suppress
-from itertools import takewhile
 from types import FrameType
 from typing import NoReturn
 
 from cc.providers.http.httpx_internals import skip_httpx_command_line
-
-_ONLY_FOR_DO = frozenset(("--", "--plan", "--trust-sandbox"))
 
 
 def main() -> NoReturn:
@@ -42,6 +38,7 @@ def run(arguments: list[str]) -> int:
     from cc.base.folders import ensure_home
     from cc.cli.app import root_command
     from cc.cli.output.console import Console, OutputClosed
+    from cc.cli.routing import TASK_ADVICE, may_be_task, route
     from cc.core.errors import Error
 
     try:
@@ -53,21 +50,23 @@ def run(arguments: list[str]) -> int:
     try:
         ensure_home()
         command = root_command()
-        with command.make_context("cc", _routed(arguments), obj=child) as context:
+        with command.make_context("cc", route(arguments), obj=child) as context:
             command.invoke(context)
-    except typer.Exit as ending:
-        return ending.exit_code
     except (OutputClosed, BrokenPipeError):
         # Python would complain about help text that it still holds for the closed pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
     except Exception as error:
-        if os.environ.get("CC_DEBUG") == "1":
-            import traceback
+        if not isinstance(error, typer.Exit):
+            if os.environ.get("CC_DEBUG") == "1":
+                import traceback
 
-            traceback.print_exc()
-        Console().error(_explain(error))
-        return error.exit_code if isinstance(error, Error) else 2
+                traceback.print_exc()
+            Console().error(_explain(error))
+        status = error.exit_code if isinstance(error, (Error, typer.Exit)) else Error.exit_code
+        if status == Error.exit_code and may_be_task(arguments, error):
+            Console().error(TASK_ADVICE)
+        return status
     return 0
 
 
@@ -78,7 +77,7 @@ def _start_early(arguments: list[str]) -> object:
     from cc.tasks.run.arguments import split_run_arguments
     from cc.tasks.run.child import Child
 
-    options, command = split_run_arguments(arguments[1:]) or ([], [])
+    options, command = split_run_arguments(arguments[1:])
     return Child(command) if command and not options else None
 
 
@@ -89,45 +88,6 @@ def _skip_teardown(ended: list[int]) -> None:
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(ended[0])
-
-
-def _routed(arguments: list[str]) -> list[str]:
-    """Anything that is not a command is a task for `cc do`."""
-    from cc.cli.app import COMMANDS, LATER_COMMANDS
-    from cc.core.errors import Error
-
-    if not arguments:
-        return ["chat"] if os.isatty(0) and os.isatty(1) else ["--help"] if os.isatty(0) else _no_command()
-    first = arguments[0]
-    if first.lower().rstrip("?") == "why" and _ONLY_FOR_DO.isdisjoint(arguments):
-        return ["ask", *arguments]
-    if first == "run":
-        from cc.tasks.run.arguments import split_run_arguments
-
-        split = split_run_arguments(arguments[1:])
-        return ["run", *split[0], "--", *split[1]] if split else ["do", *arguments]
-    if first in LATER_COMMANDS:
-        options = "".join(f"{word} " for word in takewhile("--".__ne__, arguments[1:]))
-        return arguments if re.fullmatch(f"(?:(?:{LATER_COMMANDS[first]}) )*", options) else ["do", *arguments]
-    if first in COMMANDS or first in ("-h", "--help"):
-        return arguments
-    if first == "--version":
-        return ["version"]
-    if first.startswith("-"):
-        raise Error(f"options come after the command or the task: cc ask {first} ...")
-    if len(first.split()) == 1:
-        import difflib
-
-        earlier = [name for name in COMMANDS if name not in (*LATER_COMMANDS, "run")]
-        if nearest := difflib.get_close_matches(first.lower(), earlier, n=1, cutoff=0.65):
-            raise Error(f"there is no command '{first}'. Did you mean 'cc {nearest[0]}'? For a task: cc do {first}")
-    return ["do", *arguments]
-
-
-def _no_command() -> NoReturn:
-    from cc.core.errors import Error
-
-    raise Error("no command was given. To ask about piped input: ... | cc ask. For the others: cc --help")
 
 
 def _explain(error: Exception) -> str:

@@ -53,12 +53,6 @@ def test_the_c_locale_and_bytes_that_are_no_text(cc, server):
     assert "naïve\ufffd" in server.requests[0].text
 
 
-def test_a_word_close_to_a_command_gets_a_suggestion_and_no_request(cc, server):
-    result = cc("comit")
-    assert (result.code, server.requests) == (2, [])
-    assert "Did you mean 'cc commit'?" in result.err
-
-
 def test_a_traceback_needs_cc_debug(cc):
     assert "Traceback" not in cc("history", "show", "9").err
     assert "Traceback" in cc("history", "show", "9", env={"CC_DEBUG": "1"}).err

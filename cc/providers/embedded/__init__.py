@@ -15,12 +15,8 @@ _LEAST_MEMORY = 7_000_000_000  # for the better one, which takes 4.5 GB
 
 
 def default_model() -> str:
-    """One that is already here is kept, so that no upgrade starts a download."""
-    from cc.providers.embedded.install import converted_folder
-
-    ready = (name for name in (BETTER_MODEL, LIGHTER_MODEL) if os.path.exists(converted_folder(name)))
     has_room = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") >= _LEAST_MEMORY
-    return next(ready, BETTER_MODEL if has_room else LIGHTER_MODEL)
+    return BETTER_MODEL if has_room else LIGHTER_MODEL
 
 
 def open_embedded(name: str, settings: Settings, user: User) -> Provider:

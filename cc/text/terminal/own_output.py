@@ -22,7 +22,7 @@ def is_call(line: str) -> bool:
 
 
 def is_run(line: str) -> bool:
-    return bool(re.search(r"(?:^|[\s;&/])cc(?:-ai)? +run +(?!the )(?!.*\| *cc(?:-ai)? )", line))
+    return bool(re.search(r"(?:^|[\s;&/])cc(?:-ai)? +run +(?!.*\| *cc(?:-ai)? )", line))
 
 
 def is_list(line: str) -> bool:

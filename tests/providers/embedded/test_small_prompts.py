@@ -50,10 +50,10 @@ def test_its_one_call_is_framed_for_it_and_ends_with_its_arguments(model, user, 
         final(provider, Request("", QUESTION.messages, QUESTION.tools * 2))
 
 
-def test_the_default_suits_the_memory_and_never_replaces_one_that_is_here(monkeypatch):
+def test_the_default_suits_the_memory_whatever_is_downloaded(monkeypatch):
     monkeypatch.setattr(embedded, "_LEAST_MEMORY", 10**15)
     assert embedded.default_model() == embedded.LIGHTER_MODEL
     monkeypatch.setattr(embedded, "_LEAST_MEMORY", 1)
     assert embedded.default_model() == embedded.BETTER_MODEL
     converted_folder(embedded.LIGHTER_MODEL).mkdir(parents=True)
-    assert embedded.default_model() == embedded.LIGHTER_MODEL
+    assert embedded.default_model() == embedded.BETTER_MODEL

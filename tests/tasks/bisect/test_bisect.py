@@ -103,8 +103,3 @@ def test_the_other_endings(cc, project):
     make_repository(project, FILES)
     lines = [("--", "false"), ("--good", "nowhere", "--", "false"), ("--timeout", "0.5", "--", "sleep 30"), ()]
     assert [cc("bisect", *line).code for line in lines] == [1, 2, 4, 2]
-
-
-@pytest.mark.parametrize("words", [("bisect", "the", "list"), ("bisect", "it", "--", "true"), ("dissect", "it")])
-def test_words_stay_a_task(cc, server, words):
-    assert f"{words[0]} {words[1]}" in cc(words[0], "--dry-run", *words[1:]).out

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from cc.store import runs
-from cc.tasks.run.arguments import split_run_arguments
 from tests.support.doubles import write_files
 from tests.support.paths import FORMATS
 from tests.support.program import Terminal, start, wait_until
@@ -167,25 +166,6 @@ def test_at_a_terminal_the_tail_shows_and_then_gives_way_to_the_highlighted_caus
         (project / "go").touch()
         assert "running" not in tmux.wait_for("whole output")
         assert re.search(rf"\[31m(?:.\[49m)?{ERROR}", tmux("capture-pane", "-p", "-e", "-t", "%0"))
-
-
-@pytest.mark.parametrize(
-    ("words", "expected"),
-    [
-        ("make -j4", ([], ["make", "-j4"])),
-        ("--chars 900 -q -- x --json", (["--chars", "900", "-q"], ["x", "--json"])),
-        ("-- echo the end", ([], ["echo", "the", "end"])),
-        ("the linter", None),
-        ("make and fix what breaks", None),
-        ("tests -- pytest", None),
-    ],
-)
-def test_a_sentence_that_starts_with_run_stays_a_task(words, expected):
-    assert split_run_arguments(words.split()) == expected
-
-
-def test_the_task_reaches_the_model(cc, server):
-    assert "run the linter" in cc("run", "the", "linter", "--dry-run").out
 
 
 def test_old_and_excess_logs_make_room(monkeypatch):
