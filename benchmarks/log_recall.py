@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import mean
 
 from benchmarks import ci_logs, log_training
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.logs.rank.cutting import cut
 from cc.text.logs.rank.ranking import rank
 from cc.text.logs.rank.scoring import Weights
@@ -63,7 +64,7 @@ def main() -> None:
     shares = defaultdict(list)
     altered = labelled = 0
     for log, weights in left_out(ci_logs.load(folder)):
-        plain = [text for line in decode(log.data).split("\n") if (text := without_stamp(line)).strip()]
+        plain = [text for line in clean(decode_text(log.data)).split("\n") if (text := without_stamp(line)).strip()]
         with Spool.read(io.BytesIO(log.data), log.name) as spool:
             ranking, redactor = rank(spool, weights=weights), Redactor()
             for chars in BUDGETS:

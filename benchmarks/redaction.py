@@ -13,7 +13,8 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.secrets.redactor import PLACEHOLDER, Redactor
 
 HERE = Path(__file__).parent
@@ -77,14 +78,14 @@ def logs(folder: Path) -> Iterator[tuple[str, str]]:
         with tarfile.open(path) as archive:
             for member in archive:
                 if member.name.endswith(".log") and (file := archive.extractfile(member)):
-                    yield member.name, decode(file.read())
+                    yield member.name, clean(decode_text(file.read()))
 
 
 def standard_library() -> Iterator[tuple[str, str]]:
     root = Path(sysconfig.get_path("stdlib"))
     for path in sorted(root.rglob("*.py")):
         if "site-packages" not in path.parts:
-            yield str(path.relative_to(root)), decode(path.read_bytes())
+            yield str(path.relative_to(root)), clean(decode_text(path.read_bytes()))
 
 
 def report_redactions(title: str, texts: Iterable[tuple[str, str]], show: bool) -> None:

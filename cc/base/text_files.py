@@ -1,6 +1,7 @@
 """The one place where files become text: a byte order mark decides the encoding, else it is UTF-8."""
 
-from collections.abc import Iterable, Iterator
+import codecs
+from collections.abc import Callable
 from pathlib import Path
 
 import webencodings
@@ -36,6 +37,12 @@ def decode_text(data: bytes) -> str:
     return str(webencodings.decode(data, webencodings.UTF8)[0])
 
 
-def decode_stream(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Like `decode_text`, piece by piece."""
-    yield from webencodings.iter_decode(chunks, webencodings.UTF8)[0]
+def stream_decoder() -> Callable[[bytes, bool], str]:
+    """Like `decode_text`, for one input that comes in pieces. Give it each piece, and whether that is the last."""
+    decode: Callable[[bytes, bool], str] = webencodings.IncrementalDecoder(webencodings.UTF8).decode
+    return decode
+
+
+def without_mark(data: bytes) -> bytes:
+    """Drops the byte order mark of UTF-8 from bytes that have to stay bytes, such as a patch."""
+    return data.removeprefix(codecs.BOM_UTF8)

@@ -17,7 +17,6 @@ _CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
 
 def clean(text: str) -> str:
     """No colour codes or control characters, and of each redrawn line only its last state. Every LF stays."""
-    text = text.replace("\0", "")  # first, since UTF-16 has one between CR and LF
     if "\x1b" in text:
         text = re.sub(_ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", text))
     if "^[[" in text and re.search(_GITHUB_STAMP, text):
@@ -27,11 +26,6 @@ def clean(text: str) -> str:
     if "\r" in text or "\b" in text:
         text = "\n".join(_last_state(line) if "\r" in line or "\b" in line else line for line in text.split("\n"))
     return text.encode(errors="replace").translate(None, _CONTROLS).decode()
-
-
-def decode(data: bytes) -> str:
-    """Clean text from any bytes."""
-    return clean(data.decode("utf-8-sig", "replace"))
 
 
 def _last_state(line: str) -> str:

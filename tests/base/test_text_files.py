@@ -1,6 +1,6 @@
 import pytest
 
-from cc.base.text_files import ReadError, decode_stream, read_text
+from cc.base.text_files import ReadError, read_text, stream_decoder
 
 TEXT = "caf\xe9\nline two\n"
 
@@ -14,7 +14,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, ending):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_stream_may_break_anywhere(encoding):
-    assert "".join(decode_stream(bytes([byte]) for byte in TEXT.encode(encoding))) == TEXT
+    decode = stream_decoder()
+    pieces = [decode(bytes([byte]), False) for byte in TEXT.encode(encoding)]
+    assert "".join(pieces) + decode(b"", True) == TEXT
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.doubles import make_repository
 from tests.support.program import start
 from tests.support.sandboxes import require_bubblewrap
@@ -20,10 +22,11 @@ def test_a_terminal_shows_the_last_line_and_the_count_until_the_build_ends(serve
         assert "linking" not in tmux.wait_for("It is the linker.")
 
 
-def test_tee_copies_the_input_without_its_secrets(cc, server):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_tee_copies_the_input_without_its_secrets(cc, server, encoding):
     server.script("ok")
-    result = cc("ask", "-q", "--tee", "why", stdin=f"one\n\nkey {TOKEN}\nno newline")
-    assert result.err == "one\n\nkey [REDACTED:github-token#1]\nno newline\n"
+    result = cc("ask", "-q", "--tee", "why", stdin=f"öne\n\nkey {TOKEN}\nno newline".encode(encoding))
+    assert result.err == "öne\n\nkey [REDACTED:github-token#1]\nno newline\n"
 
 
 def test_listen_answers_from_a_pipe_that_never_ends(server):

@@ -95,7 +95,7 @@ def _by_shape(
         from cc.knowledge.source import SourceFile
 
         return SourceFile(spool.name, spool.text(redactor), question=question).fit
-    if looks_like_diff(spool.raw().read(8192).decode(errors="replace")):
+    if looks_like_diff(spool.store.text(0, 8192)):
         from cc.agent.request.diffs import diff_part, piped_change
 
         with suppress(Error):  # A damaged diff is still text.

@@ -5,6 +5,7 @@ import subprocess
 
 from cc.agent.request.inputs import Inputs
 from cc.base.process import MAX_OUTPUT_BYTES
+from cc.base.text_files import decode_text
 from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks.chat import Chat
@@ -24,7 +25,7 @@ def run_in_shell(chat: Chat, console: Console, command: str) -> None:
         except KeyboardInterrupt:  # The command has had it too, and what it printed so far may be the point.
             process.terminate()
     console.write("\n" * bool(output and not output.endswith(b"\n")))
-    text = f"$ {command}\n{output.decode(errors='replace').rstrip()}\n[exit status {process.returncode}]\n"
+    text = f"$ {command}\n{decode_text(bytes(output)).rstrip()}\n[exit status {process.returncode}]\n"
     number = len(chat.conversation.inputs) + len(chat.waiting_inputs.texts) + 1
     spool = chat.runtime.enter_context(Spool.of_text(text, f"the user's command {number}"))
     chat.waiting_inputs = chat.waiting_inputs.plus(Inputs((spool,)))

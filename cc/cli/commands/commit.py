@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cc.agent.request.diffs import piped_change
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.input.stdin import STDIN_NAME, open_stdin, stdin_is_piped
+from cc.cli.input.files import read_piped_diff
+from cc.cli.input.stdin import stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, new_app, takes
 from cc.cli.output.console import Console
 from cc.core.errors import Error
@@ -49,9 +49,7 @@ def commit(
         return
     described = staged.snapshot(runtime.project) if apply else None
     why = " ".join(hint or ()).strip()
-    message = compose(
-        runtime, _commit(runtime, console, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend)
-    )
+    message = compose(runtime, _commit(runtime, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend))
     if console.as_json:
         subject, _, body = message.strip().partition("\n\n")
         console.print_json(
@@ -65,12 +63,11 @@ def commit(
         commit_on_yes(runtime.project, console, message, described, amend=amend)
 
 
-def _commit(runtime: Runtime, console: Console, hint: str, *, piped: bool, apply: bool, amend: bool) -> Commit:
+def _commit(runtime: Runtime, hint: str, *, piped: bool, apply: bool, amend: bool) -> Commit:
     project = runtime.project
     if not piped:
         return staged.next_commit(project, hint, amend=amend)
-    with open_stdin(console, runtime.redactor) as stream:
-        diff = piped_change(project, stream, STDIN_NAME)
+    diff = read_piped_diff(runtime)
     if not diff.files and not amend:
         raise Error("the piped diff is empty. To describe what is staged, leave the pipe out or add --no-stdin.")
     if not apply and not amend:

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from cc.agent.request import diffs
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.input.stdin import STDIN_NAME, open_stdin, stdin_is_piped
+from cc.cli.input.files import read_piped_diff
+from cc.cli.input.stdin import stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
 from cc.cli.output.console import Console
 from cc.cli.reports import review as report
@@ -60,7 +60,7 @@ def review(
     if console.as_json and form not in (ReviewFormat.TEXT, ReviewFormat.JSON):
         raise Error(f"--json and --format {form} contradict each other. Give one of them.")
     known = read_baseline(baseline) if baseline else set()
-    result, error = run_review(runtime, _scope(runtime, console, paths or [], staged, base, no_stdin))
+    result, error = run_review(runtime, _scope(runtime, paths or [], staged, base, no_stdin))
     result = without_known(result, known, console)
     _print(runtime, console, result, ReviewFormat.JSON if console.as_json else form)
     if summary:
@@ -73,17 +73,14 @@ def review(
         raise Exit(1)
 
 
-def _scope(
-    runtime: Runtime, console: Console, paths: list[str], staged: bool, base: str | None, no_stdin: bool
-) -> Scope:
+def _scope(runtime: Runtime, paths: list[str], staged: bool, base: str | None, no_stdin: bool) -> Scope:
     from_git = staged or base is not None
     if staged and base is not None:
         raise Error("--staged and --base name different changes. Give one of them.")
     if "-" in paths and (from_git or len(paths) > 1):
         raise Error("'-' means a piped diff, which is reviewed alone. Leave out the other paths, --staged and --base.")
     if "-" in paths or (not (paths or from_git or no_stdin) and stdin_is_piped()):
-        with open_stdin(console, runtime.redactor) as stream:
-            diff = diffs.piped_change(runtime.project, stream, STDIN_NAME)
+        diff = read_piped_diff(runtime)
         if not diff.files:
             raise Error("the piped diff is empty, so there is nothing to review.")
         return scope_of_change(runtime, diff)

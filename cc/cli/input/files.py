@@ -3,13 +3,17 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from cc.agent.request.inputs import Inputs, read_file, read_stream
 from cc.agent.runtime import Runtime
 from cc.cli.input.stdin import STDIN_NAME, TO_THE_END, Listening, open_stdin
 from cc.cli.output.console import Console
 from cc.core.errors import Error
+from cc.text.spool.spool import Spool
+
+if TYPE_CHECKING:
+    from cc.text.diffs.model import Diff
 
 
 def read_stdin(runtime: Runtime, on_wait: Callable[[], None] = lambda: None, how: Listening = TO_THE_END) -> Inputs:
@@ -20,6 +24,13 @@ def read_stdin(runtime: Runtime, on_wait: Callable[[], None] = lambda: None, how
         runtime.user.note("stdin was empty (a command's errors reach a pipe only with 2>&1)")
         return Inputs()
     return inputs
+
+
+def read_piped_diff(runtime: Runtime) -> "Diff":
+    from cc.agent.request.diffs import piped_change
+
+    with open_stdin(cast(Console, runtime.user), runtime.redactor) as stream, Spool.read(stream, STDIN_NAME) as spool:
+        return piped_change(runtime.project, spool.raw(), STDIN_NAME)
 
 
 def read_files(runtime: Runtime, paths: Sequence[str]) -> Inputs:

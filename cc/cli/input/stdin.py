@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cc.base.background import background
+from cc.base.text_files import stream_decoder
 from cc.cli.output.console import Console
 from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
-from cc.text.cleaning import decode
+from cc.text.cleaning import clean
 from cc.text.secrets.redactor import Redactor
 from cc.text.tokens import load_vocabulary
 
@@ -21,7 +22,7 @@ STDIN_NAME = "stdin"
 SILENT_SECONDS = 3
 LARGE_INPUT_BYTES = 16_000  # from here on, the exact count of tokens may decide something
 _TICK_SECONDS = 0.1
-_CONTEXT_BYTES = 8000  # holds a private key
+_CONTEXT_CHARS = 8000  # enough to hold a private key
 _LONGEST_LINE = 1 << 20
 
 
@@ -94,17 +95,22 @@ class _Tee:
 
     def __init__(self, console: Console, redactor: Redactor) -> None:
         self._console, self._redactor = console, redactor
-        self._copied = self._unfinished = b""
+        self._decode = stream_decoder()
+        self._copied = self._unfinished = ""
 
     def __call__(self, data: bytes) -> None:
-        data = self._unfinished + data
-        end = data.rfind(b"\n") + 1 if len(data) < _LONGEST_LINE else len(data)
-        self._unfinished = data[end:]
-        if end:
-            text = self._copied + data[:end].removesuffix(b"\n") + b"\n"
-            lines = self._redactor.redact(decode(text)).split("\n")[self._copied.count(b"\n") : -1]
-            self._console.copy("\n".join(lines))
-            self._copied = text[-_CONTEXT_BYTES:]
+        text = self._unfinished + self._decode(data, False)
+        end = text.rfind("\n") + 1 if len(text) < _LONGEST_LINE else len(text)
+        self._unfinished = text[end:]
+        self._copy(text[:end])
 
     def clear(self) -> None:
-        self(b"\n" if self._unfinished else b"")
+        self._copy(self._unfinished + self._decode(b"", True))
+
+    def _copy(self, new: str) -> None:
+        if not new:
+            return
+        text = self._copied + new.removesuffix("\n") + "\n"
+        lines = self._redactor.redact(clean(text)).split("\n")[self._copied.count("\n") : -1]
+        self._console.copy("\n".join(lines))
+        self._copied = text[-_CONTEXT_CHARS:]

@@ -5,13 +5,14 @@ import time
 from contextlib import suppress
 from typing import Self
 
+from cc.base.text_files import stream_decoder
 from cc.cli.output import escape
 from cc.cli.output.console import STDERR, Console
 from cc.core.wording import counted
-from cc.text.cleaning import decode
+from cc.text.cleaning import clean
 from cc.text.secrets.redactor import Redactor
 
-_KEPT_BYTES = 8000
+_KEPT_CHARS = 8000
 _FIRST_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 
@@ -24,7 +25,9 @@ class LiveTail:
         self._console, self._redactor, self._label, self._rows = console, redactor, label, rows
         self._started = time.monotonic()
         self._next = self._started + _FIRST_SECONDS
-        self._tail, self._lines = b"", 0
+        self._decode = stream_decoder()
+        self._tail = ""
+        self._lines = 0
         self._drawn: list[str] = []
 
     def __enter__(self) -> Self:
@@ -37,8 +40,9 @@ class LiveTail:
         """Call it with what has come, and now and then with nothing."""
         if not self.is_on:
             return
-        self._tail = (self._tail + data[-_KEPT_BYTES:])[-_KEPT_BYTES:]
-        self._lines += data.count(b"\n")
+        text = self._decode(data, False)
+        self._tail = (self._tail + text)[-_KEPT_CHARS:]
+        self._lines += text.count("\n")
         if (now := time.monotonic()) >= self._next:
             self._next = now + _REDRAW_SECONDS
             with suppress(OSError):
@@ -53,7 +57,7 @@ class LiveTail:
     def _draw(self, seconds: int) -> None:
         from rich.cells import set_cell_size
 
-        lines = [line for line in self._redactor.redact(decode(self._tail)).split("\n") if line.strip()]
+        lines = [line for line in self._redactor.redact(clean(self._tail)).split("\n") if line.strip()]
         rows = [f"cc: {self._label}: {seconds // 60}:{seconds % 60:02}, {counted(self._lines, 'line')}"]
         rows += (*lines[-self._rows :], *[""] * (self._rows - len(lines)))
         width = (os.get_terminal_size(STDERR).columns or 80) - 1

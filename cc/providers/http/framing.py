@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from cc.base.text_files import without_mark
+
 Document = dict[str, Any]
 
 DONE: Document = {"type": "[DONE]"}
@@ -21,7 +23,7 @@ def read_documents(chunks: Iterable[bytes]) -> Iterator[Document]:
     """
     lines = _lines(chunks)
     for line in lines:
-        if first := line.removeprefix(b"\xef\xbb\xbf").strip():
+        if first := without_mark(line).strip():
             if first.startswith(b"<"):
                 raise ValueError("it is a web page")
             read = _json_lines if first.startswith((b"{", b"[")) else _events

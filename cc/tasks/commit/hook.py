@@ -1,6 +1,5 @@
 """The prepare-commit-msg hook: installing it, and what it does."""
 
-import codecs
 import os
 import re
 import shlex
@@ -9,7 +8,7 @@ from pathlib import Path
 from cc.agent.request.diffs import require_repository
 from cc.agent.runtime import Runtime
 from cc.base.git import git_path
-from cc.base.text_files import read_text
+from cc.base.text_files import read_text, without_mark
 from cc.tasks.commit.compose import compose, read_template
 from cc.tasks.commit.git_settings import comment_mark, drops_comments, encode_message
 from cc.tasks.commit.staged import next_commit
@@ -62,7 +61,7 @@ def fill_message_file(runtime: Runtime, path: Path) -> None:
     message = compose(runtime, next_commit(runtime.project, "", amend=False))
     if drops_comments(cwd):  # A space keeps a line such as "#12 Fix the parser" from being taken for a comment.
         message = re.sub(rf"(?m)^(?={re.escape(comment_mark(cwd))})", " ", message)
-    prepared = path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    prepared = without_mark(path.read_bytes()).replace(b"\r\n", b"\n")
     path.write_bytes(encode_message(cwd, message) + prepared.removeprefix(read_template(runtime).encode()))
 
 

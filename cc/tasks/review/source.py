@@ -85,6 +85,7 @@ def _split(text: str) -> list[str]:
 
 
 def _agrees(lines: list[str], changed: list[Line]) -> bool:
+    """A diff shows a file's byte order mark as part of its first line."""
     return all(
         0 < line.number <= len(lines) and lines[line.number - 1].split() == line.text.removeprefix("\ufeff").split()
         for line in changed

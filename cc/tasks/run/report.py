@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
@@ -67,9 +66,7 @@ def _is_result(ran: Ran) -> bool:
     if builds_or_tests(ran.words):
         return False
     # grep and diff exit with 1 when all is well.
-    if ran.status <= 1 and (
-        prints_its_result(ran.words) or looks_like_diff(decode_text(ran.output.store.read(0, 200)))
-    ):
+    if ran.status <= 1 and (prints_its_result(ran.words) or looks_like_diff(ran.output.store.text(0, 200))):
         return True
     return not ran.status and (not reads_as_log(ran.output) or is_document("", scan_of(ran.output).lines()))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cc.core.excerpt import Excerpt
 from cc.core.wording import first_names
-from cc.text.cleaning import decode
 from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
 from cc.text.data.records import Records, find_records, may_be_data
 from cc.text.logs.rank.question import relevant_words
@@ -31,7 +30,7 @@ def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
         if spool.size > MAX_BYTES or spool.name.lower().endswith(_SOURCE_SUFFIXES):
             return None
         # Redacted first, since a value may be known for a secret only by its column or its neighbour.
-        found = may_be_data(decode(spool.store.read(0, _HEAD_BYTES))) and find_records(spool.text(redactor))
+        found = may_be_data(spool.store.text(0, _HEAD_BYTES)) and find_records(spool.text(redactor))
         try:
             return DataSummary(found, spool.line_count) if found else None
         except (RecursionError, OverflowError):

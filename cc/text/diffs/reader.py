@@ -3,8 +3,6 @@
 `unidiff` would not do: it reads neither coloured nor combined diffs, and keeps an object for every line.
 """
 
-import codecs
-import io
 import os
 import re
 from typing import IO
@@ -22,14 +20,16 @@ _HUNK = re.compile(rb"(@@+) -%s(?: -[\d,]+)* \+%s @@" % (_RANGE, _RANGE))
 _FACT = re.compile(
     rb"((?:old|new|deleted file|new file) mode|mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)"
 )
-_CR_DIFF = re.compile(rb"\r(?:diff --git |index |--- |\+\+\+ |similarity index |old mode )")
 _BINARY = re.compile(rb"Binary files (.+) and (.+) differ")
 _SUBMODULE = re.compile(rb"Submodule (.+) (?:[0-9a-f]+\.{2,3}[0-9a-f]+.*|contains \w+ content)")
 _ADDED, _REMOVED, _KEPT, _REMARK = b"+- \\"
 
 
 def read_diff(stream: IO[bytes], name: str) -> Diff:
-    """Blank input gives no files. Raises `Error` for anything else that is not a complete diff."""
+    """The stream comes from git or from a spool, so it has no byte order mark and its lines end in LF or CRLF.
+
+    Blank input gives no files. Raises `Error` for anything else that is not a complete diff.
+    """
     return _Reader(stream, name).read()
 
 
@@ -46,12 +46,6 @@ class _Reader:
         files: list[FileDiff] = []
         preamble: list[bytes] = []
         self._advance()
-        if _CR_DIFF.search(self._line):  # With CR for its line ends, all of it has come as one line.
-            data = self._raw + self._stream.read(self._room + 1)
-            return _Reader(io.BytesIO(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")), self._name).read()
-        self._line = self._line.removeprefix(codecs.BOM_UTF8)
-        if b"\0" in self._line:
-            raise Error(f"{self._name} is not a diff: it is not UTF-8 text. Pipe in the output of git diff.")
         while self._raw:
             line = self._line
             self._advance()

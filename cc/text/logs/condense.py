@@ -1,7 +1,6 @@
 """Fits any input into a budget: whole if it can, else the lines that matter most."""
 
 from cc.core.excerpt import Excerpt
-from cc.text.cleaning import decode
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens, measure
@@ -64,7 +63,7 @@ def _may_fit(spool: Spool, chars: int | None, tokens: int | None) -> bool:
         return False
     length = estimate = 0
     for block in spool.store.blocks:
-        text = decode(spool.store.read(block.start, block.end))
+        text = spool.store.text(block.start, block.end)
         length += len(text)
         if chars is not None and length > chars + _REDACTION_SLACK:
             return False

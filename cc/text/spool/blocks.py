@@ -4,7 +4,9 @@ import io
 import os
 from typing import IO, Any, NamedTuple
 
+from cc.base.text_files import decode_text
 from cc.core.errors import Error
+from cc.text.cleaning import clean
 
 BLOCK_BYTES = 32 << 10  # the least, except before a giant line and at the end
 GIANT_LINE_BYTES = 1 << 20
@@ -55,6 +57,10 @@ class BlockStore:
     def read(self, start: int, end: int) -> bytes:
         """Safe on any thread."""
         return os.pread(self._file.fileno(), end - start, start) if self._file else bytes(self._memory[start:end])
+
+    def text(self, start: int, end: int) -> str:
+        """Cleaned, but not redacted."""
+        return clean(decode_text(self.read(start, end)))
 
     def close(self) -> None:
         if self._file:

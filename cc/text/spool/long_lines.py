@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.spool.blocks import Block, BlockStore
 
 _WINDOW_BYTES = 128 << 10
@@ -32,7 +33,7 @@ def window(store: BlockStore, block: Block, start: int, redact: Callable[[str], 
     """A piece of a giant line. It is redacted with a margin, of which the outer half is then dropped."""
     first, last = max(block.start, start - _MARGIN_BYTES), min(block.end, start + _WINDOW_BYTES + _MARGIN_BYTES)
     data = store.read(first, last).removesuffix(b"\n")
-    text = redact(decode(data)).encode()
+    text = redact(clean(decode_text(data))).encode()
     edge = _MARGIN_BYTES // 2
     begins_here = first == block.start or b"\r" in data.rstrip()[edge:]
     return text[0 if begins_here else edge : None if last == block.end else -edge].decode(errors="ignore")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 import regex
 
 from cc.core.errors import Error
-from cc.text.cleaning import decode
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.blocks import MEMORY_BYTES, Block
 from cc.text.spool.long_lines import shorten, window, window_starts
@@ -69,5 +68,5 @@ def _candidates(
         for start in window_starts(block):
             if worth_redacting(window(spool.store, block, start, str)):
                 yield block.first_line, window(spool.store, block, start, redactor.redact)
-    elif worth_redacting(decode(spool.store.read(block.start, block.end))):
+    elif worth_redacting(spool.store.text(block.start, block.end)):
         yield from spool.full_lines(range(block.first_line, block.first_line + block.lines), redactor)

@@ -2,7 +2,8 @@
 
 import re
 
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.spool.blocks import BlockStore
 
 SEARCHED_BYTES = 25_000_000  # searching all of a huge log would take longer than condensing it
@@ -29,7 +30,7 @@ class SecretLines:
 
     def text(self) -> str:
         self.catch_up()
-        return decode(b"\n".join(self._found))
+        return clean(decode_text(b"\n".join(self._found)))
 
     def _collect(self, data: bytes) -> None:
         lowered = data.lower()

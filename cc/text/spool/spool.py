@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from itertools import chain, groupby
 from typing import IO, Any, Self, TypeVar, cast
 
-from cc.base.text_files import decode_stream
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text, stream_decoder
+from cc.text.cleaning import clean
 from cc.text.secrets.finder import needs_context
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.binary_check import HEAD_BYTES, check_text, ends_lines_with_cr
@@ -48,10 +48,11 @@ class Spool:
         except BaseException:
             spool.store.close()
             raise
-        data = spool.store.read(0, spool.size) if spool.line_count == 1 and spool.size <= MEMORY_BYTES else b""
-        return (
-            cls.read(io.BytesIO(data.replace(b"\r", b"\n")), name, check=check) if ends_lines_with_cr(data) else spool
-        )
+        if spool.line_count == 1 and spool.size <= MEMORY_BYTES:
+            data = spool.store.read(0, spool.size)
+            if ends_lines_with_cr(data):
+                return cls.of_text(data.decode().replace("\r", "\n"), name)
+        return spool
 
     @classmethod
     def of_text(cls, text: str, name: str) -> Self:
@@ -88,7 +89,7 @@ class Spool:
 
     def text(self, redactor: Redactor) -> str:
         """All of it, with every line at its full length. For input that is known to be small."""
-        text = redactor.redact(decode(self.store.read(0, self.size)))
+        text = redactor.redact(self.store.text(0, self.size))
         return text + "\n" * (self.line_count - text.count("\n"))
 
     def redacted_pieces(
@@ -110,7 +111,7 @@ class Spool:
             start = max(0, own[0].start - BLOCK_BYTES)
             data = self.store.read(start, min(self.size, own[-1].end + BLOCK_BYTES))
             first = data.count(b"\n", 0, own[0].start - start)
-            lines = redactor.redact(decode(data)).split("\n")[first : first + count]
+            lines = redactor.redact(clean(decode_text(data))).split("\n")[first : first + count]
             yield "\n".join((*lines, ""))
 
     def lines(self, first: int, last: int, redactor: Redactor) -> Iterator[tuple[int, str]]:
@@ -141,9 +142,9 @@ class Spool:
         start, end = max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES)
         data = self.store.read(start, end)
         if len(self.store.blocks) == 1 or redactor.has_patterns or needs_context(data):
-            lines = redactor.redact(decode(data)).split("\n")[data.count(b"\n", 0, block.start - start) :]
+            lines = redactor.redact(clean(decode_text(data))).split("\n")[data.count(b"\n", 0, block.start - start) :]
             return [(number, lines[number - block.first_line]) for number in numbers]
-        lines = decode(data[block.start - start : block.end - start]).split("\n")
+        lines = self.store.text(block.start, block.end).split("\n")
         text = redactor.redact("\n".join(lines[number - block.first_line] for number in numbers))
         return list(zip(numbers, text.split("\n"), strict=True))
 
@@ -154,15 +155,18 @@ class Spool:
         head = stream.read(HEAD_BYTES)
         check(head, self.name)
         rest = iter(partial(stream.read1, _READ_BYTES), b"")  # type: ignore[attr-defined]
-        for text in decode_stream(chain([head], rest)):
-            self._append(text.encode())
+        decode = stream_decoder()
+        for data in chain([head], rest):
+            self._append(decode(data, False).encode())
             if is_live and self.size >= HEAD_BYTES:
                 self._secret_lines.catch_up()
                 if on_data:
                     on_data(self)
+        self._append(decode(b"", True).encode())
         self.store.finish()
 
     def _append(self, data: bytes) -> None:
-        data = data.replace(b"\0", b"")  # A Windows program's UTF-16 within a log thus becomes plain text.
-        self.is_blank = self.is_blank and not decode(data).strip()
+        # The scanners search these bytes for errors and secrets, so a NUL must not split a word.
+        data = data.replace(b"\0", b"")
+        self.is_blank = self.is_blank and not clean(decode_text(data)).strip()
         self.store.append(data)

@@ -1,12 +1,12 @@
 """Turns a patch that the user has edited back into changes. git does the reading, so its counts need not be right."""
 
-import codecs
 import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from cc.base.git import git
+from cc.base.text_files import without_mark
 from cc.core.changes import Change, ChangeSet, Content
 from cc.workspace.disk import read_content, write_new
 
@@ -15,7 +15,7 @@ _APPLY = ("-c", "core.autocrlf=false", "apply", "--recount", "--whitespace=nowar
 
 def parse_patch(patch: bytes, original: Callable[[str], Content | None], scratch: Path) -> ChangeSet:
     """`original` gives a file as it is before the patch. Raises `Error` if the patch does not apply."""
-    patch = patch.removeprefix(codecs.BOM_UTF8).lstrip()
+    patch = without_mark(patch).lstrip()
     if patch.partition(b"\n")[0].endswith(b"\r"):  # The editor has changed every line end.
         patch = patch.replace(b"\r\n", b"\n")
     if not patch:

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from cc.tasks.commit.hook import install_hook
@@ -63,6 +65,15 @@ def test_a_piped_diff_of_a_submodule_is_what_is_staged(cc, server, repository, t
     git(repository, "-c", "protocol.file.allow=always", "submodule", "add", str(tmp_path / "library"))
     server.script("Add the library")
     result = cc("commit", "--apply", "--yes", stdin=git(repository, "diff", "--staged", f"--submodule={form}"))
+    assert result.code == 0, result
+
+
+def test_a_piped_diff_of_a_file_in_latin_1_is_what_is_staged(cc, server, repository):
+    (repository / "menu.txt").write_bytes(b"caf\xe9\n")
+    git(repository, "add", "menu.txt")
+    server.script("Add the menu")
+    diff = subprocess.run(["git", "diff", "--staged"], cwd=repository, capture_output=True, check=True).stdout
+    result = cc("commit", "--apply", "--yes", stdin=diff)
     assert result.code == 0, result
 
 

@@ -11,6 +11,7 @@ from cc.core.errors import Error
 from cc.text.diffs import reader
 from cc.text.diffs.reader import read_diff
 from cc.text.diffs.sniff import looks_like_diff
+from cc.text.spool.spool import Spool
 from tests.support.doubles import git, make_repository, write_files
 
 SIMPLE = b"--- a/x.py\n+++ b/x.py\n@@ -1,3 +1,3 @@ def f():\n one\n-two\n+TWO\n \n"
@@ -19,7 +20,12 @@ ODD_NAME = 'tab\there "q" \\.txt'
 
 
 def read(data):
-    return read_diff(io.BytesIO(data.encode() if isinstance(data, str) else data), "stdin")
+    with spooled(data) as spool:
+        return read_diff(spool.raw(), "stdin")
+
+
+def spooled(data):
+    return Spool.read(io.BytesIO(data.encode() if isinstance(data, str) else data), "stdin")
 
 
 def run(*command):
@@ -92,10 +98,12 @@ def test_every_form_of_a_git_diff_gives_the_same_files(project):
         "format-patch -1 --stdout",
     ):
         output = run("git", *form.split())
-        for data in (output, output.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + output, b"\n" + output + b"\n\n"):
+        marked = (b"\xef\xbb\xbf" + output, output.decode(errors="replace").encode("utf-16"))
+        for data in (output, output.replace(b"\n", b"\r\n"), *marked, b"\n" + output + b"\n\n"):
             diff = read(data)
-            assert (summary(diff), changes(diff)) == (expected, changes(plain)), form
-            assert looks_like_diff(data.decode()), form
+            assert summary(diff) == expected, form
+            assert changes(diff) == changes(plain), form
+            assert looks_like_diff(spooled(data).store.text(0, 8192)), form
     described = {file.path: file.describe() for file in plain.files}
     assert described["run.sh"] == "run.sh (modified, mode 100644 -> 100755)"
     assert described["lib"] == "lib (added, submodule, +1 -0)"
@@ -151,7 +159,7 @@ def test_a_diff_may_lack_its_final_newline():
         (b" x.py | 2 +-\n 1 file changed\n", "not a unified diff"),
         (b"1c1\n< a\n---\n> b\n", "not a unified diff"),
         (b"@@ -1 +1 @@\n-a\n+b\n", "not a unified diff"),
-        (SIMPLE.decode().encode("utf-16"), "not UTF-8"),
+        (SIMPLE.decode().encode("utf-16-le"), "iconv"),
         (SIMPLE[:-7], "cut short at line 6"),
         (SIMPLE.replace(b"-two\n+TWO", b"[-two-]{+TWO+}"), "cut short at line 5"),
         (SIMPLE + b"+extra\n", "longer than its header says at line 8"),

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.json_lines import LEVEL_MARKS, as_plain
 from cc.text.logs.scan.prefixes import without_prefix
@@ -104,5 +105,5 @@ def effort(block: Block) -> float:
 
 def _rating(line: bytes) -> int:
     last_state = line.rstrip().rpartition(b"\r")[2]  # spares cleaning a whole progress bar
-    found = kinds.classify(as_plain(without_prefix(without_stamp(decode(last_state)))))
+    found = kinds.classify(as_plain(without_prefix(without_stamp(clean(decode_text(last_state))))))
     return next((rating for kind, rating in _RATINGS if found & kind), 0)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cc.text.cleaning import decode
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.block_filter import CLOSE_BLOCKS, MAX_REMEMBERED, BlockFilter, effort
 from cc.text.logs.scan.handled_exceptions import demote_handled, demote_ignored
@@ -51,7 +52,7 @@ class LogScan:
             arrived = self._store.read(start, self._store.size).rpartition(b"\n")[0]
             self._foreseen_bytes = start + len(arrived)
             self._foreseen_lines += arrived.count(b"\n")
-            _describe(decode(arrived).split("\n"))
+            _describe(clean(decode_text(arrived)).split("\n"))
             for block in self._store.blocks:
                 self._lines_of(block)
 
@@ -96,7 +97,7 @@ class LogScan:
 
     def _study(self, block: Block) -> Lines:
         data = abridged(self._store, block).encode() if block.giant else self._store.read(block.start, block.end)
-        texts, found = _describe(decode(data).split("\n")[: block.lines])
+        texts, found = _describe(clean(decode_text(data)).split("\n")[: block.lines])
         if b"\x1b" in data or b"^[" in data or b"travis_time" in data:
             found = list(map(_with_hidden_marks, found, data.split(b"\n")))
         return Lines(

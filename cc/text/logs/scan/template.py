@@ -2,7 +2,8 @@
 
 import re
 
-# The time that GitHub Actions, Azure, GitLab or Jenkins put before every line. `gh run view` adds job and step.
+# The time that GitHub Actions, Azure, GitLab or Jenkins put before every line. `gh run view` adds job and step,
+# and keeps the byte order mark of each log that it joins.
 _STAMP = re.compile(
     r"(?:[^\t]{1,200}\t[^\t]{1,200}\t)?\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ?"
     r"|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z \d\d[OE][ +]"
