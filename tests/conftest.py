@@ -11,6 +11,8 @@ from tests.support.program import BIN, run_cc
 from tests.support.server import ScriptedServer
 from tests.support.shells import Shell
 
+pytest_plugins = ["tests.support.skips"]
+
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

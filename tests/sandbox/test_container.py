@@ -16,10 +16,13 @@ from tests.support.sandboxes import running
 
 
 @pytest.fixture
-def container(tmp_path):
+def container(tmp_path, monkeypatch):
     """Real Podman, on an image made from this machine's own shell."""
     if not shutil.which("podman"):
         pytest.skip("Podman is not installed")
+    # By default Podman asks for higher limits than it has, which not every root may do. Low ones are enough.
+    write_files(tmp_path, {"containers.conf": '[containers]\ndefault_ulimits = ["nofile=1024", "nproc=4096"]\n'})
+    monkeypatch.setenv("CONTAINERS_CONF", str(tmp_path / "containers.conf"))
     programs = {f"bin/{name}": shutil.which(name) for name in ("sh", "bash", "cat", "sleep")}
     linked = subprocess.run(["ldd", *programs.values()], capture_output=True, text=True).stdout
     with tarfile.open(tmp_path / "image.tar", "w", dereference=True) as image:
@@ -53,7 +56,8 @@ def test_a_job_is_confined_sees_its_tree_at_the_projects_path_and_ends(container
         output = container.run(Job(command, project, project, 60, (".env",), Tree(tmp_path / "copy", ("deps",)))).output
     assert output.startswith("edited\nshared\n")
     assert not re.search("hunter2|leak", output)
-    assert ((tmp_path / "copy/made").exists(), (project / "made").exists()) == (True, False)
+    assert (tmp_path / "copy/made").exists()
+    assert not (project / "made").exists()
     assert container.run(Job(f"exec -a {name} sleep 600", project, project, 2)).stopped
     assert not running(name)
 
