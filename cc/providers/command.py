@@ -1,10 +1,8 @@
 """A program as the model: it reads the prompt on stdin and prints the answer. This is how a subscription is used."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -12,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from cc.base.process import end_group
+from cc.base.process import Captured, capture
 from cc.base.scratch import Scratch
 from cc.base.settings.schema import NOTHING, Settings
 from cc.base.settings.values import suggestion
@@ -24,7 +22,6 @@ from cc.providers.presets import COMMAND
 from cc.providers.reply import ReplyText
 
 MAX_ANSWER_BYTES = 4_000_000
-_POLL_SECONDS = 0.02
 _QUOTED_CHARS = 300
 
 
@@ -81,53 +78,34 @@ class CommandProvider:
         prompt = _as_text(request)
         if self._program.reads_mentions:
             prompt = re.sub(r"(?<!\w)@(?=[\w~./\"'])", r"\\@", prompt)
-        status, answer, errors = self._run(prompt, request.deadline or time.monotonic() + self._settings.timeout)
-        if status:
-            said = " ".join((errors.strip() or answer).split())[-_QUOTED_CHARS:].rstrip(".")
-            raise ModelError(f"{self.info.name} exited with {status}{said and ': '}{said}. Run it yourself to see why.")
+        run = self._run(prompt, request.deadline or time.monotonic() + self._settings.timeout)
+        if run.timed_out:
+            raise Stopped(f"the time limit of {self._settings.timeout:g} s was reached; raise it with --timeout")
+        if run.stopped:
+            raise ModelError(f"{self.info.name} printed more than the limit of {MAX_ANSWER_BYTES:,} bytes.")
+        answer = decode_text(run.stdout)
+        if run.status:
+            said = " ".join((decode_text(run.stderr).strip() or answer).split())[-_QUOTED_CHARS:].rstrip(".")
+            ending = f"exited with {run.status}: {said}" if said else f"exited with {run.status}"
+            raise ModelError(f"{self.info.name} {ending}. Run it yourself to see why.")
         text = ReplyText(request)
         text.feed(answer.replace("\r\n", "\n").strip())
         message: Message = text.finish(has_calls=False)[1]
         yield Text(message.text)
         yield Reply(message)
 
-    def _run(self, prompt: str, deadline: float) -> tuple[int, str, str]:
+    def _run(self, prompt: str, deadline: float) -> Captured:
         # An empty folder, so that the program finds none of a repository's hooks or settings.
-        with (
-            closing(Scratch(Path(tempfile.gettempdir()), "model")) as scratch,
-            tempfile.TemporaryFile() as stdin,
-            tempfile.TemporaryFile() as stdout,
-            tempfile.TemporaryFile() as stderr,
-        ):
+        with closing(Scratch(Path(tempfile.gettempdir()), "model")) as scratch:
             for name, content in self._program.files.items():
                 (scratch.path / name).write_text(content)
-            stdin.write(prompt.encode(errors="replace"))
-            stdin.seek(0)
-            process = subprocess.Popen(
-                self._program.line,
-                shell=True,
+            return capture(
+                ["/bin/sh", "-c", self._program.line],
+                timeout=deadline - time.monotonic(),
                 cwd=scratch.path,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
+                max_output=MAX_ANSWER_BYTES,
+                stdin=prompt.encode(errors="replace"),
             )
-            try:
-                while True:
-                    has_ended = process.poll() is not None
-                    if max(os.fstat(file.fileno()).st_size for file in (stdout, stderr)) > MAX_ANSWER_BYTES:
-                        raise ModelError(f"{self.info.name} printed more than the limit of {MAX_ANSWER_BYTES:,} bytes.")
-                    if has_ended:
-                        break
-                    if time.monotonic() > deadline:
-                        raise Stopped(
-                            f"the time limit of {self._settings.timeout:g} s was reached; raise it with --timeout"
-                        )
-                    time.sleep(_POLL_SECONDS)
-            finally:
-                end_group(process)
-            answer, errors = (decode_text(os.pread(file.fileno(), MAX_ANSWER_BYTES, 0)) for file in (stdout, stderr))
-            return process.returncode, answer, errors
 
 
 def _as_text(request: Request) -> str:

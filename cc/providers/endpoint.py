@@ -167,18 +167,15 @@ def _azure(url: str, deployment: str, api_version: str | None) -> tuple[str, str
 
 
 def _run_key_command(command: str) -> str:
-    import subprocess
+    from cc.base.process import capture
 
-    try:
-        # stdin holds the user's input. A password manager asks on the terminal.
-        done = subprocess.run(
-            command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=KEY_COMMAND_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise Error(f"api_key_command gave no key in {KEY_COMMAND_SECONDS} s. Try it by hand.") from None
+    # A password manager asks on the terminal, and may leave an agent running.
+    run = capture(["/bin/sh", "-c", command], timeout=KEY_COMMAND_SECONDS, attached=True)
+    if run.stopped:
+        raise Error(f"api_key_command gave no key: {run.stopped}. Try it by hand.")
     # `pass` and its kin put notes below the secret.
-    lines = done.stdout.decode(errors="replace").strip().splitlines()
-    if done.returncode or not lines:
-        problem = f"exited with {done.returncode}" if done.returncode else "printed nothing"
+    lines = run.stdout.decode(errors="replace").strip().splitlines()
+    if run.status or not lines:
+        problem = f"exited with {run.status}" if run.status else "printed nothing"
         raise Error(f"api_key_command {problem}. Run it yourself to see why.")
     return lines[0]

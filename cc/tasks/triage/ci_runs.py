@@ -4,14 +4,16 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
 
 from cc.base.git import try_git
+from cc.base.process import capture
 from cc.core.errors import Error
 from cc.store.failure_history import CiRun
 from cc.tasks.triage.sources import LogFile, LogFinder
@@ -56,25 +58,21 @@ def fetch_run(wanted: str, root: Path, finder: LogFinder, *, with_baseline: bool
 def _from_github(number: str, repo: list[str], attempt: str | None, finder: LogFinder, with_baseline: bool) -> Fetched:
     view = ["gh", "run", "view", number, *repo, *(["--attempt", attempt] if attempt else [])]
     run = _json(*view, "--json", "attempt,headBranch,headSha,jobs,workflowDatabaseId")
-    failed, baseline = _logs(finder, f"run {number}", "", *view, "--log-failed"), []
-    search = [
-        "gh",
-        "run",
-        "list",
-        *repo,
-        f"--workflow={run.get('workflowDatabaseId')}",
-        "--status=success",
-        "--limit=1",
-    ]
-    for branch in ([f"--branch={run.get('headBranch')}"], []) if failed and with_baseline else ():
-        if green := _json(*search, *branch, "--json", "databaseId"):
-            baseline = _logs(
-                finder, "the baseline", "", "gh", "run", "view", str(green[0]["databaseId"]), *repo, "--log"
-            )
-            break
+    failed = _logs(finder, f"run {number}", "", *view, "--log-failed")
+    baseline = _github_baseline(run, repo, finder) if failed and with_baseline else []
     passed = [job["name"] for job in run.get("jobs", ()) if job.get("conclusion") == "success"]
     identity = CiRun(f"{number}.{run.get('attempt', 1)}", run.get("headSha", ""), run.get("headBranch", ""))
     return Fetched(identity, failed, baseline, passed)
+
+
+def _github_baseline(run: dict[str, Any], repo: list[str], finder: LogFinder) -> list[LogFile]:
+    """The logs of the workflow's last run that passed: on the same branch, or else on any."""
+    workflow = f"--workflow={run.get('workflowDatabaseId')}"
+    search = ["gh", "run", "list", *repo, workflow, "--status=success", "--limit=1"]
+    for branch in ([f"--branch={run.get('headBranch')}"], []):
+        if green := _json(*search, *branch, "--json", "databaseId"):
+            return _logs(finder, "the baseline", "", "gh", "run", "view", str(green[0]["databaseId"]), *repo, "--log")
+    return []
 
 
 def _from_gitlab(number: str, project: str, host: list[str], finder: LogFinder, with_baseline: bool) -> Fetched:
@@ -93,13 +91,15 @@ def _from_gitlab(number: str, project: str, host: list[str], finder: LogFinder, 
         traces = ((job["name"], f"{base}/jobs/{job['id']}/trace") for job in jobs)
         return [log for name, trace in traces for log in _logs(finder, f"pipeline {number}:{name}", name, *api, trace)]
 
+    def baseline_of(ref: str, names: set[str]) -> list[LogFile]:
+        for branch in (f"&ref={quote(ref, safe='')}", ""):
+            if green := _json(*api, f"{base}/pipelines?status=success&per_page=1{branch}"):
+                return logs_of([job for job in jobs_of(green[0]["id"]) if job["name"] in names])
+        return []
+
     run, jobs = _json(*api, f"{base}/pipelines/{number}"), jobs_of(number)
-    failed, baseline = [job for job in jobs if job["status"] == "failed"], []
-    for branch in (f"&ref={quote(run.get('ref', ''), safe='')}", "") if failed and with_baseline else ():
-        if green := _json(*api, f"{base}/pipelines?status=success&per_page=1{branch}"):
-            names = {job["name"] for job in failed}
-            baseline = logs_of([job for job in jobs_of(green[0]["id"]) if job["name"] in names])
-            break
+    failed = [job for job in jobs if job["status"] == "failed"]
+    baseline = baseline_of(run.get("ref", ""), {job["name"] for job in failed}) if failed and with_baseline else []
     passed = [job["name"] for job in jobs if job["status"] == "success"]
     # A retried job stays in its pipeline, and gets a higher number.
     identity = f"{number}.{max((job['id'] for job in jobs), default=0)}"
@@ -119,17 +119,14 @@ def _json(*command: str) -> Any:
             raise Error(f"{' '.join(command[:3])} did not print JSON. Upgrade {command[0]}.") from None
 
 
-def _output(command: tuple[str, ...]) -> IO[bytes]:
+@contextmanager
+def _output(command: tuple[str, ...]) -> Iterator[IO[bytes]]:
+    """In a file, since a run's logs may be larger than the memory."""
     if not shutil.which(command[0]):
         raise Error(f"--run needs {command[0]}. Install it, and log in with: {command[0]} auth login")
-    output = tempfile.TemporaryFile()  # noqa: SIM115
-    try:
-        run = subprocess.run(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, timeout=FETCH_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise Error(f"{command[0]} took more than {FETCH_SECONDS} s.") from None
-    if run.returncode:
-        raise Error(f"{' '.join(command[:3])} failed: {run.stderr.decode(errors='replace').strip()[:500]}")
-    output.seek(0)
-    return output
+    with tempfile.TemporaryFile() as output:
+        run = capture(command, timeout=FETCH_SECONDS, into=output, attached=True)  # A keyring may ask on the terminal.
+        if not run.passed:
+            raise Error(f"{' '.join(command[:3])} failed: {run.complaint[:500]}")
+        output.seek(0)
+        yield output

@@ -1,12 +1,12 @@
 """Reads the scrollback of the multiplexer or terminal that we are in. Each has a command that prints it."""
 
 import os
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
+from cc.base.process import capture
 from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.text.terminal.tmux import MAX_HISTORY_ROWS, Pane, read_pane
@@ -17,11 +17,11 @@ _FILE_SECONDS = 1
 
 class ScreenReader(NamedTuple):
     name: str
-    variable: str  # that it sets in its windows
+    variable: str  # It sets this variable in its windows.
     command: str  # {id} is that variable's value. With {file}, it writes there.
     is_it: tuple[str, str]  # another variable and how it begins, since a terminal inherits those of its parent
-    cure: str = ""
-    wraps: bool = True  # it breaks a long line at the screen's edge
+    advice: str = ""
+    wraps: bool = True  # It breaks a long line at the screen's edge.
 
 
 # The innermost comes first.
@@ -60,13 +60,13 @@ def read_own_screen(tty: str | None) -> Pane | None:
     problem = ""
     for reader in (reader for reader in readers if reader.name == readers[0].name):  # Versions differ.
         try:
-            rows = _capture(reader).rstrip().split("\n")
-        except (OSError, subprocess.SubprocessError) as error:
-            problem = decode_text(getattr(error, "stderr", None) or b"").strip().partition("\n")[0] or str(error)
+            rows = _scrollback(reader).rstrip().split("\n")
+        except (OSError, Error) as error:
+            problem = str(error).partition("\n")[0]
         else:
             rows = _joined(rows, _columns(tty)) if reader.wraps else rows
             return Pane(reader.name, tty, False, "", "", [row.rstrip() for row in rows])
-    raise Error(f"{readers[0].name}: {problem.rstrip('.')}.{readers[0].cure}")
+    raise Error(f"{readers[0].name}: {problem.rstrip('.')}.{readers[0].advice}")
 
 
 def _is_in(reader: ScreenReader) -> bool:
@@ -74,13 +74,15 @@ def _is_in(reader: ScreenReader) -> bool:
     return reader.variable in os.environ and other in os.environ and os.environ[other].startswith(opening)
 
 
-def _capture(reader: ScreenReader) -> str:
+def _scrollback(reader: ScreenReader) -> str:
     with tempfile.TemporaryDirectory(prefix="cc-screen-") as folder:
         file = Path(folder, "screen")
         words = [word.format(id=os.environ[reader.variable], file=file) for word in reader.command.split()]
-        done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True)
+        run = capture(words, timeout=_SECONDS, attached=True)  # kitty is asked through the terminal.
+        if not run.passed:
+            raise Error(run.complaint)
         if "{file}" not in reader.command:
-            return decode_text(done.stdout)
+            return decode_text(run.stdout)
         # The server writes it after the command has returned.
         deadline, data = time.monotonic() + _FILE_SECONDS, b""
         while time.monotonic() < deadline:

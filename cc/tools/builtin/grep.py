@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -84,19 +83,11 @@ def _candidates(locations: list[str], pattern: str) -> list[str]:
     ripgrep = shutil.which("rg")
     if not ripgrep or not locations or "\0" in pattern:
         return locations
-    command = [
-        ripgrep,
-        "--no-config",
-        "--files-with-matches",
-        "--null",
-        "--crlf",
-        "--regexp",
-        pattern,
-        "--",
-        *locations,
-    ]
-    search = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    if search.returncode > 1:  # It lacks look-around and back-references.
+    from cc.base.process import capture
+
+    options = ("--no-config", "--files-with-matches", "--null", "--crlf")
+    search = capture([ripgrep, *options, "--regexp", pattern, "--", *locations], timeout=MAX_SECONDS)
+    if search.stopped or search.status > 1:  # It lacks look-around and back-references.
         return locations
     return sorted(os.fsdecode(search.stdout).split("\0")[:-1])
 

@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import subprocess
 import tempfile
 import time
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from cc.base.process import end_group
+from cc.base.process import connect
 from cc.base.settings.schema import LanguageServer
 from cc.core.errors import ToolError
 from cc.text.secrets.finder import environment_secrets
@@ -31,24 +30,13 @@ class LspConnection(ExitStack):
         self._incoming = bytearray()
         self._outgoing = bytearray()
         self._log = self.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115
+        environment = {name: value for name, value in os.environ.items() if not environment_secrets({name: value})}
         try:
-            process = subprocess.Popen(
-                [server.command, *server.args],
-                cwd=cwd,
-                env={name: value for name, value in os.environ.items() if not environment_secrets({name: value})},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._log,
-                start_new_session=True,
-            )
+            connection = connect([server.command, *server.args], cwd=cwd, env=environment, log=self._log)
+            self._stdin, self._stdout = self.enter_context(connection)
         except OSError as error:
             self.close()
             raise ToolError(f"cannot start {server.command}: {error.strerror}. Check language_servers.") from None
-        self.enter_context(process)
-        self.callback(end_group, process)
-        assert process.stdin is not None
-        assert process.stdout is not None
-        self._stdin, self._stdout = process.stdin.fileno(), process.stdout.fileno()
         os.set_blocking(self._stdin, False)
 
     def send(self, packet: Mapping[str, Any]) -> None:

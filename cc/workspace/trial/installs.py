@@ -1,12 +1,13 @@
 """What the commands that had the network have installed. Every later layer starts with it, the check's too."""
 
+import math
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from cc.base.process import capture
 from cc.base.scratch import remove_tree
 from cc.core.errors import Stopped
 from cc.workspace.disk import is_direct
@@ -49,7 +50,7 @@ class Installs:
 def _copied(source: Path, target: Path) -> Path:
     """Unlike `copytree`, cp keeps the marks by which an overlay knows what was removed."""
     target.mkdir(exist_ok=True)
-    copying = subprocess.run(["cp", "-a", os.path.join(source, "."), target], capture_output=True, text=True)
-    if copying.returncode:
-        raise Stopped(f"cannot keep what was installed: {copying.stderr.splitlines()[0]}")
+    copying = capture(["cp", "-a", os.path.join(source, "."), str(target)], timeout=math.inf)
+    if not copying.passed:
+        raise Stopped(f"cannot keep what was installed: {copying.complaint.splitlines()[0]}")
     return target
