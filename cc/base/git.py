@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -31,6 +31,12 @@ _FLAGS: Mapping[str, tuple[str, ...]] = {
 _REPORTING = ("config", "rev-parse", "var")
 _OPTIONS_WITH_VALUE = ("-c", "-C", "--git-dir", "--work-tree")
 _NO_FETCH = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+# Each overrides a setting of the user's.
+_PLAIN_DIFF = (
+    *("--no-color", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--full-index", "--submodule=short"),
+    *("--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic"),
+    *("--find-renames", "-l1000", f"-O{os.devnull}"),
+)
 
 
 class GitError(Error):
@@ -62,6 +68,18 @@ def stream_git(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None)
             yield process.stdout
         complaints.seek(0)
         _check(process, arguments, complaints.read())
+
+
+def git_paths(cwd: Path, *arguments: str, literal: bool = False, env: Mapping[str, str] | None = None) -> list[str]:
+    """What `git ls-files` lists with these arguments. With `literal`, no path among them is a pattern."""
+    options = ["--literal-pathspecs"] if literal else []
+    return os.fsdecode(git(cwd, *options, "ls-files", "-z", *arguments, env=env)).split("\0")[:-1]
+
+
+def git_diff(cwd: Path, *arguments: str, literal: bool = False) -> AbstractContextManager[IO[bytes]]:
+    """`git diff` as a stream, in one form whatever the user's settings. The caller's flags have the last word."""
+    options = ["--literal-pathspecs"] if literal else []
+    return stream_git(cwd, *options, "diff", *_PLAIN_DIFF, *arguments, env={"GIT_DIFF_OPTS": ""})
 
 
 def hand_over_to_git(cwd: Path, *arguments: str) -> int:

@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 
-from cc.base.git import try_git
+from cc.base.git import GitError, git_paths
 from cc.workspace.project import Project
 from cc.workspace.secret_files import is_secret_file
 
-MAX_HIDDEN = 500  # each is a mount
+MAX_HIDDEN = 500  # Each one is a mount.
 _MAX_FOLDERS = 20_000
 _DEPENDENCIES = frozenset({".git", "node_modules", "site-packages"})
 
@@ -26,8 +27,9 @@ def hidden_files(project: Project, command: str) -> tuple[str, ...]:
     del found[MAX_HIDDEN:]
     if found and project.is_git and re.search(r"\bgit\b", command):
         # git has a tracked file's content anyway, and would print all of it as a change if it were masked.
-        tracked = (try_git(project.root, "--literal-pathspecs", "ls-files", "-z", "--", *found) or "").split("\0")
-        found = [path for path in found if path not in tracked]
+        with suppress(GitError):
+            tracked = git_paths(project.root, "--", *found, literal=True)
+            found = [path for path in found if path not in tracked]
     return tuple(found)
 
 

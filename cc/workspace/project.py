@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -97,13 +97,14 @@ class Project:
         if relative in self._listed:
             return False
         if self.is_git:
-            from cc.base.git import try_git
+            from cc.base.git import GitError, git_paths, try_git
 
             if try_git(self.root, "check-ignore", "--quiet", "--", f"./{relative}") is not None:
                 return True
             # git does not ignore what it tracks. Where it cannot tell, as in a submodule, the files decide.
-            if try_git(self.root, "--literal-pathspecs", "ls-files", "--", relative):
-                return False
+            with suppress(GitError):
+                if git_paths(self.root, "--", relative, literal=True):
+                    return False
         return self._git_rules.ignores(relative)
 
     def location(self, relative: str) -> Path:

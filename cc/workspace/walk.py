@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cc.base.folders import project_root
-from cc.base.git import GitError, git, try_git
+from cc.base.git import GitError, git_paths, try_git
 from cc.workspace.ignore import IgnoreRules
 
 # Outside git there may be no ignore file to keep these out.
@@ -16,10 +16,10 @@ _NEVER_SOURCE = frozenset(
 def list_with_git(root: Path, under: str) -> list[str] | None:
     """Tracked and untracked files, or None if git cannot tell. Some may have been deleted, or be submodules."""
     try:
-        listed = git(root, "--literal-pathspecs", "ls-files", "-zco", "--exclude-standard", "--", under)
+        listed = git_paths(root, "--cached", "--others", "--exclude-standard", "--", under, literal=True)
     except GitError:
         return None
-    return sorted(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]))
+    return sorted(dict.fromkeys(listed))
 
 
 def with_inner_files(root: Path, under: str, paths: list[str]) -> list[str]:

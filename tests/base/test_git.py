@@ -7,7 +7,7 @@ import pytest
 
 from cc.base import git as ours
 from cc.base.settings.trust import trust
-from tests.support.doubles import git, write_files
+from tests.support.doubles import git, make_repository, write_files
 
 SIGNED = (
     "tree {}\nparent {}\nauthor t <t@e> 1 +0000\ncommitter t <t@e> 1 +0000\n"
@@ -183,3 +183,23 @@ def test_git_lfs_runs_no_extension_of_the_repository(project, program, marker):
     start(project, "a.txt filter=lfs\n")
     git(project, "config", "lfs.extension.x.clean", program)
     runs_only_in_plain_git(project, marker, "diff")
+
+
+def test_paths_are_listed_as_the_file_system_names_them(project):
+    names = ["*.txt", "a.txt", os.fsdecode(b"caf\xe9\n.txt")]
+    make_repository(project, dict.fromkeys(names, ""))
+    assert ours.git_paths(project) == names
+    assert ours.git_paths(project, "--", "*.txt") == names
+    assert ours.git_paths(project, "--", "*.txt", literal=True) == ["*.txt"]
+
+
+def test_a_diff_takes_its_form_from_the_caller_and_not_from_the_user(project, monkeypatch):
+    make_repository(project, {"a.txt": "one\ntwo\n", "b.txt": "moved\n"})
+    write_files(project, {"a.txt": "one\nthree\n"})
+    git(project, "mv", "b.txt", "c.txt")
+    git(project, "config", "diff.noprefix", "true")
+    monkeypatch.setenv("GIT_DIFF_OPTS", "--unified=9")
+    with ours.git_diff(project, "--unified=0", "--no-renames", "HEAD") as stream:
+        text = stream.read().decode()
+    assert "+++ b/a.txt\n@@ -2 +2 @@" in text
+    assert "rename" not in text

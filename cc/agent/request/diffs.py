@@ -1,82 +1,14 @@
-"""The change that `commit` and `review` work on: piped in, or asked of git."""
+"""A change, and what helps to understand it, as parts of a prompt."""
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import IO
-
-from cc.base.git import GitError, git, stream_git, try_git
-from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.core.user import User
 from cc.core.wording import first_names
 from cc.knowledge.text_part import text_part
 from cc.text.diffs.condense import condense_diff
-from cc.text.diffs.model import Diff, FileDiff
-from cc.text.diffs.noise import GENERATED, noise_kind
-from cc.text.diffs.reader import read_diff
+from cc.text.diffs.model import Diff
 from cc.text.secrets.redactor import Redactor
-from cc.workspace.project import Project
 
-# Each overrides a setting of the user's.
-_PLAIN_DIFF = (
-    *("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
-    *("--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic", "--full-index"),
-    *("--find-renames", "-l1000", "--submodule=short", "--ignore-submodules=dirty", f"-O{os.devnull}"),
-)
 _BACKGROUND_SHARE = 0.15
-
-
-def piped_change(project: Project, stream: IO[bytes], name: str) -> Diff:
-    """Its paths start at the project's root, wherever the diff was made."""
-    diff = read_diff(stream, name)
-    for file in diff.files:
-        if file.status != "deleted":
-            file.path = _locate(project, file)
-    return _classified(project, diff)
-
-
-def staged_change(project: Project, paths: Sequence[str] = (), *, since: str = "") -> Diff:
-    """From a commit, by default the last, to the index."""
-    return _ask_git(project, "--cached", since or head_or_nothing(project), "--", *paths)
-
-
-def working_change(project: Project, paths: Sequence[str] = (), *, since: str = "") -> Diff:
-    """From a commit, by default the last, to the tracked files as they are now."""
-    return _ask_git(project, since or head_or_nothing(project), "--", *paths)
-
-
-def untracked_files(project: Project, paths: Sequence[str]) -> list[str]:
-    options = ("-z", "--others", "--exclude-standard", "--full-name")
-    names = git(project.cwd, "ls-files", *options, "--", *(paths or [":/"]))
-    return [os.fsdecode(name) for name in names.split(b"\0") if name]
-
-
-def head_or_nothing(project: Project) -> str:
-    require_repository(project)
-    return try_git(project.cwd, "rev-parse", "--verify", "--quiet", "HEAD") or empty_tree(project)
-
-
-def empty_tree(project: Project) -> str:
-    return git(project.cwd, "hash-object", "-t", "tree", "--stdin").decode().strip()
-
-
-def require_repository(project: Project) -> None:
-    try:
-        git(project.cwd, "rev-parse", "--git-dir")
-    except GitError as error:
-        raise Error(f"{error}\nRun it in a git repository, or pipe in a diff.") from None
-
-
-def fork_point(project: Project, base: str) -> str:
-    """The commit at which the current branch left `base`."""
-    require_repository(project)
-    commit = try_git(project.cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
-    if not commit:
-        raise Error(f"--base: git knows no commit named {base!r}. Check the name, or fetch it first.")
-    if fork := try_git(project.cwd, "merge-base", commit, "HEAD"):
-        return fork
-    raise Error(f"--base: {base} and HEAD have no commit in common. In a shallow clone, run git fetch --unshallow.")
 
 
 def diff_part(diff: Diff, redactor: Redactor, user: User, *, most_tokens: int | None = None) -> Part:
@@ -89,44 +21,3 @@ def diff_part(diff: Diff, redactor: Redactor, user: User, *, most_tokens: int | 
 def background_part(title: str, text: str, priority: Priority, redactor: Redactor) -> Part | None:
     """Something that helps to understand a change. None if it is blank."""
     return text_part(title, redactor.redact(text), priority, _BACKGROUND_SHARE) if text.strip() else None
-
-
-def _ask_git(project: Project, *arguments: str) -> Diff:
-    with stream_git(project.cwd, *_PLAIN_DIFF, *arguments, env={"GIT_DIFF_OPTS": ""}) as stream:
-        diff = read_diff(stream, "git's diff")
-    return _classified(project, diff)
-
-
-def _locate(project: Project, file: FileDiff) -> str:
-    """git's paths start at the root. Those of `git diff --relative` and `diff -u` start at the current folder."""
-    for folder in (project.root, project.cwd) if file.mode else (project.cwd, project.root):
-        location = os.path.normpath(os.path.join(folder, file.path))
-        if os.path.lexists(location) and location.startswith(os.path.join(project.root, "")):
-            return os.path.relpath(location, project.root)
-    return file.path
-
-
-def _classified(project: Project, diff: Diff) -> Diff:
-    generated = _marked_generated(project, diff.files)
-    for file in diff.files:
-        file.withheld = _withheld(project, file)
-        file.noise = GENERATED if file.path in generated else noise_kind(file)
-    return diff
-
-
-def _withheld(project: Project, file: FileDiff) -> str:
-    parts = [part for part in file.path.split("/") if part not in ("", ".", "..")]
-    # Only git gives a mode. The paths of `diff -r` begin with whatever folders were compared.
-    tails = ("/".join(parts[start:]) for start in range(1 if file.mode else len(parts)))
-    return next((reason for name in (*tails, file.old_path) if name and (reason := project.withholds(name))), "")
-
-
-def _marked_generated(project: Project, files: Sequence[FileDiff]) -> set[str]:
-    """The files that `.gitattributes` marks as generated, in the way that GitHub reads."""
-    if project.is_git and files:
-        paths = b"\0".join(os.fsencode(file.path) for file in files)
-        with suppress(GitError):  # A piped diff may name files outside the repository.
-            answer = git(project.root, "check-attr", "--stdin", "-z", "linguist-generated", stdin=paths).split(b"\0")
-            pairs = zip(answer[::3], answer[2::3], strict=False)
-            return {os.fsdecode(path) for path, value in pairs if value in (b"set", b"true")}
-    return set()

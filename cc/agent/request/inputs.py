@@ -96,7 +96,8 @@ def _by_shape(
 
         return SourceFile(spool.name, spool.text(redactor), question=question).fit
     if looks_like_diff(spool.store.text(0, 8192)):
-        from cc.agent.request.diffs import diff_part, piped_change
+        from cc.agent.request.diffs import diff_part
+        from cc.workspace.diffs import piped_change
 
         with suppress(Error):  # A damaged diff is still text.
             return diff_part(piped_change(project, spool.raw(), spool.name), redactor, user).fit

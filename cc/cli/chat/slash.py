@@ -4,7 +4,6 @@ import re
 
 from cc.agent.editing.patch import apply_patch, install_reminder, merge_with_project, summary
 from cc.agent.editing.question import PatchQuestion
-from cc.agent.request.diffs import require_repository
 from cc.agent.request.inputs import Inputs
 from cc.base.git import hand_over_to_git
 from cc.base.prompts import render_prompt
@@ -21,6 +20,7 @@ from cc.tasks.chat import Chat
 from cc.tasks.commit import staged
 from cc.tasks.commit.compose import compose
 from cc.tasks.undo import undo
+from cc.workspace.diffs import require_repository
 
 COMMANDS = {
     "/help": "list the commands",

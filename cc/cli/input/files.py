@@ -27,7 +27,7 @@ def read_stdin(runtime: Runtime, on_wait: Callable[[], None] = lambda: None, how
 
 
 def read_piped_diff(runtime: Runtime) -> "Diff":
-    from cc.agent.request.diffs import piped_change
+    from cc.workspace.diffs import piped_change
 
     with open_stdin(cast(Console, runtime.user), runtime.redactor) as stream, Spool.read(stream, STDIN_NAME) as spool:
         return piped_change(runtime.project, spool.raw(), STDIN_NAME)

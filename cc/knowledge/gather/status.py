@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cc.base.git import GitError, git
+from cc.base.git import GitError, git, git_paths
 from cc.workspace.project import Project
 
 MAX_CHANGES = 1_000
@@ -30,13 +30,15 @@ class Status(NamedTuple):
             lines += f"changed{scope}, the latest first:", *(f"{code} {path}" for code, path in self.changes[:_SHOWN])
         else:
             lines.append(f"nothing changed{scope}")
-        return "\n".join([*lines, *["[and more]"] * (len(self.changes) > _SHOWN)])
+        if len(self.changes) > _SHOWN:
+            lines.append("[and more]")
+        return "\n".join(lines)
 
 
 def tracked_files(root: Path) -> list[str] | None:
     """Sorted, as git keeps them. None if git cannot tell."""
     try:
-        return os.fsdecode(git(root, "ls-files", "-z")).split("\0")[:-1]
+        return git_paths(root)
     except GitError:
         return None
 

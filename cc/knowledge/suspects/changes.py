@@ -1,11 +1,10 @@
 """What has changed lately: the uncommitted work, the latest commits, and the branch."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cc.base.git import git, try_git
+from cc.base.git import GitError, git_diff, git_paths, try_git
 from cc.core.errors import Error
 from cc.knowledge.outline import can_outline
 from cc.knowledge.suspects.clues import Clue
@@ -18,8 +17,6 @@ from cc.workspace.project import Project
 
 UNCOMMITTED = "changed, and not committed"
 MAX_FILES = 60
-_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-renames", "--unified=0")
-_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/", "--inter-hunk-context=0", "--submodule=short")
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master")
 
 
@@ -31,7 +28,10 @@ class Edit(NamedTuple):
 
 
 def uncommitted_edits(project: Project, index: SymbolIndex) -> list[Edit]:
-    new = (try_git(project.root, "ls-files", "-z", "--others", "--exclude-standard") or "").split("\0")
+    try:
+        new = git_paths(project.root, "--others", "--exclude-standard")
+    except GitError:
+        new = []
     sources = [path for path in new if can_outline(path) and not noise_kind(FileDiff(path))][:MAX_FILES]
     whole = (Edit(path, tuple(range(1, len(index.module(path).lines) + 1)), UNCOMMITTED, None) for path in sources)
     return [*_edits_since(project, "HEAD", UNCOMMITTED, []), *whole]
@@ -39,15 +39,18 @@ def uncommitted_edits(project: Project, index: SymbolIndex) -> list[Edit]:
 
 def committed_edits(project: Project, paths: list[str], known: list[Edit]) -> list[Edit]:
     """In these files, the latest first. A line belongs to the latest of the spans that changed it."""
+    if not paths:
+        return []
     forks = (try_git(project.root, "merge-base", branch, "HEAD") for branch in _MAIN_BRANCHES)
     spans = {
         "HEAD~1": "the last commit",
         "HEAD~5": "the last five commits",
-        next(filter(None, forks), ""): "this branch",
     }
+    if fork := next(filter(None, forks), None):
+        spans[fork] = "this branch"
     seen, found = {(edit.path, line) for edit in known for line in edit.lines}, []
     for start, span in spans.items():
-        for edit in _edits_since(project, start, f"changed in {span}", paths) if start and paths else ():
+        for edit in _edits_since(project, start, f"changed in {span}", paths):
             if new := {(edit.path, line) for line in edit.lines} - seen:
                 seen |= new
                 found.append(edit)
@@ -67,8 +70,8 @@ def edit_clues(index: SymbolIndex, edit: Edit, weight: float) -> Iterator[Clue]:
 
 def _edits_since(project: Project, start: str, reason: str, paths: list[str]) -> Iterator[Edit]:
     with suppress(Error):  # There may be no such commit.
-        output = git(project.root, "--literal-pathspecs", *_DIFF, *_PREFIXES, start, "--", *paths)
-        files = read_diff(io.BytesIO(output), "git's diff").files
+        with git_diff(project.root, "--no-renames", "--unified=0", start, "--", *paths, literal=True) as stream:
+            files = read_diff(stream, "git's diff").files
         wanted = (file for file in files if not (project.withholds(file.path) or noise_kind(file)))
         for file in sorted(wanted, key=lambda file: (not can_outline(file.path), file.size))[:MAX_FILES]:
             for hunk in file.hunks:

@@ -5,13 +5,13 @@ import re
 import shlex
 from pathlib import Path
 
-from cc.agent.request.diffs import require_repository
 from cc.agent.runtime import Runtime
 from cc.base.git import git_path
 from cc.base.text_files import read_text, without_mark
 from cc.tasks.commit.compose import compose, read_template
 from cc.tasks.commit.git_settings import comment_mark, drops_comments, encode_message
 from cc.tasks.commit.staged import next_commit
+from cc.workspace.diffs import require_repository
 from cc.workspace.project import Project
 
 HOOK = "prepare-commit-msg"

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from cc.agent.request.diffs import empty_tree, require_repository, staged_change
 from cc.base.files import write_private
 from cc.base.git import git, git_path, hand_over_to_git, try_git
 from cc.base.text_files import read_text
 from cc.core.errors import Error
 from cc.tasks.commit.compose import Commit
 from cc.text.diffs.model import SUBMODULE_MODE, Diff
+from cc.workspace.diffs import empty_tree, require_repository, staged_change
 from cc.workspace.project import Project
 
 MESSAGE_FILE = "CC_COMMIT_EDITMSG"

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cc.agent.request.diffs import fork_point, staged_change, untracked_files, working_change
 from cc.agent.runtime import Runtime
 from cc.core.errors import Error, ToolError
 from cc.tasks.review.findings import Unreviewed
 from cc.tasks.review.source import ReviewedFile, changed_sources, whole_source
 from cc.text.diffs.model import SUBMODULE_MODE, Diff, FileDiff, one_line
 from cc.text.diffs.noise import noise_kind
+from cc.workspace.diffs import fork_point, staged_change, untracked_files, working_change
 from cc.workspace.kinds import looks_generated
 from cc.workspace.project import Project
 

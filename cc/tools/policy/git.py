@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from cc.base.git import try_git
+from cc.base.git import GitError, git_paths, try_git
 from cc.tools.policy.options import Arguments, NotReadOnly, option_kinds, read_options
 from cc.tools.policy.read_scope import OffLimits, ReadScope
 
@@ -118,10 +118,11 @@ def _check_grep(arguments: Sequence[str], scope: ReadScope) -> None:
     given = read_options(arguments, "-cEFhiIlnPvw -ABCe= --count --ignore-case --line-number")
     paths = given.operands if given.has("-e") else given.operands[1:]
     # A word that matches no tracked file may be a commit, whose files are not the tracked ones.
-    names = try_git(scope.cwd, "ls-files", "-z", "--error-unmatch", "--", *paths)
-    if names is None:
-        raise OffLimits("which files it would search cannot be checked")
-    scope.read(names.split("\0")[:-1])
+    try:
+        names = git_paths(scope.cwd, "--error-unmatch", "--", *paths)
+    except GitError:
+        raise OffLimits("which files it would search cannot be checked") from None
+    scope.read(names)
 
 
 def _spelled(name: str, value: str) -> str:

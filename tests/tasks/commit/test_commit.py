@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from cc.agent.request.diffs import piped_change
 from cc.core.errors import Error
 from cc.core.provider import ModelInfo
 from cc.tasks.commit import staged
 from cc.tasks.commit.compose import compose
+from cc.workspace.diffs import piped_change
 from cc.workspace.project import Project
 from tests.support.doubles import git, write_files
 from tests.support.program import Terminal

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cc.agent.request.diffs import piped_change
 from cc.core.errors import Error
 from cc.tasks.review.pages import paginate
 from cc.tasks.review.run import run_review
@@ -13,6 +12,7 @@ from cc.tasks.review.scope import scope_of_change, scope_of_files, scope_of_repo
 from cc.tasks.review.source import ReviewedFile
 from cc.text.diffs.model import Line
 from cc.text.tokens import estimate_tokens
+from cc.workspace.diffs import piped_change
 from tests.support.doubles import git, make_repository, write_files
 from tests.support.server import call, fail
 

@@ -2,10 +2,10 @@ import io
 
 import pytest
 
-from cc.agent.request.diffs import fork_point, piped_change, staged_change, working_change
 from cc.core.errors import Error
 from cc.text.diffs.condense import condense_diff
 from cc.text.secrets.redactor import Redactor
+from cc.workspace.diffs import fork_point, piped_change, staged_change, working_change
 from cc.workspace.project import Project
 from tests.support.doubles import git, make_repository, write_files
 
