@@ -5,6 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from cc.base.languages import language_of
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
@@ -42,20 +44,17 @@ _RUST = (
     "type_item macro_definition"
 )
 _GRAMMARS = {
-    ending: grammar
-    for endings, grammar in (
-        ("py pyi", _Grammar("python", "function_definition class_definition")),
-        ("js jsx mjs cjs", _Grammar("javascript", _SCRIPT)),
-        ("ts mts cts", _Grammar("typescript", _SCRIPT, "language_typescript")),
-        ("tsx", _Grammar("typescript", _SCRIPT, "language_tsx")),
-        ("c", _Grammar("c", _C)),
-        ("h cc cpp cxx c++ hh hpp hxx ipp cu", _Grammar("cpp", f"{_C} class_specifier namespace_definition")),
-        ("go", _Grammar("go", "function_declaration method_declaration type_spec")),
-        ("rs", _Grammar("rust", _RUST)),
-        ("java", _Grammar("java", _JAVA)),
-        ("sh bash", _Grammar("bash", "function_definition")),
-    )
-    for ending in endings.split()
+    "python": _Grammar("python", "function_definition class_definition"),
+    "javascript": _Grammar("javascript", _SCRIPT),
+    "javascriptreact": _Grammar("javascript", _SCRIPT),
+    "typescript": _Grammar("typescript", _SCRIPT, "language_typescript"),
+    "typescriptreact": _Grammar("typescript", _SCRIPT, "language_tsx"),
+    "c": _Grammar("c", _C),
+    "cpp": _Grammar("cpp", f"{_C} class_specifier namespace_definition"),
+    "go": _Grammar("go", "function_declaration method_declaration type_spec"),
+    "rust": _Grammar("rust", _RUST),
+    "java": _Grammar("java", _JAVA),
+    "shellscript": _Grammar("bash", "function_definition"),
 }
 _PREAMBLES = ("comment", "attribute_item", "decorator")
 _WRAPPERS = ("decorated_definition", "export_statement", "template_declaration")
@@ -87,8 +86,8 @@ def definitions_under(path: str, root: "Node | None") -> list[Definition]:
 
 
 def _grammar(path: str) -> _Grammar | None:
-    _, dot, ending = path.lower().rpartition(".")
-    return _GRAMMARS.get(ending) if dot else None
+    language = language_of(path)
+    return _GRAMMARS.get(language.name) if language.kind == "code" else None
 
 
 @cache

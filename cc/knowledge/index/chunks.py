@@ -6,12 +6,11 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from cc.base.languages import language_of
 from cc.knowledge.outline import definitions
 
 MAX_CHARS = 1200  # about what the embedding model reads
 _MAX_TITLE_CHARS = 120
-_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
-_PROSE = (*_MARKDOWN, ".rst", ".adoc", ".asciidoc", ".txt")
 _PROSE_NAMES = ("readme", "contributing", "conventions", "hacking", "style", "styleguide", "install", ".cursorrules")
 _BUILD_FILES = ("cmakelists", "requirements", "constraints")
 
@@ -27,7 +26,8 @@ class Chunk(NamedTuple):
 
 def is_prose(path: str) -> bool:
     name = PurePosixPath(path.lower()).name
-    return name in _PROSE_NAMES or (name.endswith(_PROSE) and not name.startswith(_BUILD_FILES))
+    has_prose_suffix = language_of(name).kind == "prose" or name.endswith(".txt")
+    return name in _PROSE_NAMES or (has_prose_suffix and not name.startswith(_BUILD_FILES))
 
 
 def cut(path: str, text: str) -> list[Chunk]:
@@ -59,10 +59,11 @@ def _under_headings(path: str, lines: Sequence[str]) -> list[Trail]:
 
 def _headings(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """The index, level and title of each."""
-    marker = "=" if path.endswith((".adoc", ".asciidoc")) else "#"
-    is_rst = path.endswith(".rst")
+    language = language_of(path).name
+    marker = "=" if language == "asciidoc" else "#"
+    is_rst = language == "restructuredtext"
     # Where headings are underlined, each new kind of rule is one level deeper.
-    rules = ["=", "-"] if path.endswith(_MARKDOWN) else []
+    rules = ["=", "-"] if language == "markdown" else []
     padded = ["", *lines, ""]
     for index in range(len(lines)) if is_rst else _outside_code(lines):
         above, line, below = padded[index : index + 3]

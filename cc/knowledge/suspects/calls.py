@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from cc.base.languages import language_of
 from cc.knowledge.suspects.clues import Clue
-from cc.knowledge.symbols.imports import language_of
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import DEFAULT_EXPORT, WORD, Symbol
 
@@ -60,7 +60,7 @@ class CallGraph:
                 symbol
                 for symbol in self._by_name.get(name, ())
                 if symbol is not user
-                and language_of(symbol.path) == language_of(user.path)
+                and language_of(symbol.path).family == language_of(user.path).family
                 and (symbol.path == user.path or symbol.kind != "import" or user.kind == "import")
             ]
             share = (_OTHER_LINE if near and name not in near else 1) / math.sqrt(len(found) or 1)

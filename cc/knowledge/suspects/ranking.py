@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from cc.base.languages import language_of
 from cc.knowledge.outline import can_outline
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects import changes, output
 from cc.knowledge.suspects.calls import CallGraph
 from cc.knowledge.suspects.clues import Clue, LineScores, Observed
-from cc.knowledge.symbols.imports import language_of
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import Symbol
 from cc.workspace.kinds import is_test
@@ -129,9 +129,9 @@ class SuspectRanking:
                 yield Clue(symbol, min(1, lines[own[0]] / top), reason, telling)
 
     def _discount_unrun(self, traced: LineScores) -> None:
-        languages = {language_of(path) for path in traced if not is_test(path)}
+        languages = {language_of(path).family for path in traced if not is_test(path)}
         for symbol, one in self._found.items():
-            if symbol.kind == "function" and language_of(symbol.path) in languages and not is_test(symbol.path):
+            if symbol.kind == "function" and language_of(symbol.path).family in languages and not is_test(symbol.path):
                 one.factor = 1 if "traced" in one.clues or "named" in one.clues else _NOT_RUN
 
     def _data_of_the_likeliest(self, graph: CallGraph) -> Iterator[Clue]:

@@ -5,24 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from cc.base.languages import language_of
+
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")  # They stand for their folder.
-_FAMILIES = {
-    ending: endings
-    for endings in ("py pyi", "js jsx mjs cjs ts mts cts tsx", "c h cc cpp cxx c++ hh hpp hxx ipp cu", "sh bash")
-    for ending in endings.split()
-}
 _FOLDER_PACKAGES = ("go", "java")  # Files of one package see each other with no import.
 _PYTHON = re.compile(r"^[ \t]*(?:from +(\S+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 _QUOTED = re.compile(r"(?:\bfrom|\brequire\(|\bimport\(?|#[ \t]*include)\s*['\"<]([^'\">\n]+)")
 _GO = re.compile(r'^(?:import |\t)(?:[\w.]+ )?"([\w./-]+)"$', re.MULTILINE)
 _DOTTED = re.compile(r"^[ \t]*(?:pub\S* )?(?:use|mod|import(?: static)?) +([^;]{1,2000});", re.MULTILINE)
 _MAX_NAMESAKES = 4
-
-
-def language_of(path: str) -> str:
-    """The same for files that can import each other."""
-    ending = path.rpartition(".")[2]
-    return _FAMILIES.get(ending, ending)
 
 
 class ImportResolver:
@@ -32,7 +23,7 @@ class ImportResolver:
             stem = path.rpartition(".")[0]
             folder, _, name = stem.rpartition("/")
             self._by_name.setdefault(name, []).append((stem, path))
-            if name in _FOLDER_FILES or path.endswith((".go", ".java")):
+            if name in _FOLDER_FILES or language_of(path).family in _FOLDER_PACKAGES:
                 self._by_name.setdefault(folder.rpartition("/")[2], []).append((folder, path))
 
     def imported(self, path: str, code: str) -> list[str]:
@@ -42,17 +33,17 @@ class ImportResolver:
 
     def same_package(self, path: str) -> list[str]:
         """The files that it sees with no import. For a header, those that implement it."""
-        if language_of(path) in _FOLDER_PACKAGES:
+        if language_of(path).family in _FOLDER_PACKAGES:
             return self._best(path, re.sub(r".*\bsrc/test/java/", "", os.path.dirname(path)), everywhere=True)
         stem, _, ending = path.rpartition(".")
         return self._best(path, os.path.basename(stem), everywhere=True) if ending.startswith("h") else []
 
     def _best(self, importer: str, module: str, *, everywhere: bool = False) -> list[str]:
-        parts, language = module.split("/"), language_of(importer)
+        parts, language = module.split("/"), language_of(importer).family
         ranks = {
             path: (_shared(parts[::-1], stem.split("/")[::-1]), stem == module, everywhere or nearness(path, importer))
             for stem, path in self._by_name.get(parts[-1], ())
-            if language_of(path) == language
+            if language_of(path).family == language
         }
         top = max(ranks.values(), default=None)
         best = (
@@ -72,8 +63,8 @@ def _shared(left: list[str], right: list[str]) -> int:
 
 def _modules(path: str, code: str) -> Iterator[str]:
     """Each as a path with no ending."""
-    folder, language = os.path.dirname(path), language_of(path)
-    if language == language_of(".py"):
+    folder, language = os.path.dirname(path), language_of(path).family
+    if language == "python":
         for package, names in _PYTHON.findall(code):
             dots = len(package) - len(package.lstrip("."))
             base = (f"{folder or '.'}/" + "../" * (dots - 1) if dots else "") + package[dots:].replace(".", "/")
@@ -81,16 +72,16 @@ def _modules(path: str, code: str) -> Iterator[str]:
             yield from map(_normal, (base, *inner) if base else inner)
     elif language == "go":
         yield from _GO.findall(code)
-    elif language in ("rs", "java"):
+    elif language in ("rust", "java"):
         for name in _DOTTED.findall(code):
             words = re.findall(r"\w+", name)
-            start = 1 if language == "rs" else max(1, len(words) - 1)
+            start = 1 if language == "rust" else max(1, len(words) - 1)
             yield from ("/".join(words[:end]) for end in range(start, len(words) + 1))
     else:
         for name in _QUOTED.findall(code):
             module = _normal(os.path.join(folder, name)) if name.startswith(".") else name
             stem, ending = os.path.splitext(module)
-            yield stem if language_of(ending) == language else module
+            yield stem if language_of(ending).family == language else module
 
 
 def _normal(path: str) -> str:

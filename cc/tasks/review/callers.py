@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from cc.base.languages import language_of
 from cc.knowledge.outline import can_outline
-from cc.knowledge.symbols.imports import language_of
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import DEFAULT_EXPORT, SourceModule
 from cc.tasks.review.pages import Page
@@ -22,7 +22,7 @@ def describe_callers(index: SymbolIndex, page: Page, redactor: Redactor) -> str:
     changed = [(path, *found) for path, source in sources.items() for found in _changed_names(source)]
     blocks = []
     for path, name, what in changed[:MAX_NAMES]:
-        uses = (use for use in index.uses(name) if language_of(use.path) == language_of(path))
+        uses = (use for use in index.uses(name) if language_of(use.path).family == language_of(path).family)
         unseen = list(islice((use for use in uses if (use.path, use.line) not in shown), MAX_USES + 1))
         safe = {use.path: redact_lines(index.module(use.path).lines, redactor) for use in unseen}
         rows = [f"{use.path}:{use.line}: {safe[use.path][use.line - 1].strip()[:200]}" for use in unseen[:MAX_USES]]

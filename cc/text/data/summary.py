@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+from cc.base.languages import language_of
 from cc.core.excerpt import Excerpt
 from cc.core.wording import first_names
 from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
@@ -20,14 +21,14 @@ _REASONS_SHARE = 0.2
 _MAX_ODDITIES = 60
 _EXAMPLES = 3
 _REST_CHARS = 400
-_SOURCE_SUFFIXES = (".c", ".h", ".cpp", ".go", ".java", ".js", ".ts", ".py", ".rs", ".sql", ".md", ".log")
 
 
 def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
     """None unless the input is data, and small enough to be held in memory."""
 
     def read() -> DataSummary | None:
-        if spool.size > MAX_BYTES or spool.name.lower().endswith(_SOURCE_SUFFIXES):
+        is_text = language_of(spool.name).kind in ("code", "prose") or spool.name.lower().endswith(".log")
+        if is_text or spool.size > MAX_BYTES:
             return None
         # Redacted first, since a value may be known for a secret only by its column or its neighbour.
         found = may_be_data(spool.store.text(0, _HEAD_BYTES)) and find_records(spool.text(redactor))

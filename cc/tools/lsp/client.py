@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from cc import __version__
+from cc.base.languages import language_of
 from cc.core.errors import ToolError
 from cc.tools.lsp.connection import LspConnection, Packet
-from cc.tools.lsp.servers import language_of
 
 # Pushed diagnostics have no end mark, and some servers send syntax errors first and the others later.
 QUIET_SECONDS = 0.4
@@ -34,7 +34,7 @@ class Client:
         """The server's own records for each file, which is taken to hold the given text."""
         pulls = self._initialize(root)
         for path, text in texts.items():
-            document = {"uri": path.as_uri(), "languageId": language_of(path.name), "version": 1, "text": text}
+            document = {"uri": path.as_uri(), "languageId": language_of(path.name).name, "version": 1, "text": text}
             self._notify("textDocument/didOpen", {"textDocument": document})
         if pulls:
             return self._pull(list(texts))

@@ -6,12 +6,13 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from cc.base.languages import suffixes_of
 from cc.base.settings.schema import LanguageServer, Settings
 from cc.core.errors import ToolError
 
-_PYTHON = (".py", ".pyi")
-_C = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx")
-_SCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_PYTHON = suffixes_of("python")
+_C = suffixes_of("c")
+_SCRIPT = suffixes_of("javascript")
 
 # These only parse. clangd is told to write no index, and to take headers from the open files, which may be edited.
 _INERT = (
@@ -24,35 +25,13 @@ _NEEDS_TRUST = (
     LanguageServer("basedpyright-langserver", _PYTHON, ("--stdio",)),
     LanguageServer("pyright-langserver", _PYTHON, ("--stdio",)),
     LanguageServer("typescript-language-server", _SCRIPT, ("--stdio",)),
-    LanguageServer("gopls", (".go",)),
-    LanguageServer("rust-analyzer", (".rs",)),
+    LanguageServer("gopls", suffixes_of("go")),
+    LanguageServer("rust-analyzer", suffixes_of("rust")),
 )
 # pylsp turns on whichever of its plugins are installed, and these load code that a repository's settings name.
 UNTRUSTED_CONFIGURATION = {
     "pylsp": {"plugins": {name: {"enabled": False} for name in ("pylsp_mypy", "pylint", "flake8", "rope_autoimport")}}
 }
-
-_LANGUAGES = {
-    **dict.fromkeys(_PYTHON, "python"),
-    **dict.fromkeys(_C, "cpp"),
-    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    ".c": "c",
-    ".jsx": "javascriptreact",
-    ".tsx": "typescriptreact",
-    ".rs": "rust",
-    ".rb": "ruby",
-    ".sh": "shellscript",
-    ".cs": "csharp",
-    ".kt": "kotlin",
-    ".hs": "haskell",
-    ".yml": "yaml",
-}
-
-
-def language_of(path: str) -> str:
-    extension = Path(path).suffix.lower()
-    return _LANGUAGES.get(extension, extension[1:])
 
 
 def find_server(extension: str, root: Path, settings: Settings) -> LanguageServer:

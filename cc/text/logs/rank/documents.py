@@ -2,15 +2,13 @@
 
 import re
 from collections import Counter
-from pathlib import PurePath
 
+from cc.base.languages import language_of
 from cc.text.logs.rank.scoring import mix, normalised
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.json_lines import is_json_line
 from cc.text.logs.scan.lines import Lines
 
-_SUFFIXES = """c cc cpp cs css csv cxx go h hpp html ini java js json jsx kt lua md php pl proto py rb rs rst scala sh
-    sql swift tex toml ts tsv tsx xml yaml yml"""
 _SAMPLE_LINES = 200
 _END = 0.25  # as against the beginning
 _OUTLINE = 0.01  # a heading is worth as much as the hundredth line
@@ -27,7 +25,7 @@ _OF_A_RUN = kinds.STEP | kinds.EXIT_FAILED | kinds.VERDICT | kinds.FALLOUT | kin
 
 
 def is_document(name: str, lines: Lines) -> bool:
-    if PurePath(name).suffix[1:].lower() in _SUFFIXES.split() and not _is_json_log(lines):
+    if language_of(name).kind != "unknown" and not _is_json_log(lines):
         return True
     sample = [text[:400] for text in lines.texts[:_SAMPLE_LINES] if text]
     if not sample or _is_json_log(lines):
