@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+CUT_MARK = " [...]"
+
 
 def first_names(names: Sequence[str], most: int = 8) -> str:
     """`a, b and 3 more`, on one line."""
@@ -12,7 +14,12 @@ def first_names(names: Sequence[str], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`1 file`, `2 files`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def clip(text: str, chars: int, mark: str = CUT_MARK) -> str:
+    """The first `chars` characters, and the mark if there were more."""
+    return text if len(text) <= chars else text[:chars] + mark
 
 
 def fenced(text: str) -> str:

@@ -6,12 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from cc.core.excerpt import Excerpt, LineRange, line_ranges
+from cc.knowledge.numbering import GAP, MAX_LINE_CHARS, numbered, numbered_row
 from cc.knowledge.outline import MAX_CHARS, Definition, definitions
 from cc.text.tokens import estimate_tokens
 
-MAX_LINE_CHARS = 400
-_GAP = "..."
-_GAP_TOKENS = estimate_tokens(f"{_GAP}\n")
+_GAP_TOKENS = estimate_tokens(f"{GAP}\n")
 _HEAD_LINES = 15
 _MAX_MENTIONS = 30
 _MAX_MISSES = 50
@@ -41,14 +40,13 @@ class SourceFile:
             whole = "\n".join(f"{number}\t{line}" for number, line in enumerate(self._lines, 1))
             if estimate_tokens(whole) <= tokens:
                 return Excerpt(whole, ((1, total),), (), total)
-        heading = f"[{total:,} lines in all; {_GAP} marks a gap]"
+        heading = f"[{total:,} lines in all; {GAP} marks a gap]"
         kept = self._choose(int(tokens * outline_share) - estimate_tokens(f"{heading}\n") - _GAP_TOKENS)
         ranges = line_ranges(kept)
         between = pairwise(((0, 0), *ranges, (total + 1, 0)))
         gaps = tuple((end + 1, start - 1) for (_, end), (start, _) in between if end + 1 < start)
-        rows = sorted([*((number, self._row(number)) for number in kept), *((first, _GAP) for first, _ in gaps)])
         shortened = tuple(sorted(number for number in kept if len(self._lines[number - 1]) > MAX_LINE_CHARS))
-        text = "\n".join((heading, *(row for _, row in rows))) if kept else ""
+        text = f"{heading}\n{numbered(self._lines, kept)}" if kept else ""
         return Excerpt(text, ranges, gaps, total, shortened)
 
     def _choose(self, room: int) -> set[int]:
@@ -58,7 +56,7 @@ class SourceFile:
             new = [n for n in range(max(first, 1), min(last, len(self._lines)) + 1) if n not in kept]
             if not new or len(new) > room:
                 continue
-            cost = _GAP_TOKENS + estimate_tokens("".join(f"{self._row(number)}\n" for number in new))
+            cost = _GAP_TOKENS + estimate_tokens("".join(f"{numbered_row(self._lines, number)}\n" for number in new))
             if cost <= room:
                 kept.update(new)
                 room -= cost
@@ -103,10 +101,6 @@ class SourceFile:
         rare = sorted((word for word, count in counts.items() if 0 < count <= _MAX_MENTIONS), key=counts.__getitem__)
         lines = text.split("\n") if rare else []
         return [number for word in rare[:10] for number, line in enumerate(lines, 1) if word in line][:_MAX_MENTIONS]
-
-    def _row(self, number: int) -> str:
-        line = self._lines[number - 1]
-        return f"{number}\t{line if len(line) <= MAX_LINE_CHARS else f'{line[:MAX_LINE_CHARS]} [...]'}"
 
 
 def _short_name(found: Definition) -> str:

@@ -13,7 +13,7 @@ from cc.core.errors import Error, Stopped, ToolError
 from cc.core.messages import Message, ToolCall
 from cc.core.tool import Grantable, Ruling, Tool, Verdict
 from cc.core.user import User
-from cc.core.wording import counted
+from cc.core.wording import clip, counted
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from cc.text.shorten import Limit, shorten_text
 from cc.tools.builtin.find_tools import FIND_TOOLS, USE_TOOL, search_tools
@@ -198,5 +198,4 @@ def _gist(arguments: Mapping[str, Any]) -> str:
 
 
 def _one_line(text: str) -> str:
-    line = text.rstrip().replace("\n", "\\n")
-    return line if len(line) <= _TRACE_CHARS else f"{line[:_TRACE_CHARS]}..."
+    return clip(text.rstrip().replace("\n", "\\n"), _TRACE_CHARS, "...")

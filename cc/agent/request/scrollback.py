@@ -10,6 +10,7 @@ from cc.agent.request.pointing import Pointing
 from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.core.user import User
+from cc.core.wording import clip
 from cc.store.runs import SavedRun
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from cc.text.spool.spool import Spool
@@ -84,7 +85,7 @@ def describe(taken: Sequence[ShellCommand], redactor: Redactor) -> Scrollback:
         return Scrollback()
     newest = taken[-1]
     if len(taken) == 1:
-        name = f"the command `{_shorten(redactor.redact(newest.line))}`"
+        name = f"the command `{_one_line(redactor.redact(newest.line))}`"
         what = f"{name} ({_facts(newest)})"
     else:
         name = what = f"the last {len(taken)} commands"
@@ -164,6 +165,5 @@ def _facts(command: ShellCommand) -> str:
     return ", ".join(facts)
 
 
-def _shorten(line: str) -> str:
-    line = " ".join(line.split())
-    return line if len(line) <= _SHOWN_CHARS else f"{line[: _SHOWN_CHARS - 3]}..."
+def _one_line(line: str) -> str:
+    return clip(" ".join(line.split()), _SHOWN_CHARS, "...")

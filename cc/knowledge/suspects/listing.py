@@ -1,11 +1,11 @@
-"""Fits the suspects into a number of tokens: whole functions where they fit, and else their telling lines."""
+"""Fits the suspects into a number of tokens: whole functions where they fit, and else their relevant lines."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import dropwhile, groupby
 
 from cc.core.excerpt import Excerpt, Suspect, line_ranges
-from cc.knowledge.source import MAX_LINE_CHARS
+from cc.knowledge.numbering import GAP, numbered, numbered_row
 from cc.knowledge.suspects.changes import Edit
 from cc.knowledge.suspects.ranking import Candidate
 from cc.knowledge.symbols.index import SymbolIndex
@@ -55,11 +55,15 @@ class Listing:
         for _, path, lines in sorted(pieces, key=lambda piece: -piece[0]):
             new = set(lines) - kept.get(path, set())
             if new and len(new) < room and path not in self._sent:
-                text = "".join(f"{self._row(path, line)}\n" for line in new) + "...\n" * len(line_ranges(new))
-                if (cost := estimate_tokens(text + f"\n{path}:\n...\n" * (path not in kept))) <= room:
+                text = "".join(f"{numbered_row(self._safe(path), line)}\n" for line in new)
+                text += f"{GAP}\n" * len(line_ranges(new))
+                if path not in kept:
+                    text += f"\n{path}:\n{GAP}\n"
+                if (cost := estimate_tokens(text)) <= room:
                     room -= cost
                     kept.setdefault(path, set()).update(new)
-        blocks = ["\n".join(heading), *(self._block(path, lines) for path, lines in kept.items())]
+        blocks = ["\n".join(heading)]
+        blocks += (f"{path}:\n{numbered(self._safe(path), lines)}" for path, lines in kept.items())
         return Excerpt("\n\n".join(filter(None, blocks)) if kept else "")
 
     def changes(self, edits: Sequence[Edit]) -> str:
@@ -95,10 +99,9 @@ class Listing:
         body = [line for run in runs if run[0] not in module.comments or len(run) <= _LONG_COMMENT for line in run]
         if symbol.kind != "function":  # What lies between a class's methods is mostly blank lines and headings.
             body = module.code_lines(symbol)
-        heads = [
-            *range(symbol.signature[0], symbol.signature[1] + 1),
-            *([symbol.parent.signature[0]] if symbol.parent else []),
-        ]
+        heads = list(range(symbol.signature[0], symbol.signature[1] + 1))
+        if symbol.parent:
+            heads.append(symbol.parent.signature[0])
         size = max(1, len(body) / _USUAL_LINES)
         yield score / size ** (1 if is_test(symbol.path) else 0.3), symbol.path, (*heads, *body)
         if len(module.lines) <= _SMALL_FILE_LINES and not is_test(symbol.path):
@@ -108,17 +111,3 @@ class Listing:
             for number, line in enumerate(clue.lines[:60]):
                 near = [other for other in body if abs(other - line) <= 3]
                 yield score * 0.99 / (1 + 0.1 * rank + 0.01 * number), symbol.path, (*heads, line, *near)
-
-    def _block(self, path: str, lines: set[int]) -> str:
-        source = self._index.module(path).lines
-        rows, last = [f"{path}:"], 0
-        for line in (*sorted(lines), len(source) + 1):
-            if any(map(str.strip, source[last : line - 1])):
-                rows.append("...")
-            rows += [self._row(path, line)] if line <= len(source) else []
-            last = line
-        return "\n".join(rows)
-
-    def _row(self, path: str, number: int) -> str:
-        line = self._safe(path)[number - 1]
-        return f"{number}\t{line if len(line) <= MAX_LINE_CHARS else f'{line[:MAX_LINE_CHARS]} [...]'}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
+from cc.core.wording import clip
 from cc.text.logs.scan import kinds
 
 MAX_FIELDS = 400
@@ -131,4 +132,4 @@ def _is_alarming(value: object) -> bool:
 
 def _shown(value: object) -> str:
     text = value if isinstance(value, _Literal) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _VALUE_CHARS else f"{text[:_VALUE_CHARS]}..."
+    return clip(text, _VALUE_CHARS, "...")

@@ -10,7 +10,7 @@ from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
 from cc.text.data.records import Records, find_records, may_be_data
 from cc.text.logs.rank.question import relevant_words
 from cc.text.secrets.redactor import Redactor
-from cc.text.spool.long_lines import shorten
+from cc.text.spool.long_lines import cut_middle
 from cc.text.spool.spool import Spool
 from cc.text.tokens import measure
 
@@ -74,7 +74,7 @@ class DataSummary:
         records = self._records
         head = [f"[A summary of {self._total:,} records in {records.form}.]"]
         if records.rest is not None:
-            head.append(f"Around them: {shorten(_compact(records.rest), min(_REST_CHARS, room // 10))}")
+            head.append(f"Around them: {cut_middle(_compact(records.rest), min(_REST_CHARS, room // 10))}")
         varying_first = sorted(self._fields, key=lambda field: len(field.holders) == 1)
         title = "Fields:" if len(self._fields) < MAX_FIELDS else f"The first {MAX_FIELDS} fields:"
         fields = _section(title, (field.describe(self._total) for field in varying_first), int(room * _FIELDS_SHARE))
@@ -94,7 +94,7 @@ class DataSummary:
 
     def _record(self, at: int, limit: int) -> str:
         text = self._records.lines[at] if self._records.lines else _compact(self._records.items[at])
-        return f"record {at + 1}: {shorten(text, limit)}"
+        return f"record {at + 1}: {cut_middle(text, limit)}"
 
 
 def _section(title: str, lines: Iterable[str], room: int) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from cc.core.excerpt import Excerpt, LineRange
+from cc.core.wording import clip
 from cc.text.diffs.listing import list_files, list_names
 from cc.text.diffs.model import Diff, FileDiff, Hunk
 from cc.text.diffs.secrets import redact_lines
@@ -97,7 +98,7 @@ def _fit_hunk(hunk: Hunk, tokens: int, redactor: Redactor) -> _Piece | None:
     room = tokens - estimate_tokens(header) - _GAP_TOKENS
     chosen: dict[int, str] = {}
     for position in _changes_in_turn(rows):
-        row = rows[position] if len(rows[position]) <= _LINE_CHARS else f"{rows[position][:_LINE_CHARS]} [...]"
+        row = clip(rows[position], _LINE_CHARS)
         room -= estimate_tokens(row) + 1
         if room < 0:
             break

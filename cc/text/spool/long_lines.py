@@ -12,7 +12,7 @@ _CUT = " [...] "
 _ALARMS = (b"error", b"fail", b"fatal", b"exception", b"panic")
 
 
-def shorten(line: str, limit: int, focus: int = -1) -> str:
+def cut_middle(line: str, limit: int, focus: int = -1) -> str:
     """At most `limit` characters of a redacted line: its two ends, and the place `focus` if they miss it."""
     if len(line) <= limit:
         return line

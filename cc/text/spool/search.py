@@ -8,7 +8,7 @@ import regex
 from cc.core.errors import Error
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.blocks import MEMORY_BYTES, Block
-from cc.text.spool.long_lines import shorten, window, window_starts
+from cc.text.spool.long_lines import cut_middle, window, window_starts
 from cc.text.spool.spool import Spool
 
 MAX_SECONDS = 30
@@ -29,7 +29,7 @@ def search_spool(spool: Spool, expression: str, redactor: Redactor) -> Iterator[
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 if match := pattern.search(line, timeout=_LINE_SECONDS):
-                    yield number, shorten(line, _MATCH_CHARS, match.start())
+                    yield number, cut_middle(line, _MATCH_CHARS, match.start())
                     if block.giant:
                         break
     except TimeoutError:

@@ -13,7 +13,7 @@ from cc.text.secrets.finder import needs_context
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.binary_check import HEAD_BYTES, check_text, ends_lines_with_cr
 from cc.text.spool.blocks import BLOCK_BYTES, MEMORY_BYTES, Block, BlockReader, BlockStore
-from cc.text.spool.long_lines import abridged, shorten
+from cc.text.spool.long_lines import abridged, cut_middle
 from cc.text.spool.secret_lines import SecretLines
 
 T = TypeVar("T")
@@ -117,7 +117,7 @@ class Spool:
     def lines(self, first: int, last: int, redactor: Redactor) -> Iterator[tuple[int, str]]:
         """Each line with its number. A very long one is shortened."""
         for number, line in self.full_lines(range(max(first, 1), min(last, self.line_count) + 1), redactor):
-            yield number, shorten(line, MAX_LINE_CHARS)
+            yield number, cut_middle(line, MAX_LINE_CHARS)
 
     def full_lines(self, numbers: Iterable[int], redactor: Redactor) -> Iterator[tuple[int, str]]:
         """The lines of these rising numbers. Only a giant line is abridged."""

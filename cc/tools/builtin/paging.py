@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from cc.core.wording import clip
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens
@@ -35,7 +36,7 @@ def numbered_page(
 
 
 def page_of_matches(found: Iterable[str], tokens: int, most: int = MAX_MATCHES) -> str:
-    short = (line if len(line) <= _MATCH_CHARS else f"{line[:_MATCH_CHARS]} [...]" for line in found)
+    short = (clip(line, _MATCH_CHARS) for line in found)
     lines, cut = fill_page(islice(short, most + 1), tokens)
     if cut or len(lines) > most:
         lines[most:] = ["[There are more matches. Narrow the search.]"]

@@ -10,7 +10,7 @@ from cc.base.prompts import render_prompt
 from cc.core.errors import Error
 from cc.core.tool import Tool
 from cc.core.user import User
-from cc.core.wording import fenced
+from cc.core.wording import CUT_MARK, clip, fenced
 from cc.text.secrets.redactor import Redactor
 from cc.tools.mcp.listing import RemoteTool
 from cc.tools.mcp.server import Server
@@ -40,8 +40,7 @@ def mcp_tools(servers: Sequence[Server], user: User, redactor: Redactor, *, may_
 
 
 def server_note(server: Server, redactor: Redactor) -> str:
-    text = redactor.redact(server.instructions.strip())
-    text = text if len(text) <= MAX_NOTE_CHARS else f"{text[:MAX_NOTE_CHARS]} [...]"
+    text = clip(redactor.redact(server.instructions.strip()), MAX_NOTE_CHARS)
     return render_prompt("mcp_server", name=server.name, text=fenced(text))
 
 
@@ -56,9 +55,7 @@ def tool_name(server: str, tool: str) -> str:
 
 
 def _offered(server: Server, tool: RemoteTool, redactor: Redactor) -> Tool:
-    description = redactor.redact(tool.description.strip())
-    if len(description) > MAX_DESCRIPTION_CHARS:
-        description = f"{description[: MAX_DESCRIPTION_CHARS - 6]} [...]"
+    description = clip(redactor.redact(tool.description.strip()), MAX_DESCRIPTION_CHARS - len(CUT_MARK))
     schema = {"type": "object", "properties": {}, **_flattened(_redacted(tool.schema, redactor))}
     return Tool(tool_name(server.name, tool.name), description, schema, partial(server.call, tool.name))
 

@@ -8,7 +8,7 @@ from cc.text.logs.rank.selection import gap_marker, select
 from cc.text.logs.scan.kinds import alarm_position
 from cc.text.logs.scan.template import without_stamp
 from cc.text.secrets.redactor import Redactor
-from cc.text.spool.long_lines import shorten
+from cc.text.spool.long_lines import cut_middle
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens, measure
 
@@ -58,7 +58,7 @@ def _render(limits: dict[int, int], redacted: dict[int, str], ranking: Ranking, 
         line = without_stamp(redacted[number]).rstrip() if ranking.is_log else redacted[number]
         if len(line) > limit:
             shortened.append(number)
-            line = shorten(line, limit, _focus(line, ranking))
+            line = cut_middle(line, limit, _focus(line, ranking))
         shown[number] = line
     text = "".join(f"{shown[number]}\n" for number in sorted(shown))
     return Excerpt(text, kept, omitted, total, tuple(sorted(shortened)))
