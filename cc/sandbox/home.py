@@ -7,23 +7,8 @@ from pathlib import Path
 
 from cc.base.folders import python_environments
 from cc.base.git import try_git
+from cc.sandbox.tool_folders import TOOL_FOLDERS
 
-# A tool's folder in the home folder, the variable that moves it, and the parts of it that hold no credential.
-_CACHES: tuple[tuple[str, str, tuple[str, ...]], ...] = (
-    (".gradle", "GRADLE_USER_HOME", ("caches", "wrapper", "jdks")),
-    (".m2", "", ("repository", "wrapper")),
-    (".ivy2", "", ("cache", "local")),
-    ("go", "GOPATH", ("pkg",)),
-    ("go/pkg/mod", "GOMODCACHE", (".",)),
-    (".cache/go-build", "GOCACHE", (".",)),
-    (".cache/ccache", "CCACHE_DIR", (".",)),
-    (".ccache", "", (".",)),
-    (".cargo", "CARGO_HOME", ("registry", "git")),
-    (".npm", "npm_config_cache", ("_cacache", "_npx")),
-    (".local", "", ("lib",)),
-    (".nuget", "", ("packages",)),
-    (".cache", "XDG_CACHE_HOME", ("coursier", "yarn", "deno", "pre-commit", "sccache", "zig", "golangci-lint")),
-)
 _GIT_KEYS = r"^((user|author|committer)\.(name|email)|init\.defaultbranch|pull\.rebase|protocol\.file\.allow)$"
 
 
@@ -52,6 +37,7 @@ def git_settings(root: Path) -> str:
 
 def _folders(environment: Mapping[str, str]) -> Iterator[Path]:
     cache_home = environment.get("XDG_CACHE_HOME") or ".cache"
-    for default, variable, parts in _CACHES:
-        moved = environment.get(variable, "").partition(os.pathsep)[0]
-        yield from (Path.home() / (moved or default.replace(".cache", cache_home, 1)) / part for part in parts)
+    for tool in TOOL_FOLDERS:
+        moved = environment.get(tool.variable, "").partition(os.pathsep)[0]
+        folder = Path.home() / (moved or tool.default.replace(".cache", cache_home, 1))
+        yield from (folder / part for part in tool.caches.split())

@@ -11,6 +11,7 @@ from cc.base.git_folders import outside_folders
 from cc.base.settings.schema import Settings
 from cc.base.text_files import ReadError, read_text
 from cc.core.errors import Error
+from cc.sandbox.tool_folders import TOOL_FOLDERS
 
 SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/snap"),
@@ -19,23 +20,6 @@ SYSTEM = (
 # Only root could read these.
 SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
 
-# A tool's folder in the home folder, the variable that moves it, and the parts of it that hold no credential.
-_TOOLS: tuple[tuple[str, str, tuple[str, ...]], ...] = (
-    (".pyenv", "PYENV_ROOT", (".",)),
-    (".rustup", "RUSTUP_HOME", (".",)),
-    (".cargo", "CARGO_HOME", ("bin", "registry", "git")),
-    (".nvm", "NVM_DIR", ("versions", "alias", "nvm.sh")),
-    (".volta", "VOLTA_HOME", (".",)),
-    (".asdf", "ASDF_DATA_DIR", (".",)),
-    (".rbenv", "RBENV_ROOT", (".",)),
-    ("go", "GOPATH", ("bin", "pkg")),
-    (".m2", "", ("repository", "wrapper")),
-    (".sdkman", "", ("candidates",)),
-    (".local", "", ("lib", "pipx/venvs")),
-    (".local/share", "", ("uv/python", "uv/tools", "pipx/venvs", "virtualenvs", "mise", "fnm", "pnpm", "gem/ruby")),
-    (".cache", "", ("pypoetry/virtualenvs", "node/corepack", "ms-playwright")),
-    (".", "", (".virtualenvs", ".tool-versions", ".python-version", ".gem/ruby", ".nuget/packages", ".ghcup")),
-)
 _FOLDER_VARIABLES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "M2_HOME", "ANDROID_HOME", "DOTNET_ROOT", "GOROOT", "GOMODCACHE"),
     *("PYTHONPATH", "NODE_PATH", "PERL5LIB", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "PKG_CONFIG_PATH"),
@@ -80,9 +64,9 @@ def chosen_paths(settings: Settings) -> list[Path]:
 
 
 def _tools(home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
-    for default, variable, parts in _TOOLS:
-        for folder in _listed(environment.get(variable, "")) or [home / default]:
-            yield from (folder / part for part in parts)
+    for tool in TOOL_FOLDERS:
+        for folder in _listed(environment.get(tool.variable, "")) or [home / tool.default]:
+            yield from (folder / part for part in tool.readable.split())
 
 
 def _installations(folders: Sequence[Path], home: Path) -> Iterator[Path]:
