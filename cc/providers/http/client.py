@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 import httpx
@@ -17,9 +16,6 @@ from cc.providers.provider_errors import OutOfTime, RetryableError, ServerError
 
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 1 << 16
-BATCH_SECONDS = 0.01
-BUFFERED_SECONDS = 0.0002  # A chunk that comes faster was already here.
-UNBATCHED_CHUNKS = 200  # A short answer is never held up.
 
 Authorize = Callable[[str, bytes], dict[str, str]]  # more headers, for a URL and a body
 
@@ -66,7 +62,7 @@ class Http:
             ) as response:
                 if not response.is_success:
                     raise self._refusal(response)
-                yield _in_batches(response.iter_bytes())
+                yield response.iter_bytes()
         except (httpx.RequestError, httpx.InvalidURL, UnicodeError) as error:
             raise self._broken(error, seconds) from None
         except ServerError as failure:
@@ -119,18 +115,6 @@ class Http:
             )
             return RetryableError(f"cannot reach {place}: {reason.rpartition('] ')[2]}", advice)
         return RetryableError(f"the connection to {place} broke before the reply was complete", "Try again.")
-
-
-def _in_batches(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Waking for every token of a very fast model costs more than reading them, so a few are left to gather."""
-    yield from islice(chunks, UNBATCHED_CHUNKS)
-    asked = time.monotonic()
-    for chunk in chunks:
-        waited = time.monotonic() - asked
-        yield chunk
-        if BUFFERED_SECONDS < waited < BATCH_SECONDS / 2:
-            time.sleep(BATCH_SECONDS)
-        asked = time.monotonic()
 
 
 def _retry_after(headers: httpx.Headers) -> float | None:

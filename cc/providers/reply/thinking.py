@@ -1,6 +1,7 @@
 """Keeps reasoning that a model writes as text out of its answer."""
 
 import re
+from collections.abc import Mapping
 
 TAGS = {
     "<think>": "</think>",
@@ -13,9 +14,10 @@ MAX_CANDIDATES = 20  # A reply with more closing tags than this is about them.
 
 
 class ThinkingFilter:
-    """Feed it each piece of a reply, and it gives what follows a leading block of reasoning."""
+    """Feed it each piece of a reply, and it gives what follows the blocks of reasoning that lead it."""
 
-    def __init__(self) -> None:
+    def __init__(self, tags: Mapping[str, str] = TAGS) -> None:
+        self._tags = tags
         self._held = ""
         self._state = "start"
         self._closing = ""
@@ -28,28 +30,35 @@ class ThinkingFilter:
         if self._state == "answer":
             return text
         self._held += text
-        if self._state == "start":
+        while True:
+            if self._state == "thinking":
+                _, closed, rest = self._held.partition(self._closing)
+                if not closed:
+                    self._held = self._held[-len(self._closing) :]
+                    return ""
+                self._state, self._held = "start", rest
             start = self._held.lstrip()
-            if opening := next(filter(start.startswith, TAGS), None):
-                self._state, self._closing = "thinking", TAGS[opening]
-            elif any(tag.startswith(start) for tag in TAGS):
-                return ""
-        if self._state == "thinking":
-            _, closed, rest = self._held.partition(self._closing)
-            if not closed:
-                self._held = self._held[-len(self._closing) :]
-                return ""
-            self._state, self._held = "gap", rest
-        if self._state == "gap":
-            self._held = self._held.lstrip()
-            if not self._held:
-                return ""
+            if self.found:
+                self._held = start
+            opening = next(filter(start.startswith, self._tags), None)
+            if not opening:
+                break
+            self._state, self._closing = "thinking", self._tags[opening]
+        if any(tag.startswith(start) for tag in self._tags):
+            return ""
         self._state = "answer"
         return self._held
 
     def finish(self) -> str:
         """What was held back in case it began a tag."""
         return self._held if self._state == "start" else ""
+
+
+def without_thinking(text: str, tags: Mapping[str, str]) -> str:
+    """Like `ThinkingFilter`, for a reply that is complete."""
+    thinking = ThinkingFilter(tags)
+    answer = thinking.feed(text) + thinking.finish()
+    return answer if thinking.found else without_unopened_thinking(text)
 
 
 def without_unopened_thinking(text: str) -> str:

@@ -5,13 +5,12 @@ import textwrap
 from typing import NamedTuple
 
 from cc.core.errors import ModelError
+from cc.providers.reply.thinking import TAGS, without_thinking
 
 WIDTH = 72
 
-_REASONING = (
-    r"(?ims)\A(?:(?:\s*[<\[](think|thinking|reasoning|analysis)[>\]].*?(?:[<\[]/\1[>\]]|\Z))+"
-    r"|(?:(?!<think>).)*?^</think>)"
-)
+# Another answer may well begin with one of these two, but a commit message never does.
+_REASONING_TAGS = TAGS | {"<reasoning>": "</reasoning>", "<analysis>": "</analysis>"}
 _TAGGED = re.compile(r"(?ims)^<(commit(?:[-_]?message)?|message|answer)>(.*?)</\1>")
 # Whatever stands before this is the model thinking aloud.
 _ANNOUNCEMENT = re.compile(
@@ -44,7 +43,7 @@ class Draft(NamedTuple):
 
 def read_reply(reply: str) -> Draft:
     """Raises `ModelError` if no message is left once the wrapping is gone."""
-    text = _without_lead_in(_answer(re.sub(_REASONING, "", _CONTROLS.sub("", reply)).strip()))
+    text = _without_lead_in(_answer(without_thinking(_CONTROLS.sub("", reply), _REASONING_TAGS).strip()))
     text = _unquoted(_without_lead_in(_unfenced(text)))
     subject, _, body = text.partition("\n")
     subject = _unquoted(re.sub(r"^#+ +", "", " ".join(subject.split())))
