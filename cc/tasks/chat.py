@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import closing
 
 from cc.agent.editing.session import EditSession
 from cc.agent.history.conversation import Conversation
@@ -29,7 +28,7 @@ class Chat:
         self.news: list[str] = []  # for the model, at the start of the next turn
         runtime, project = self.runtime, self.runtime.project
         self.editing = None if project.is_broad else EditSession(runtime)
-        self._watcher = None if project.is_broad else runtime.enter_context(closing(Watcher(project, runtime.user)))
+        self._watcher = None if project.is_broad else Watcher(project)
         self.applied: set[str] = set()  # the files that /commit stages
         if self.editing and (saved := conversation.job) and saved.changes and saved.root == str(project.root):
             self.editing.resume(saved)

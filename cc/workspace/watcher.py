@@ -1,53 +1,30 @@
-"""Notices which of the project's files change, on a thread of its own."""
+"""Notices which of the project's files have changed, by comparing their times and sizes."""
 
 import os
-import threading
+from contextlib import suppress
 
-from watchfiles import DefaultFilter, watch
-
-from cc.core.user import User
 from cc.workspace.project import Project
 
 
 class Watcher:
-    def __init__(self, project: Project, user: User) -> None:
+    def __init__(self, project: Project) -> None:
         self._project = project
-        self._user = user
-        self._changed: set[str] = set()
-        self._failure = ""
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
-        self._listed = set(project.files().paths)
-
-    def close(self) -> None:
-        self._stop.set()
-        self._thread.join(2)
+        self._stamps = self._read_stamps()
 
     def take_changes(self) -> list[str]:
         """The readable files that changed since the last call, each as `path` or `path (deleted)`."""
-        if self._failure:
-            self._user.warn(f"the project is not watched for changes: {self._failure}")
-            self._failure = ""
-        changed = {self._changed.pop() for _ in range(len(self._changed))}
-        if not changed:
-            return []
-        # The listings leave out what is ignored or secret, and what came and went in between.
-        before, self._listed = self._listed, set(self._project.files().paths)
-        paths = sorted(changed & (before | self._listed))
-        return [path if os.path.lexists(self._project.root / path) else f"{path} (deleted)" for path in paths]
+        before, self._stamps = self._stamps, self._read_stamps()
+        changes = {path: path for path, stamp in self._stamps.items() if before.get(path) != stamp}
+        for path in before.keys() - self._stamps.keys():
+            if not os.path.lexists(self._project.root / path):  # Otherwise it has only come to be ignored.
+                changes[path] = f"{path} (deleted)"
+        return [changes[path] for path in sorted(changes)]
 
-    def _watch(self) -> None:
-        root = self._project.root
-        try:
-            for changes in watch(
-                root,
-                watch_filter=DefaultFilter(),
-                debounce=100,
-                step=20,
-                stop_event=self._stop,
-                ignore_permission_denied=True,
-            ):
-                self._changed.update(os.path.relpath(path, root) for _, path in changes)
-        except (OSError, RuntimeError) as error:
-            self._failure = str(error)
+    def _read_stamps(self) -> dict[str, tuple[int, int]]:
+        """The time of the last status change also shows a file that was replaced by an older one."""
+        stamps = {}
+        for path in self._project.files().paths:
+            with suppress(OSError):  # git still lists a tracked file that has been deleted.
+                status = os.lstat(f"{self._project.root}/{path}")
+                stamps[path] = (status.st_ctime_ns, status.st_size)
+        return stamps

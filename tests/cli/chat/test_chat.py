@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -119,16 +120,25 @@ def test_without_a_terminal_chat_names_the_alternative(cc, server):
     assert "cc ask --continue" in result.err
 
 
-def test_the_watcher_names_only_what_may_be_read(project, user):
-    watcher, seen = Watcher(Project(project), user), set()
-
-    def noticed(name):
-        write_files(project, {"a.o": "", ".env": "", "new.txt": "x"})
-        seen.update(watcher.take_changes())
-        return name in seen
-
-    wait_until(lambda: noticed("new.txt"))
+def test_the_watcher_names_only_what_may_be_read(project):
+    watcher = Watcher(Project(project))
+    write_files(project, {"a.o": "", ".env": "", "new.txt": "x"})
+    assert watcher.take_changes() == ["new.txt"]
     (project / "src/greeting.txt").unlink()
-    wait_until(lambda: noticed("src/greeting.txt (deleted)"))
-    watcher.close()
-    assert seen == {"new.txt", "src/greeting.txt (deleted)"}
+    write_files(project, {"new.txt": "longer"})
+    assert watcher.take_changes() == ["new.txt", "src/greeting.txt (deleted)"]
+    assert watcher.take_changes() == []
+
+
+def test_the_watcher_notices_an_edit_that_keeps_the_size_and_the_time(project):
+    path = project / "src/greeting.txt"
+    before = path.stat()
+    watcher = Watcher(Project(project))
+
+    def is_edited():
+        path.write_bytes(b"x" * before.st_size)
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        return path.stat().st_ctime_ns != before.st_ctime_ns  # The file system's clock may be coarse.
+
+    wait_until(is_edited)
+    assert watcher.take_changes() == ["src/greeting.txt"]
