@@ -15,13 +15,7 @@ if TYPE_CHECKING:
 WORD = re.compile(r"[^\W\d]\w*")
 DEFAULT_EXPORT = "default"
 
-_COMMENTS = re.compile(r"^[ \t]*(?://.*|/\*(?s:.*?)(?:\*/[ \t]*$|(?P<code>\*/)|\Z))", re.MULTILINE)
-_HASH_COMMENTS = re.compile(
-    r"(?:\A|^[ \t]*#.*\n|:\n)\s*[rR]?(?P<quotes>\"\"\"|''')(?s:.*?)(?P=quotes)"  # a docstring
-    r"|(?P<code>\"\"\"|''')(?s:.*?)(?P=code)|^[ \t]*#.*",
-    re.MULTILINE,
-)
-_HASH_LANGUAGES = (".py", ".pyi", ".sh", ".bash", ".rb")
+_COMMENT_START = re.compile(r"\s*(?://|/\*|\*(?: |/|$)|#(?!\w))")  # only for a language with no grammar
 _IMPORT = re.compile(r"\s*(?:import|from|(?:pub\S* )?(?:use|mod)|#\s*include|package)\b|.*(?:\brequire\(|\bfrom ['\"])")
 _EXPORT = re.compile(r"\s*(?:module\.exports\s*=|export (?:default|=))")
 _NAME_FIELDS = ("alias", "name", "left", "declarator", "property", "attribute")
@@ -70,20 +64,25 @@ class SourceModule:
     @cached_property
     def comments(self) -> set[int]:
         """The lines that hold only a comment or a docstring."""
-        found: set[int] = set()
-        line, at = 1, 0
-        for match in (_HASH_COMMENTS if self.path.endswith(_HASH_LANGUAGES) else _COMMENTS).finditer(self.text):
-            line += self.text.count("\n", at, match.start())
-            at = match.start()
-            if not match["code"]:
-                found.update(range(line + match[0].startswith(":"), line + match[0].count("\n") + 1))
-        return found
+        return self._parsed[0]
 
     @cached_property
     def _owners(self) -> dict[int, Symbol]:
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[set[int], dict[int, Symbol]]:
+        """Both are read at once, since a tree is too large to keep for every file."""
         root = parse(self.path, self.text)
+        if root is None:
+            comments = {row + 1 for row, line in enumerate(self.lines) if _COMMENT_START.match(line)}
+        else:
+            comments = {row + 1 for row, line in enumerate(self.lines) if _is_comment(root, row, line)}
+        return comments, self._find_owners(root, comments)
+
+    def _find_owners(self, root: "Node | None", comments: set[int]) -> dict[int, Symbol]:
         owners = self._definitions(definitions_under(self.path, root))
-        for first, last, names in self._statements(root, owners) if root else self._paragraphs():
+        for first, last, names in self._statements(root, owners, comments) if root else self._paragraphs():
             holder = owners.get(first)
             if lines := tuple(line for line in range(first, last + 1) if owners.get(line) is holder):
                 head = self.lines[first - 1]
@@ -103,7 +102,9 @@ class SourceModule:
         for one, lines in zip(found, own, strict=True):
             del nest[one.depth :]
             head = self.lines[one.signature[0] - 1]
-            names = {*WORD.findall(one.name)[-1:], *[DEFAULT_EXPORT] * bool(_EXPORT.match(head))}
+            names = set(WORD.findall(one.name)[-1:])
+            if _EXPORT.match(head):
+                names.add(DEFAULT_EXPORT)
             symbol = Symbol(
                 self.path,
                 one.name,
@@ -117,14 +118,16 @@ class SourceModule:
             owners |= dict.fromkeys(symbol.lines, symbol)
         return owners
 
-    def _statements(self, root: "Node", owners: dict[int, Symbol]) -> Iterator[tuple[int, int, list[str]]]:
+    def _statements(
+        self, root: "Node", owners: dict[int, Symbol], comments: set[int]
+    ) -> Iterator[tuple[int, int, list[str]]]:
         """Those outside every definition. What holds a definition, as `#ifdef` may, is looked into."""
         waiting = root.named_children[::-1]
         while waiting:
             node = waiting.pop()
             first, last = node.start_point[0] + 1, min(node.end_point[0] + bool(node.end_point[1]), len(self.lines))
             lines = range(first, last + 1)
-            if all(line in owners or line in self.comments for line in lines):
+            if all(line in owners or line in comments for line in lines):
                 continue
             if node.type.startswith("preproc_if") or any(line in owners for line in lines):
                 waiting += node.named_children[::-1]
@@ -136,6 +139,19 @@ class SourceModule:
             if has_text:
                 numbers = [number for number, _ in run]
                 yield numbers[0], numbers[-1], []
+
+
+def _is_comment(root: "Node", row: int, line: str) -> bool:
+    """Whether all that the line holds lies within one comment or docstring."""
+    data = line.encode(errors="replace").rstrip()
+    node = root.descendant_for_point_range((row, len(data) - len(data.lstrip())), (row, len(data) or 1))
+    if node is None:
+        return False
+    if root.type == "module" and node.type.startswith("string"):  # In Python, a string on its own is a docstring.
+        string = node if node.type == "string" else node.parent
+        statement = string and string.parent
+        return statement is not None and statement.type == "expression_statement" and statement.child_count == 1
+    return node.type.endswith("comment")
 
 
 def _names(statement: "Node") -> list[str]:

@@ -88,3 +88,19 @@ def test_definitions_and_uses_are_found_only_in_files_that_may_be_read(project, 
         ("b.py", 4, "pay"),
     ]
     assert index.module("private.py").text == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "comments"),
+    [
+        ("a.py", 'def f():  # é\n    """One.\n\n    Two."""\n    # why\n    x = """\n# text\n"""\n', {2, 3, 4, 5}),
+        ("a.js", "'use strict'\n// why\nconst text = `\n// text\n`\n/* a */ f()\n", {2}),
+        ("a.c", "int a; /* begins\n\n   ends */\n#define B 1\r\n// why\r\n", {2, 3, 5}),
+        ("a.rs", "/// Adds.\n\n#[test]\nfn add() {}\n/* a /* b */\n c */\n", {1, 5, 6}),
+        ("a.sh", "# why\ncat <<END\n# text\nEND\n", {1}),
+        ("a.rb", "# why\nputs 1\n", {1}),
+        ("a.cs", "/*\n * why\n */\n#if DEBUG\n// why\n", {1, 2, 3, 5}),
+    ],
+)
+def test_comments_are_the_lines_that_hold_nothing_else(path, text, comments):
+    assert SourceModule(path, text).comments == comments
