@@ -17,6 +17,7 @@ MACHINES = {
 }
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _IO_URING_SETUP = 444, 445, 446, 425
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 22, 36, 38
+_CAPABILITIES_VERSION = 0x20080522
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 _MAKE_DEVICES, _TRUNCATE, _IOCTL, _UNIX_SOCKETS = 1 << 6 | 1 << 11, 1 << 14, 1 << 15, 1 << 16
@@ -45,8 +46,13 @@ def _call(function: str, *arguments: int | bytes) -> int:
 
 
 def _restrict_files(grants: list[tuple[str, str]], version: int) -> None:
-    handled = (_IOCTL - 1) | _IOCTL * (version >= 5) | _UNIX_SOCKETS * (version >= 9)
-    attributes = struct.pack("QQQ", handled, 0, _SIGNALS_AND_ABSTRACT_SOCKETS * (version >= 6))
+    handled = _IOCTL - 1
+    if version >= 5:
+        handled |= _IOCTL
+    if version >= 9:
+        handled |= _UNIX_SOCKETS
+    scopes = _SIGNALS_AND_ABSTRACT_SOCKETS if version >= 6 else 0
+    attributes = struct.pack("QQQ", handled, 0, scopes)
     ruleset = _call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
     for path, grant in grants:
         try:
@@ -54,11 +60,10 @@ def _restrict_files(grants: list[tuple[str, str]], version: int) -> None:
             descriptor = os.open(path, os.O_PATH | os.O_NOFOLLOW)
         except OSError:
             continue
-        if (
-            rights := _GRANTS[grant]
-            & handled
-            & (handled if os.path.isdir(path) else _OF_FILES) * (not os.path.islink(path))
-        ):
+        rights = _GRANTS[grant] & handled
+        if not os.path.isdir(path):
+            rights &= _OF_FILES
+        if rights and not os.path.islink(path):
             _call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
         os.close(descriptor)
     _call("syscall", _RESTRICT_SELF, ruleset, 0)
@@ -68,7 +73,9 @@ def _restrict_files(grants: list[tuple[str, str]], version: int) -> None:
 def _restrict_calls(network: bool, version: int) -> None:
     """Landlock knows no addresses and, before version 9, no sockets in the file system. So no socket is made at all."""
     machine, socket, socketpair, _, keyring = MACHINES[os.uname().machine]
-    families = (*[_UNIX] * (version >= 9), *((_INET, _INET6, _NETLINK) if network else ()))
+    families = [_INET, _INET6, _NETLINK] if network else []
+    if version >= 9:
+        families.append(_UNIX)
 
     def when(value: int, *then: tuple[int, int, int, int], test: int = _IF_EQUAL) -> list[tuple[int, int, int, int]]:
         return [(test, 0, len(then), value), *then]
@@ -80,13 +87,19 @@ def _restrict_calls(network: bool, version: int) -> None:
         *when(_X32_CALLS, absent, test=_IF_AT_LEAST),
         *(step for number in (_IO_URING_SETUP, *keyring) for step in when(number, absent)),
         *when(socket, (_LOAD, 0, 0, _FIRST_ARGUMENT), *(step for one in families for step in when(one, allow)), refuse),
-        # One end of a datagram pair can send to any path. SOCK_RAW makes such a pair too.
-        *when(socketpair, (_LOAD, 0, 0, _SECOND_ARGUMENT), (_AND, 0, 0, _DATAGRAM), *when(_DATAGRAM, refuse))
-        * (version < 9),
-        allow,
     ]
+    if version < 9:
+        # One end of a datagram pair can send to any path. SOCK_RAW makes such a pair too.
+        program += when(socketpair, (_LOAD, 0, 0, _SECOND_ARGUMENT), (_AND, 0, 0, _DATAGRAM), *when(_DATAGRAM, refuse))
+    program.append(allow)
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
     _call("prctl", _SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
+
+
+def _drop_capabilities() -> None:
+    """Even root's: with no new privileges, starting a program does not bring them back."""
+    _, _, _, capset, _ = MACHINES[os.uname().machine]
+    _call("syscall", capset, struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24))
 
 
 def _run_confined(rules_file: str, command: list[str]) -> NoReturn:
@@ -97,7 +110,7 @@ def _run_confined(rules_file: str, command: list[str]) -> NoReturn:
         _call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         _restrict_files(rules["grants"], version)
         _restrict_calls(rules["network"], version)
-        _call("syscall", MACHINES[os.uname().machine][3], struct.pack("Ii", 0x20080522, 0), bytes(24))  # even root's
+        _drop_capabilities()
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
         os.setsid()
