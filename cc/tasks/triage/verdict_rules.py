@@ -2,18 +2,26 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 import yaml
 
+from cc.base.settings.document import MAX_BYTES, Document, compose
 from cc.base.text_files import read_text
 from cc.core.errors import Error
 from cc.tasks.triage.verdict import CATEGORIES, TriageVerdict
 
 PROJECT_FILE = ".cc-failures.yaml"
-_KEYS = ("pattern", "note", "link", "category", "retry", "next_step")
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class _WrittenRule(NamedTuple):
+    pattern: str
+    note: str
+    link: str | None = None
+    category: Literal[CATEGORIES] = "unknown"  # type: ignore[valid-type]
+    retry: bool = False
+    next_step: str = ""
 
 
 class VerdictRule(NamedTuple):
@@ -40,29 +48,23 @@ def first_match(rules: Sequence[VerdictRule], text: str) -> TriageVerdict | None
 
 
 def _read(path: Path) -> list[VerdictRule]:
-    try:
-        entries = yaml.load(read_text(path, max_bytes=1_000_000), getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or []
-    except yaml.YAMLError as error:
-        raise Error(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(entries, list):
-        raise Error(f"{path} must be a list of rules, each of which begins with '- pattern:'.")
-    return [_rule(entry, f"{path}, rule {number}") for number, entry in enumerate(entries, 1)]
+    root = compose(read_text(path, max_bytes=MAX_BYTES).encode(), path)
+    if root is None:
+        return []
+    document = Document(path, expand=False)
+    if not isinstance(root, yaml.SequenceNode):
+        raise document.error(root, "the file must be a list of rules, each of which begins with '- pattern:'.")
+    return [_rule(document, node) for node in root.value]
 
 
-def _rule(entry: Any, where: str) -> VerdictRule:
-    if not isinstance(entry, dict) or not all(isinstance(value, str) for value in entry.values()):
-        raise Error(f"{where}: a rule has the keys {', '.join(_KEYS)}, each with one line of text.")
-    given = {key.strip().lower().replace("-", "_"): value.strip() for key, value in entry.items()}
-    if unknown := given.keys() - set(_KEYS):
-        raise Error(f"{where}: there is no key '{min(unknown)}'. The keys are {', '.join(_KEYS)}.")
-    if not (given.get("pattern") and given.get("note")):
-        raise Error(f"{where}: it needs a pattern and a note.")
-    category, retry = given.get("category", "unknown").lower(), _BOOLEANS.get(given.get("retry", "false").lower())
-    if category not in CATEGORIES or retry is None:
-        raise Error(f"{where}: retry must be true or false, and category one of {', '.join(CATEGORIES)}.")
+def _rule(document: Document, node: yaml.Node) -> VerdictRule:
+    rule: _WrittenRule = document.read(node, _WrittenRule, "rule")
+    note, next_step = " ".join(rule.note.split()), " ".join(rule.next_step.split())
+    if not (rule.pattern.strip() and note):
+        raise document.error(node, "a rule needs a pattern and a note that are not blank.")
     try:
-        pattern = regex.compile(given["pattern"], regex.IGNORECASE | regex.MULTILINE)
+        pattern = regex.compile(rule.pattern.strip(), regex.IGNORECASE | regex.MULTILINE)
     except regex.error as error:
-        raise Error(f"{where}: the pattern is not a regular expression: {error}.") from None
-    note, next_step = (" ".join(given.get(key, "").split()) for key in ("note", "next_step"))
-    return VerdictRule(pattern, TriageVerdict(category, note, next_step, retry, (), "rule", given.get("link")))
+        raise document.error(node, f"the pattern is not a regular expression: {error}.") from None
+    link = rule.link and rule.link.strip()
+    return VerdictRule(pattern, TriageVerdict(rule.category, note, next_step, rule.retry, (), "rule", link))

@@ -98,7 +98,7 @@ def test_a_known_failure_of_the_project_needs_no_request(cc, server, project):
         [],
     )
     write_files(project, {".cc-failures.yaml": "- pattern: (\n  note: x\n"})
-    assert "rule 1: the pattern is not" in cc("triage", stdin="error: x\n").err
+    assert ".cc-failures.yaml:1: the pattern is not" in cc("triage", stdin="error: x\n").err
 
 
 def test_the_output_of_gh_is_split_by_job_and_cancelled_jobs_are_set_apart(triage):
