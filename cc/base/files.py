@@ -1,7 +1,7 @@
 """Writes files that only the user may read, one process at a time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,13 +30,22 @@ def write_private(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """For reading, changing and replacing a file in the folder. The file itself cannot hold the lock."""
+def locked(folder: Path, *, lock_file: str = "", on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+    """For changing the files in a folder, which is made if need be. A process that is killed lets go.
+
+    The folder itself holds the lock, unless a `lock_file` in it is named. Only that one holds across machines on NFS.
+    """
     import fcntl
 
-    descriptor = os.open(make_private_dir(folder), os.O_RDONLY)
+    path = make_private_dir(folder) / lock_file
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT if lock_file else os.O_RDONLY, 0o600)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if on_wait:
+                on_wait()
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)

@@ -1,6 +1,5 @@
 """The redacted output of `cc run`: a log for each run, and beside it what ran. Old ones make room for new ones."""
 
-import json
 import os
 import time
 import zlib
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from cc.base.files import make_private_dir
 from cc.base.folders import cache_dir
+from cc.base.json_file import JsonFile
 
 VERSION = 1
 MAX_RUN_BYTES = 50_000_000
@@ -37,12 +37,13 @@ def save_run(key: str, line: str, folder: str, status: int, terminal: str | None
     now = time.time_ns()
     path = make_private_dir(runs_dir()) / f"{now // 1000:x}-{_tag(key)}-{status}.log"
     run = SavedRun(path, line, folder, status, terminal, now / 1e9)
-    facts = {"version": VERSION, "line": line, "folder": folder, "status": status, "terminal": terminal}
+    file = _facts_file(path)
+    facts = file.text({"line": line, "folder": folder, "status": status, "terminal": terminal, "time": run.time})
     try:
-        # The facts come last, so a log that has them is whole.
-        for target, texts in ((path, pieces), (path.with_suffix(".json"), [json.dumps(facts | {"time": run.time})])):
-            with open(target, "x", encoding="utf-8", newline="", opener=_private) as file:
-                file.writelines(texts)
+        # The facts come last, so a log that has them is whole. Neither is worth waiting for the disk.
+        for target, texts in ((path, pieces), (file.path, [facts])):
+            with open(target, "x", encoding="utf-8", newline="", opener=_private) as stream:
+                stream.writelines(texts)
     except OSError:
         _remove(path)
         raise
@@ -56,12 +57,17 @@ def last_passing(key: str) -> Path | None:
 
 
 def last_at(terminal: str) -> SavedRun | None:
-    for path in _logs():
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            facts = json.loads(path.with_suffix(".json").read_bytes())
-            if facts["version"] == VERSION and facts["terminal"] == terminal:
-                return SavedRun(path, facts["line"], facts["folder"], facts["status"], terminal, facts["time"])
-    return None
+    return next((run for run in map(_saved_run, _logs()) if run and run.terminal == terminal), None)
+
+
+def _saved_run(log: Path) -> SavedRun | None:
+    return _facts_file(log).try_read(
+        lambda facts: SavedRun(log, facts["line"], facts["folder"], facts["status"], facts["terminal"], facts["time"])
+    )
+
+
+def _facts_file(log: Path) -> JsonFile:
+    return JsonFile(log.with_suffix(".json"), VERSION)
 
 
 def _names() -> list[str]:

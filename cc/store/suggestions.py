@@ -1,14 +1,12 @@
 """The last suggestion of `cc sh` at each terminal, for `--continue`."""
 
-import json
 import time
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from cc.base.files import write_private
 from cc.base.folders import cache_dir
+from cc.base.json_file import JsonFile
 
 VERSION = 1
 KEPT_SECONDS = 24 * 3600
@@ -23,19 +21,17 @@ class Suggestion(NamedTuple):
 
 def keep_suggestion(place: str, suggestion: Suggestion) -> None:
     """Raises `OSError`."""
-    write_private(path := _file(place), json.dumps({"version": VERSION, **suggestion._asdict()}).encode())
-    for other in path.parent.iterdir():
+    file = _file(place)
+    file.write(suggestion._asdict())
+    for other in file.path.parent.iterdir():
         with suppress(OSError):
             if other.stat().st_mtime < time.time() - KEPT_SECONDS:
                 other.unlink()
 
 
 def last_suggestion(place: str) -> Suggestion | None:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        stored = json.loads(_file(place).read_bytes())
-        return Suggestion(stored["request"], stored["command"]) if stored["version"] == VERSION else None
-    return None
+    return _file(place).try_read(lambda stored: Suggestion(stored["request"], stored["command"]))
 
 
-def _file(place: str) -> Path:
-    return cache_dir() / "suggestions" / f"{zlib.crc32(place.encode(errors='replace')):08x}.json"
+def _file(place: str) -> JsonFile:
+    return JsonFile(cache_dir() / "suggestions" / f"{zlib.crc32(place.encode(errors='replace')):08x}.json", VERSION)

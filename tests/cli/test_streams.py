@@ -22,26 +22,30 @@ def test_a_closed_pipe_is_a_silent_141(server, arguments):
     os.close(reader)
     with start(*arguments, stdout=writer) as process:
         os.close(writer)
-        assert (process.wait(60), process.stderr.read()) == (141, b"")
+        assert process.wait(60) == 141
+        assert process.stderr.read() == b""
 
 
 @pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&-"])
 def test_the_answer_survives_a_broken_stderr_or_stdin(server, redirection):
     server.script(call("list_files"), "ok")
     result = shell(f"cc ask why </dev/null {redirection}")
-    assert (result.returncode, result.stdout) == (0, "ok\n")
+    assert result.returncode == 0
+    assert result.stdout == "ok\n"
 
 
 def test_a_full_disk_on_stdout_is_named(server):
     server.script("ok")
     result = shell("cc ask hello </dev/null >/dev/full")
-    assert (result.returncode, result.stderr) == (2, "cc: cannot write to stdout: No space left on device.\n")
+    assert result.returncode == 2
+    assert result.stderr == "cc: cannot write to stdout: No space left on device.\n"
 
 
 def test_a_deleted_working_folder_still_gets_an_answer(server):
     server.script("ok")
     result = shell("mkdir gone; cd gone; rmdir ../gone; echo hi | cc ask why")
-    assert (result.returncode, result.stdout) == (0, "ok\n")
+    assert result.returncode == 0
+    assert result.stdout == "ok\n"
     assert "no longer exists" in result.stderr
 
 
@@ -49,7 +53,9 @@ def test_the_c_locale_and_bytes_that_are_no_text(cc, server):
     server.script("日本語 \u2028 ✓")
     environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
     result = cc("ask", os.fsdecode("é".encode() + b"\xff"), stdin="naïve".encode() + b"\xfe\n", env=environment)
-    assert (result.code, result.out, result.err) == (0, "日本語 \u2028 ✓\n", "")
+    assert result.code == 0
+    assert result.out == "日本語 \u2028 ✓\n"
+    assert result.err == ""
     assert "naïve\ufffd" in server.requests[0].text
 
 

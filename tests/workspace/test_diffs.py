@@ -51,7 +51,8 @@ def test_a_worktree_has_its_own_change(project, tmp_path):
     git(project, "worktree", "add", tmp_path / "other")
     write_files(tmp_path / "other", {"b.py": "2\n"})
     git(tmp_path / "other", "add", "b.py")
-    assert (paths(staged_change(Project(tmp_path / "other"))), paths(staged_change(Project(project)))) == (["b.py"], [])
+    assert paths(staged_change(Project(tmp_path / "other"))) == ["b.py"]
+    assert paths(staged_change(Project(project))) == []
 
 
 def test_outside_a_repository_the_error_names_the_cure(project):

@@ -4,16 +4,16 @@ The hub's client finds each file, so `HF_TOKEN`, `HF_ENDPOINT` and `HF_HUB_OFFLI
 a download that an earlier run left unfinished, so the bytes are fetched here.
 """
 
-import fcntl
 import hashlib
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cc.base.files import locked as locked_folder
 from cc.base.files import make_private_dir
 from cc.base.folders import cache_dir
 from cc.base.settings.schema import Settings
@@ -65,16 +65,10 @@ def fingerprint(files: Sequence[Path]) -> str:
     return _digest(repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]))
 
 
-@contextmanager
-def locked(name: str, user: User) -> Iterator[None]:
-    """One run at a time may change a model's cache. A run that is killed lets go."""
-    with open(make_private_dir(model_cache(name)) / "lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            user.note(f"waiting for another cc, which is preparing {name}")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def locked(name: str, user: User) -> AbstractContextManager[None]:
+    """One run at a time may change a model's cache."""
+    waiting = f"waiting for another cc, which is preparing {name}"
+    return locked_folder(model_cache(name), lock_file="lock", on_wait=lambda: user.note(waiting))
 
 
 def require_room(folder: Path, size: int, purpose: str) -> None:

@@ -1,6 +1,5 @@
 """The system, the shell, and the versions of the toolchains that bear on a request."""
 
-import json
 import os
 import re
 import shutil
@@ -12,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cc.base.background import background
-from cc.base.files import write_private
 from cc.base.folders import cache_dir
+from cc.base.json_file import JsonFile
 from cc.base.process import run_limited
 from cc.base.text_files import ReadError, read_text
 from cc.knowledge.words import words_in
@@ -92,12 +91,13 @@ def _versions(project: Project, commands: list[str]) -> list[str]:
         for command, program in programs.items()
         if program and not _is_inside(program, project)
     }
-    known = _remembered()
+    cache = JsonFile(cache_dir() / "toolchains.json", FORMAT_VERSION)
+    known = cache.try_read(_recent_answers) or {}
     asked = {key: _ask(command, path) for command, key in keys.items() if key not in known}
     if asked:
         known |= {key: {"text": answer.result(), "time": time.time()} for key, answer in asked.items()}
         with suppress(OSError):  # With a read-only home, the programs are asked every time.
-            write_private(_cache_file(), json.dumps({"version": FORMAT_VERSION, "programs": known}).encode())
+            cache.write({"programs": known})
     return [f"{command.split()[0]}: {text}" for command, key in keys.items() if (text := known[key]["text"])]
 
 
@@ -119,16 +119,6 @@ def _ask(command: str, path: str) -> Future[str]:
     return background(first_line)
 
 
-def _cache_file() -> Path:
-    return cache_dir() / "toolchains.json"
-
-
-def _remembered() -> dict[str, dict[str, Any]]:
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        stored = json.loads(_cache_file().read_bytes())
-        if stored["version"] == FORMAT_VERSION:
-            since = time.time() - _KEPT_SECONDS
-            return {
-                key: entry for key, entry in stored["programs"].items() if entry["time"] > since and "text" in entry
-            }
-    return {}
+def _recent_answers(stored: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    since = time.time() - _KEPT_SECONDS
+    return {key: entry for key, entry in stored["programs"].items() if entry["time"] > since and "text" in entry}

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cc.base.files import write_private
 from cc.base.folders import cache_dir
+from cc.base.json_file import JsonFile
 from cc.base.settings.schema import McpServer
 
 FORMAT_VERSION = 1
@@ -36,21 +36,17 @@ def listing_path(server: McpServer, root: Path | None) -> Path:
 
 def load_listing(path: Path) -> ToolListing | None:
     """None if it is missing, damaged, in another format, or a failure that is past."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        stored = json.loads(path.read_bytes())
-        tools = [RemoteTool(tool["name"], tool["description"], dict(tool["schema"])) for tool in stored["tools"]]
-        hung_at = stored["hung_at"]
-        if stored["version"] == FORMAT_VERSION and (hung_at is None or time.time() < hung_at + REST_SECONDS):
-            return ToolListing(tools, hung_at, str(stored.get("instructions", "")))
-    return None
+    return JsonFile(path, FORMAT_VERSION).try_read(_current_listing)
 
 
 def save_listing(path: Path, listing: ToolListing) -> None:
-    stored = {
-        "version": FORMAT_VERSION,
-        "tools": [tool._asdict() for tool in listing.tools],
-        "hung_at": listing.hung_at,
-        "instructions": listing.instructions,
-    }
     with suppress(OSError):  # Without a cache, the server is asked each time.
-        write_private(path, json.dumps(stored).encode())
+        JsonFile(path, FORMAT_VERSION).write(listing._asdict() | {"tools": [tool._asdict() for tool in listing.tools]})
+
+
+def _current_listing(stored: dict[str, Any]) -> ToolListing | None:
+    hung_at = stored["hung_at"]
+    if hung_at is not None and time.time() >= hung_at + REST_SECONDS:
+        return None
+    tools = [RemoteTool(tool["name"], tool["description"], dict(tool["schema"])) for tool in stored["tools"]]
+    return ToolListing(tools, hung_at, str(stored.get("instructions", "")))

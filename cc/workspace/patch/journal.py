@@ -1,9 +1,7 @@
 """The record of each applied change, written before the first file is touched."""
 
 import base64
-import fcntl
 import hashlib
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,8 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cc.base.files import make_private_dir, write_private
+from cc.base.files import locked
 from cc.base.folders import data_dir
+from cc.base.json_file import JsonFile
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import Error
 
@@ -44,24 +43,15 @@ class Journal:
 
     def read(self, number: int) -> JournalEntry:
         path = self._path(number, "pending" if number in self.pending() else "json")
-        try:
-            record = json.loads(path.read_bytes())
-            if record["version"] > VERSION:
-                raise Error(f"{path} was written by a newer cc. Upgrade cc to use it.")
-            changes = (Change(file["path"], _load(file["before"]), _load(file["after"])) for file in record["files"])
-            return JournalEntry(
-                number, record["time"], record["title"], tuple(changes), record["modes"], tuple(record["folders"])
-            )
-        except (ValueError, KeyError, TypeError):
-            raise Error(f"{path} is damaged. Move or delete it to continue without it.") from None
+        return JsonFile(path, VERSION).read(lambda record: _entry(number, record))
 
     def begin(self, title: str, changes: ChangeSet, modes: dict[str, int], folders: tuple[str, ...]) -> JournalEntry:
         number = max([0, *self.applied(), *self.pending()]) + 1
         entry = JournalEntry(number, datetime.now(UTC).isoformat(timespec="seconds"), title, changes, modes, folders)
         files = [{"path": path, "before": _dump(before), "after": _dump(after)} for path, before, after in changes]
-        record = {"version": VERSION, "time": entry.time, "title": title, "modes": modes, "folders": folders}
+        record = {"time": entry.time, "title": title, "modes": modes, "folders": folders, "files": files}
         try:
-            write_private(self._path(number, "pending"), json.dumps({**record, "files": files}).encode())
+            JsonFile(self._path(number, "pending"), VERSION).write(record)
         except OSError as error:
             raise Error(
                 f"cannot write the undo journal in {self._folder}: {error.strerror}. Nothing was changed."
@@ -100,15 +90,11 @@ def journal_folder(root: Path) -> Path:
 @contextmanager
 def open_journal(root: Path) -> Iterator[Journal]:
     """The project's journal, which one process has at a time."""
-    folder = make_private_dir(journal_folder(root))
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        for leftover in folder.glob(".*"):  # of a run that was killed while it wrote an entry
+    folder = journal_folder(root)
+    with locked(folder):
+        for leftover in folder.glob(".*"):  # A run was killed while it wrote this entry.
             leftover.unlink()
         yield Journal(folder)
-    finally:
-        os.close(descriptor)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -117,6 +103,11 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _entry(number: int, record: dict[str, Any]) -> JournalEntry:
+    changes = tuple(Change(file["path"], _load(file["before"]), _load(file["after"])) for file in record["files"])
+    return JournalEntry(number, record["time"], record["title"], changes, record["modes"], tuple(record["folders"]))
 
 
 def _dump(content: Content | None) -> dict[str, Any] | None:

@@ -39,11 +39,9 @@ def test_its_one_call_is_framed_for_it_and_ends_with_its_arguments(model, user, 
     monkeypatch.setattr(Embedded, "_write", write)
     provider = Embedded(str(model), Settings(), user)
     turn = final(provider).message
-    assert (turn.text, turn.calls[0].name, json.loads(turn.calls[0].arguments)) == (
-        "It is wrong.",
-        "read_file",
-        {"path": "a}.c"},
-    )
+    assert turn.text == "It is wrong."
+    assert turn.calls[0].name == "read_file"
+    assert json.loads(turn.calls[0].arguments) == {"path": "a}.c"}
     done = Request("", (*QUESTION.messages, turn, Message("tool", "ok", answers=turn.calls[0])), QUESTION.tools)
     assert final(provider, done).message == Message("assistant", "It is wrong.")
     with pytest.raises(ToolsUnsupported):
