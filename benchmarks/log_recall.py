@@ -75,8 +75,10 @@ def main() -> None:
                 }
                 for method, excerpt in excerpts.items():
                     shares[log.source, method, chars].append(ci_logs.share_kept(log, excerpt))
-                part = "set aside" if log.set_aside else "tuning"
-                for name in (part, *["above 400 kB"] * (len(log.data) > 400_000)):
+                groups = ["set aside" if log.set_aside else "tuning"]
+                if len(log.data) > 400_000:
+                    groups.append("above 400 kB")
+                for name in groups:
                     shares[log.source, name, chars].append(shares[log.source, "cc condense", chars][-1])
             lost = ci_logs.share_kept(log, "\n".join(plain)) - ci_logs.share_kept(log, spool.text(redactor))
         altered += round(lost * len(log.labels))

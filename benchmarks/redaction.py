@@ -96,7 +96,9 @@ def report_redactions(title: str, texts: Iterable[tuple[str, str]], show: bool) 
         spans = Redactor().find(text)
         seconds += time.process_time() - started
         lines, count = lines + text.count("\n"), count + len(spans)
-        for start, end, _ in spans if show else ():
+        if not show:
+            continue
+        for start, end, _ in spans:
             before, after = (
                 text[max(0, start - 70) : start].rpartition("\n")[2],
                 text[end : end + 30].partition("\n")[0],
@@ -117,8 +119,9 @@ def main() -> None:
     for name, forms in form_sets().items():
         missed = [form for form in forms if not all(is_hidden(form, seed) for seed in SEEDS)]
         print(f"{name}: {len(forms) - len(missed)} of {len(forms)} forms hidden ({1 - len(missed) / len(forms):.1%})")
-        for form in missed if name in args.show else ():
-            print(f"  {form}")
+        if name in args.show:
+            for form in missed:
+                print(f"  {form}")
     if args.folder:
         report_redactions("logs", logs(args.folder), "logs" in args.show)
         report_redactions("stdlib", standard_library(), "stdlib" in args.show)

@@ -17,7 +17,8 @@ def test_a_terminal_shows_the_last_line_and_the_count_until_the_build_ends(serve
     build = "echo one; echo linking; while [ ! -e go ]; do sleep 0.05; done"
     with Tmux(f"({build}) | cc ask why; sleep 99") as tmux:
         screen = tmux.wait_for("0:04, 2 lines")
-        assert ("linking" in screen, "--no-stdin" in screen) == (True, False)
+        assert "linking" in screen
+        assert "--no-stdin" not in screen
         (project / "go").touch()
         assert "linking" not in tmux.wait_for("It is the linker.")
 
@@ -57,4 +58,6 @@ def test_events_tell_of_a_fix_as_it_happens_and_end_with_the_json_result(cc, ser
 def test_a_failure_is_the_last_event(cc, server):
     server.script(fail(400, "no such model"))
     result = cc("ask", "--events", "hello")
-    assert (events_of(result)[-1]["event"], events_of(result)[-1]["exit_code"], result.code) == ("error", 3, 3)
+    assert events_of(result)[-1]["event"] == "error"
+    assert events_of(result)[-1]["exit_code"] == 3
+    assert result.code == 3

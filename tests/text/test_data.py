@@ -58,11 +58,9 @@ def test_a_table_gives_its_rare_extreme_and_ill_typed_rows(separator):
 @pytest.mark.parametrize("above", ["sep=;\r\n", "Orders of May\n\nExported: today\n"])
 def test_lines_above_the_header_are_kept_apart(above):
     text = summary(above + table(";"))
-    assert ("4,000 records" in text, above.split()[0] in text, 'state is "refunded": order-1200' in text) == (
-        True,
-        True,
-        True,
-    )
+    assert "4,000 records" in text
+    assert above.split()[0] in text
+    assert 'state is "refunded": order-1200' in text
 
 
 def test_a_table_in_aligned_columns():
@@ -118,7 +116,8 @@ def test_the_model_gets_the_summary_and_its_commands_get_the_whole_redacted_inpu
         say("It is payments-7."),
     )
     result = cc("ask", "what is broken?", stdin=json.dumps(data, indent=1))
-    assert (result.code, "a summary of 1,500 records" in result.err) == (0, True)
+    assert result.code == 0
+    assert "a summary of 1,500 records" in result.err
     assert "CrashLoopBackOff" in server.requests[0].text
     assert server.requests[1].tool_results[0].startswith('1500\n "password": "[REDACTED')
 
@@ -156,4 +155,5 @@ def test_utf_16_and_gzip_read_like_plain_text(cc, project, encode):
 
 def test_damaged_gzip_is_refused_by_name(cc):
     result = cc("condense", stdin=gzip.compress(b"line\n" * 9000)[:-20])
-    assert (result.code, "stdin is damaged gzip data" in result.err) == (2, True)
+    assert result.code == 2
+    assert "stdin is damaged gzip data" in result.err

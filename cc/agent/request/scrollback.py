@@ -100,12 +100,13 @@ def describe(taken: Sequence[ShellCommand], redactor: Redactor) -> Scrollback:
 def _pointed_at(commands: Sequence[ShellCommand], pointing: Pointing) -> list[ShellCommand]:
     """A question about something else still gets the last command, unless that succeeded."""
     newest = commands[-1]
-    passed_since = set()
-    for command in commands[::-1][:RECENT_COMMANDS] if pointing == Pointing.FAILURE else ():
-        if not _has_failed(command):
-            passed_since.add(command.line)
-        elif command.line not in passed_since and command.status not in _STOPPED_BY_KEY:
-            return [command]
+    if pointing == Pointing.FAILURE:
+        passed_since = set()
+        for command in commands[::-1][:RECENT_COMMANDS]:
+            if not _has_failed(command):
+                passed_since.add(command.line)
+            elif command.line not in passed_since and command.status not in _STOPPED_BY_KEY:
+                return [command]
     return [newest] if pointing == Pointing.OUTPUT or newest.status != 0 else []
 
 

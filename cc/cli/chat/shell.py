@@ -24,7 +24,8 @@ def run_in_shell(chat: Chat, console: Console, command: str) -> None:
                 output += data
         except KeyboardInterrupt:  # The command has had it too, and what it printed so far may be the point.
             process.terminate()
-    console.write("\n" * bool(output and not output.endswith(b"\n")))
+    if output and not output.endswith(b"\n"):
+        console.write("\n")
     text = f"$ {command}\n{decode_text(bytes(output)).rstrip()}\n[exit status {process.returncode}]\n"
     number = len(chat.conversation.inputs) + len(chat.waiting_inputs.texts) + 1
     spool = chat.runtime.enter_context(Spool.of_text(text, f"the user's command {number}"))

@@ -68,7 +68,9 @@ class CallGraph:
         for member in self._members.get(user, ()):
             is_implied = user.kind == "function" or member.name in _CONSTRUCTORS
             yield member, 1 if is_implied else 0.6 if member.name.startswith("__") else 0.3
-        for path in self._index.imports.imported(user.path, code) if user.kind == "import" else ():
+        if user.kind != "import":
+            return
+        for path in self._index.imports.imported(user.path, code):
             yield from ((one, 1) for one in self._index.module(path).symbols if DEFAULT_EXPORT in one.defines)
 
     def _reachable(self, paths: Iterable[str]) -> Iterator[str]:

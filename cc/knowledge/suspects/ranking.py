@@ -125,8 +125,8 @@ class SuspectRanking:
                 if symbol := self._index.module(path).symbol_at(line):
                     held.setdefault(symbol, []).append(line)
             for symbol, own in held.items():
-                telling = tuple(line for line in own if lines[line] >= 0.8 * lines[own[0]])
-                yield Clue(symbol, min(1, lines[own[0]] / top), reason, telling)
+                relevant = tuple(line for line in own if lines[line] >= 0.8 * lines[own[0]])
+                yield Clue(symbol, min(1, lines[own[0]] / top), reason, relevant)
 
     def _discount_unrun(self, traced: LineScores) -> None:
         languages = {language_of(path).family for path in traced if not is_test(path)}

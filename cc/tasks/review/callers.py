@@ -27,7 +27,9 @@ def describe_callers(index: SymbolIndex, page: Page, redactor: Redactor) -> str:
         safe = {use.path: redact_lines(index.module(use.path).lines, redactor) for use in unseen}
         rows = [f"{use.path}:{use.line}: {safe[use.path][use.line - 1].strip()[:200]}" for use in unseen[:MAX_USES]]
         if rows:
-            blocks += [f"{name} {what} in {path}, and is used at:", *rows, *["and more"] * (len(unseen) > MAX_USES)]
+            blocks += [f"{name} {what} in {path}, and is used at:", *rows]
+        if len(unseen) > MAX_USES:
+            blocks.append("and more")
     return "\n".join(blocks)
 
 

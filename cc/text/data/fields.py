@@ -54,7 +54,8 @@ class Field:
             parts.append(f"{len(ranked):,} different, from {values[0]} to {values[-1]}")
         else:
             parts += (f"{_shown(value)} x{len(at):,}" for value, at in ranked[:_SHOWN_VALUES])
-            parts += [f"{len(ranked) - _SHOWN_VALUES:,} more values"] * (len(ranked) > _SHOWN_VALUES)
+            if len(ranked) > _SHOWN_VALUES:
+                parts.append(f"{len(ranked) - _SHOWN_VALUES:,} more values")
         return f"{self.path}{where}: {', '.join(parts)}"
 
     def oddities(self, total: int) -> Iterator[Oddity]:

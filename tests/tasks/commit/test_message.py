@@ -80,7 +80,8 @@ def test_a_reply_without_a_message_is_an_error(reply):
 def test_a_long_subject_is_cut_at_a_clause_and_loses_nothing():
     subject = "Retry failed uploads with a growing delay so that a short outage no longer loses any data"
     short, _, *body = lay_out(Draft(subject)).splitlines()
-    assert (short, " ".join(body)) == ("Retry failed uploads with a growing delay", subject)
+    assert short == "Retry failed uploads with a growing delay"
+    assert " ".join(body) == subject
 
 
 def test_wrapping_keeps_addresses_whole_and_starts_no_line_with_a_hash():

@@ -51,7 +51,8 @@ def test_a_failure_gives_its_cause_and_status_and_markers_that_count_the_saved_l
 def test_a_success_gives_its_summary_and_counts_the_warnings(cc, job):
     result = cc("run", job(f"{NOISE}a.c:1:2: warning: unused\nb.c:1:2: warning: unused\n{NOISE}12 passed in 0.3s\n"))
     assert result.out.splitlines()[:-1] == ["[... lines 1-802 ...]", "12 passed in 0.3s"]
-    assert (result.code, "2 warnings" in result.out) == (0, True)
+    assert result.code == 0
+    assert "2 warnings" in result.out
 
 
 def test_a_failure_that_the_status_hides_is_still_shown(cc, job):
@@ -60,7 +61,9 @@ def test_a_failure_that_the_status_hides_is_still_shown(cc, job):
 
 def test_short_output_passes_whole_and_the_path_goes_to_stderr(cc):
     result = cc("run", "--", "sh", "-c", "echo one; echo two >&2; exit 3")
-    assert (result.code, result.out, saved(result.err).read_text()) == (3, "one\ntwo\n", "one\ntwo\n")
+    assert result.code == 3
+    assert result.out == "one\ntwo\n"
+    assert saved(result.err).read_text() == "one\ntwo\n"
 
 
 @pytest.mark.parametrize("command", [["cat", "out.txt"], ["--", "cat out.txt | grep ."], ["grep", ".", "out.txt"]])
@@ -88,7 +91,8 @@ def test_the_saved_log_is_redacted_and_private_even_with_no_redact(cc, job):
     log = Path(report["log"])
     assert TOKEN in report["text"]
     assert all(TOKEN not in path.read_text() for path in log.parent.iterdir())
-    assert (log.stat().st_mode & 0o777, log.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    assert log.stat().st_mode & 0o777 == 0o600
+    assert log.parent.stat().st_mode & 0o777 == 0o700
     assert TOKEN not in cc("run", "./job").out
 
 
@@ -132,7 +136,8 @@ def test_a_signal_reaches_the_command_and_its_last_words_are_shown(project, numb
     with start("run", "--", "sh", "-c", script) as process:
         wait_until((project / "ready").exists)
         process.send_signal(number)
-        assert (process.communicate()[0], process.returncode) == (b"cleaned up\n", 9)
+        assert process.communicate()[0] == b"cleaned up\n"
+        assert process.returncode == 9
 
 
 def test_ctrl_c_reaches_the_command_once(project):
@@ -141,7 +146,8 @@ def test_ctrl_c_reaches_the_command_once(project):
     with Terminal(f"exec cc run -q {sys.executable} wait.py") as terminal:
         wait_until((project / "ready").exists)
         terminal.type("\x03")
-        assert (terminal.wait(), terminal.screen.count("interrupted")) == (0, 1)
+        assert terminal.wait() == 0
+        assert terminal.screen.count("interrupted") == 1
 
 
 def test_a_server_that_it_leaves_behind_neither_holds_us_up_nor_dies(cc, project):
@@ -155,7 +161,8 @@ def test_broken_settings_and_an_unwritable_cache_cost_only_a_warning(cc, job, ho
     write_settings("budget: [")
     (home / ".cache").write_text("")
     result = cc("run", job(FAILING, 7))
-    assert (result.code, ERROR in result.out) == (7, True)
+    assert result.code == 7
+    assert ERROR in result.out
     assert "settings are ignored" in result.err
     assert "cannot be saved" in result.err
 

@@ -55,7 +55,8 @@ def test_verdict_words_in_compounds(line, is_bad):
 def test_an_ignored_failure_does_not_beat_the_real_one(cc):
     ignored = ["probe.c:1:1: error: no such header", "make: [Makefile:3: probe] Error 1 (ignored)"]
     text = cc("condense", "--brief", stdin="\n".join([*ignored, *NOISE, ERROR, *NOISE, "make: *** [all] Error 1"])).out
-    assert (ERROR in text, "probe.c" in text) == (True, False)
+    assert ERROR in text
+    assert "probe.c" not in text
 
 
 def test_the_exception_outlasts_its_frames():

@@ -37,8 +37,10 @@ def test_an_excerpt_is_the_inputs_own_lines_in_order_and_within_its_budget(lines
     assert len(excerpt.text) <= chars
     assert [number for first, last in ranges for number in range(first, last + 1)] == list(range(1, len(lines) + 1))
     assert excerpt.whole or len(text) > chars
+    if not excerpt.kept:
+        return
     shown = iter(excerpt.text.split("\n"))
-    for first, last in ranges if excerpt.kept else ():
+    for first, last in ranges:
         if (first, last) in excerpt.omitted:
             assert re.fullmatch(rf"\[\.\.\. lines? ({first}-)?{last} \.\.\.]", next(shown))
             continue
@@ -54,7 +56,8 @@ def test_a_token_budget_is_kept_and_used(text, tokens):
 
 def test_input_that_fits_passes_whole_even_if_only_cleaning_makes_it_fit():
     excerpt = condense_text("".join(f"{n}%\r" for n in range(50_000)) + "done\n\n  last ", Redactor(), chars=14)
-    assert (excerpt.text, excerpt.whole) == ("done\n\n  last \n", True)
+    assert excerpt.text == "done\n\n  last \n"
+    assert excerpt.whole
 
 
 DOCUMENTS = {
@@ -88,7 +91,10 @@ def test_json_gives_the_ranges(cc, project):
     (project / "good.log").write_text(noise(300))
     result = cc("condense", "bad.log", "--baseline", "good.log", "--budget", 100, "--json", "-q")
     report = json.loads(result.out)
-    assert (report["version"], report["source"], report["redactions"], result.err) == (1, "bad.log", 1, "")
+    assert report["version"] == 1
+    assert report["source"] == "bad.log"
+    assert report["redactions"] == 1
+    assert result.err == ""
     assert report["kept"][-1][1] == report["total_lines"]
     assert report["omitted"]
 
@@ -112,7 +118,8 @@ def test_the_limit_holds_after_workflow_commands_are_defused(cc):
 )
 def test_nothing_to_work_on_is_exit_2(cc, arguments, stdin, message):
     result = cc("condense", *arguments, stdin=stdin)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert message in result.err
 
 

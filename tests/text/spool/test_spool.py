@@ -64,7 +64,9 @@ def test_cleaning_keeps_every_line_and_no_control(text):
 @given(st.lists(st.integers(0, 300), max_size=40), st.booleans(), st.integers(1, 90))
 def test_lines_come_back_however_the_input_was_divided(lengths, ends_in_newline, piece):
     lines = [f"{number}:" + "x" * length for number, length in enumerate(lengths)]
-    data = ("\n".join(lines) + "\n" * (ends_in_newline and bool(lines))).encode()
+    data = "\n".join(lines).encode()
+    if lines and ends_in_newline:
+        data += b"\n"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", 100)
         patch.setattr(blocks, "MEMORY_BYTES", 1000)
@@ -117,7 +119,8 @@ def test_a_full_disk_is_named(cc):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
     result = cc("condense", stdin=b"a line of the log\n" * 200_000, preexec_fn=small_disk)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert "TMPDIR" in result.err
 
 
@@ -150,9 +153,13 @@ def test_a_giant_line_is_shortened_and_can_be_searched():
     with Spool.of_text(f"before\nstart {'x ' * 800_000}needle{' y' * 800_000} end\nafter", "in") as spool:
         before, giant, after = all_lines(spool)
         [(number, found)] = search_spool(spool, "needle", Redactor())
-    assert (before, giant[:5], giant[-3:], after) == ("before", "start", "end", "after")
+    assert before == "before"
+    assert giant[:5] == "start"
+    assert giant[-3:] == "end"
+    assert after == "after"
     assert len(giant) <= MAX_LINE_CHARS
-    assert (number, "x needle y" in found) == (2, True)
+    assert number == 2
+    assert "x needle y" in found
 
 
 @pytest.mark.parametrize(

@@ -82,8 +82,10 @@ class LogScan:
 
     def _blocks_holding(self, words: Sequence[str]) -> list[int]:
         """A few for each word, the rarest word first."""
+        if not words:
+            return []
         holders: dict[bytes, list[int]] = {word.encode(): [] for word in words}
-        for at, block in enumerate(self._store.blocks if words else ()):
+        for at, block in enumerate(self._store.blocks):
             lowered = b"" if block.giant else self._store.read(block.start, block.end).lower()
             for word, found in holders.items():
                 if len(found) < CLOSE_BLOCKS and word in lowered:
