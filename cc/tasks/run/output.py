@@ -51,7 +51,7 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
 
     def watch_and_prepare(data: bytes) -> None:
         watch(data)
-        if child.status is None:
+        if child.poll() is None:
             prepare_report()
 
     def warn_if_binary(head: bytes, name: str) -> None:
