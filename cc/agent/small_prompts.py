@@ -16,7 +16,7 @@ from cc.knowledge.references import FileReference, find_references
 from cc.knowledge.suspects.clues import Observed
 from cc.knowledge.suspects.parts import suspect_parts
 from cc.knowledge.text_part import text_part
-from cc.text.failures.failed_tests import failed_tests
+from cc.text.failures.record import failed_tests
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
 

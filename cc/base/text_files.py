@@ -32,9 +32,9 @@ def read_text(path: Path, *, max_bytes: int | None = None, keep_cr: bool = False
     return text if keep_cr else text.replace("\r", "\n")
 
 
-def decode_text(data: bytes) -> str:
-    """Bytes that the encoding does not allow become U+FFFD."""
-    return str(webencodings.decode(data, webencodings.UTF8)[0])
+def decode_text(data: bytes, declared: str = "") -> str:
+    """`declared` is an encoding that the file names for itself. Bytes that it does not allow become U+FFFD."""
+    return str(webencodings.decode(data, webencodings.lookup(declared) or webencodings.UTF8)[0])
 
 
 def stream_decoder() -> Callable[[bytes, bool], str]:

@@ -57,15 +57,18 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
     except Exception as error:
+        sentences = []
         if not isinstance(error, typer.Exit):
             if os.environ.get("CC_DEBUG") == "1":
                 import traceback
 
                 traceback.print_exc()
-            Console().error(_explain(error))
+            sentences.append(_explain(error))
         status = error.exit_code if isinstance(error, (Error, typer.Exit)) else Error.exit_code
         if status == Error.exit_code and may_be_task(arguments, error):
-            Console().error(TASK_ADVICE)
+            sentences.append(TASK_ADVICE)
+        if sentences:
+            Console().error(" ".join(sentences))
         return status
     return 0
 

@@ -5,7 +5,7 @@ import os
 from cc.cli.app import COMMANDS
 from cc.core.errors import Error
 
-TASK_ADVICE = "a task that begins with a command's name must be quoted, or follow 'cc do'."
+TASK_ADVICE = "A task that begins with a command's name must be quoted, or follow 'cc do'."
 _TAKE_PATHS = ("condense", "index", "review", "triage")
 
 
@@ -44,7 +44,7 @@ def may_be_task(arguments: list[str], error: Exception) -> bool:
     if len(arguments) < 2:
         return False
     name, word = arguments[:2]
-    if name not in COMMANDS or name == "do" or not word.isalpha():
+    if name not in COMMANDS or name == "do" or not word.isalpha() or hasattr(error, "option_name"):
         return False
     if name in _TAKE_PATHS:
         return not os.path.lexists(word)

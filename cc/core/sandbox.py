@@ -26,6 +26,7 @@ class Job(NamedTuple):
     tmp: Path | None = None  # stands for /tmp, which is otherwise empty
     cancelled: Callable[[], bool] = bool  # asked many times a second; once true, the job is stopped
     attached: tuple[Path, ...] = ()  # more folders that the command may read
+    probes: Path | None = None  # a folder outside the project that the command may read and write
 
 
 class Finished(NamedTuple):
@@ -45,6 +46,10 @@ class Sandbox(Hashable, Protocol):
     @property
     def isolated(self) -> bool:
         """False where a command runs with all the user's rights."""
+
+    @property
+    def can_mask(self) -> bool:
+        """False if it hides a job's files only outside its tree. In the tree, the caller must replace them."""
 
     def run(self, job: Job) -> Finished:
         """Run to the end, or to a limit. No process of the job outlives this call, even on Ctrl+C."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cc.knowledge.relevance import shows_failure
+from cc.text.failures.signs import may_show_failure
 
 MAX_REFERENCES = 60
 _MAX_LINE_CHARS = 2000
@@ -51,7 +51,7 @@ def find_references(question: str, evidence: str) -> list[FileReference]:
         ranked += (
             (rank if reference.line else 4, reference)
             for reference in references
-            if reference.line or shows_failure(line)
+            if reference.line or may_show_failure(line)
         )
     ranked += ((1, frame) for frame in reversed(frames))  # Python prints the innermost frame last.
     ranked.sort(key=lambda pair: pair[0])

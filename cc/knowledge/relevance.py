@@ -13,20 +13,11 @@ _ABOUT_THE_PROJECT = (
     *("in here", "where do we", "do we use", "did we change", "did i change", "i working on"),
 )
 _ABOUT_THE_INPUT = tuple(f"this {piece}" for piece in _PIECES)
-_FAILURES = (
-    *("error", "err!", "fail", "fatal", "panic", "exception", "traceback", "undefined", "not found", "cannot"),
-    *("no such", "denied", "segmentation fault", "assert", "***"),
-)
 
 
 def asks_about_project(question: str, *, has_input: bool) -> bool:
     """With an input, "this code" means the input."""
     return any(not has_input or phrase not in _ABOUT_THE_INPUT for phrase in words_in(question, _ABOUT_THE_PROJECT))
-
-
-def shows_failure(text: str) -> bool:
-    text = text.lower()
-    return any(sign in text for sign in _FAILURES)
 
 
 def may_name_files(text: str) -> bool:

@@ -39,6 +39,7 @@ class _Overlay(NamedTuple):
 
 class Bubblewrap:
     name = "bubblewrap"
+    can_mask = True
 
     def __init__(self, settings: Settings, *, isolated: bool = True) -> None:
         """If not `isolated`, it only puts a job's tree in the project's place."""
@@ -150,6 +151,8 @@ class Bubblewrap:
             job.root, environment, (*chosen_paths(self._settings), *job.named, *job.attached)
         ):
             yield from ("--ro-bind", readable, readable)
+        if job.probes:
+            yield from ("--bind", job.probes, job.probes)
 
 
 def _folder(parent: Path, name: str) -> Path:

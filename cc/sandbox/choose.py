@@ -26,7 +26,7 @@ BUILT_IN = ("auto", "bubblewrap", "container", "landlock", "seatbelt", "local")
 _CONFINING: tuple[type[Bubblewrap | Container | Landlock | Seatbelt], ...] = (Bubblewrap, Container, Landlock, Seatbelt)
 _FOR_SYSTEM = {Bubblewrap: "linux", Landlock: "linux", Seatbelt: "darwin"}
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_APPARMOR_CURE = (
+_APPARMOR_ADVICE = (
     "AppArmor blocks bubblewrap here. To allow it: sudo apt install bubblewrap apparmor-profiles && "
     "sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && "
     "sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
@@ -38,7 +38,7 @@ class NoSandbox(Error):
     """No built-in sandbox works here."""
 
     def __init__(self, problem: str) -> None:
-        super().__init__(f"there is no sandbox: {problem}.\n{_apparmor_cure().strip() or _ADVICE}")
+        super().__init__(f"there is no sandbox: {problem}.\n{_apparmor_advice().strip() or _ADVICE}")
         self.problem = problem
 
 
@@ -53,15 +53,11 @@ def open_sandbox(settings: Settings, user: User, extra: Factories = NOTHING) -> 
         raise
 
 
-def unconfined(sandbox: Sandbox, settings: Settings) -> Sandbox:
-    """Runs a job on its tree, but with the user's network, environment and files."""
-    return Bubblewrap(settings, isolated=False) if isinstance(sandbox, Bubblewrap) else Local(whole_environment())
-
-
-def own_rights(settings: Settings) -> Sandbox:
-    """Like `unconfined`, where no sandbox is needed for anything else."""
+def unconfined(settings: Settings, beside: Sandbox | None = None) -> Sandbox:
+    """Runs a job on its tree, but with the user's network, environment and files. It takes the trees of `beside`."""
     wrapper = Bubblewrap(settings, isolated=False)
-    return Local(whole_environment()) if settings.sandbox == "local" or wrapper.problem() else wrapper
+    can_wrap = isinstance(beside, Bubblewrap) if beside else settings.sandbox != "local" and not wrapper.problem()
+    return wrapper if can_wrap else Local(whole_environment())
 
 
 def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]:
@@ -72,8 +68,10 @@ def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]
         return False, str(error).replace("\n", " ")
     if not sandbox.isolated:
         return True, f"{sandbox.name}: commands run with your full permissions"
-    cure = _apparmor_cure() if isinstance(sandbox, Landlock) and settings.sandbox == "auto" else ""
-    return True, f"{sandbox.name}, {'with' if settings.sandbox_network else 'without'} network{cure and '.'}{cure}"
+    where = f"{sandbox.name}, {'with' if settings.sandbox_network else 'without'} network"
+    if isinstance(sandbox, Landlock) and settings.sandbox == "auto" and (advice := _apparmor_advice()):
+        return True, f"{where}.{advice}"
+    return True, where
 
 
 def _named(settings: Settings, extra: Factories) -> Sandbox:
@@ -94,8 +92,8 @@ def _named(settings: Settings, extra: Factories) -> Sandbox:
     raise NoSandbox(", and ".join(problems))
 
 
-def _apparmor_cure() -> str:
+def _apparmor_advice() -> str:
     with suppress(OSError):
         if APPARMOR_SWITCH.read_text().strip() == "1":
-            return f" {_APPARMOR_CURE}"
+            return f" {_APPARMOR_ADVICE}"
     return ""

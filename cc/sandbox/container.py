@@ -23,6 +23,7 @@ _OFFLINE = "--network=none"
 class Container:
     name = "container"
     isolated = True
+    can_mask = True
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -81,6 +82,8 @@ class Container:
         if not (self._settings.sandbox_network or job.network):
             yield _OFFLINE
         yield from (_volume(path, path) for path in (*chosen_paths(self._settings), *job.attached))
+        if job.probes:
+            yield _volume(job.probes, job.probes, "rw")
         if job.tree:
             yield _volume(job.tree.folder, job.root, "rw")
             yield from (_volume(job.root / folder, job.root / folder) for folder in job.tree.shared)

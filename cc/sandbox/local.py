@@ -11,6 +11,7 @@ from cc.sandbox.shell import shell_command
 class Local:
     name = "local"
     isolated = False
+    can_mask = True  # Nothing is hidden from its commands in any case.
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment

@@ -25,7 +25,7 @@ class Rules(NamedTuple):
 class RuleSandbox(ABC):
     name: str
     isolated = True
-    cannot_mask = True
+    can_mask = False
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -49,7 +49,7 @@ class RuleSandbox(ABC):
                 _make_home(home, outside, root if tree else None)
             rules = Rules(
                 [*map(Path, SYSTEM), *outside, *inside],
-                [home, tmp, *([tree.folder] if tree else [])],
+                list(filter(None, (home, tmp, tree and tree.folder, job.probes))),
                 [*map(Path, SYSTEM_SECRETS), *(root / name for name in job.hidden)],
                 settings.sandbox_network or job.network,
             )

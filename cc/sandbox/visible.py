@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cc.base.git import try_git
+from cc.base.git import GitError, git_paths
 from cc.base.git_folders import outside_folders
 from cc.base.settings.schema import Settings
 from cc.base.text_files import ReadError, read_text
@@ -103,7 +103,10 @@ def _linked_dependencies(root: Path) -> Iterator[Path]:
     yield from (folder / "node_modules" for folder in root.parents)
     links = (path for pattern in _DEPENDENCY_LINKS for path in root.glob(pattern) if path.is_symlink())
     outward = [link for link in links if not link.resolve().is_relative_to(root)]
-    tracked = (try_git(root, "ls-files", "-z") or "").split("\0") if outward else []
+    tracked: list[str] = []
+    if outward:
+        with suppress(GitError):
+            tracked = git_paths(root)
     for link in outward:
         is_package = link.resolve().name in _DEPENDENCY_LINKS or any((link / name).exists() for name in _PACKAGE_MARKS)
         relative = link.relative_to(root)

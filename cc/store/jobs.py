@@ -17,7 +17,7 @@ class SavedJob(NamedTuple):
     check: str = ""
     is_fix: bool = False
     unfinished: bool = False  # a limit or an error cut the model short
-    applied: bool = False  # the last patch was
+    applied: bool = False  # The last patch was applied.
     explanation: str = ""
     install_commands: tuple[str, ...] = ()  # what the patch needs, and the project lacks
     changes: ChangeSet = ()

@@ -51,9 +51,9 @@ def save_run(key: str, line: str, folder: str, status: int, terminal: str | None
     return run
 
 
-def last_passing(key: str) -> Path | None:
-    ending = f"-{_tag(key)}-0.log"
-    return next((path for path in _logs() if path.name.endswith(ending) and path.with_suffix(".json").exists()), None)
+def last_run(key: str, *, passing: bool = False) -> Path | None:
+    part = f"-{_tag(key)}-0.log" if passing else f"-{_tag(key)}-"
+    return next((path for path in _logs() if part in path.name and path.with_suffix(".json").exists()), None)
 
 
 def last_at(terminal: str) -> SavedRun | None:

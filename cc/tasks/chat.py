@@ -13,7 +13,6 @@ from cc.agent.runtime import Runtime
 from cc.core.messages import Event
 from cc.core.tool import Tool
 from cc.core.wording import first_names
-from cc.store.jobs import SavedJob
 from cc.tasks.ask import Question, ask, full_prompt
 from cc.workspace.watcher import Watcher
 
@@ -41,9 +40,7 @@ class Chat:
         trial, earlier = self.editing.trial, self.conversation.job
         if not (trial.changes or earlier) or (earlier and earlier.root != str(trial.root)):
             return False
-        job = earlier or SavedJob(str(trial.root), str(trial.cwd), "cc chat", trial.shown.since / 1e9)
-        installs = tuple(self.editing.sandbox.installs.commands)
-        return self.conversation.save_job(job._replace(changes=trial.changes, install_commands=installs, applied=False))
+        return self.conversation.save_job(self.editing.to_save("cc chat", earlier))
 
     @property
     def runtime(self) -> Runtime:

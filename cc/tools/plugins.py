@@ -42,6 +42,7 @@ class _PluginSandbox(NamedTuple):
     name: str
     isolated: bool
     plugin: Any
+    can_mask: bool = True
 
     def run(self, job: Job) -> Finished:
         from cc.sandbox.shell import mask_file
@@ -49,11 +50,12 @@ class _PluginSandbox(NamedTuple):
         root, tree = job.root, job.tree
         try:
             with mask_file() as mask:
-                mounts = [
-                    (str(tree.folder if tree else root), str(root), tree is not None),
-                    *((str(root / folder), str(root / folder), False) for folder in (tree.shared if tree else ())),
-                    *((mask, str(root / path), False) for path in job.hidden),
-                ]
+                mounts = [(str(tree.folder if tree else root), str(root), tree is not None)]
+                if tree:
+                    mounts += ((str(root / folder), str(root / folder), False) for folder in tree.shared)
+                if job.probes:
+                    mounts.append((str(job.probes), str(job.probes), True))
+                mounts += ((str(mask), str(root / path), False) for path in job.hidden)
                 status, output = self.plugin.run(job.command, str(job.cwd), mounts, job.timeout)
             return Finished(int(status), str(output))
         except TimeoutError:

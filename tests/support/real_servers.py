@@ -10,6 +10,7 @@ import argparse
 import fcntl
 import json
 import os
+import random
 import shutil
 import signal
 import socket
@@ -115,8 +116,11 @@ def _program(name):
 
 
 def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It is below the ports that the kernel hands out, which another test may be given before the server binds."""
+    for port in random.SystemRandom().sample(range(20_000, 30_000), 50):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def _store(size):

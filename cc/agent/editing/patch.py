@@ -70,10 +70,6 @@ def apply_patch(trial: Trial, title: str, user: User, redactor: Redactor) -> Non
     user.note(f"applied to {', '.join(change.path for change in trial.changes)}; cc undo takes it back")
 
 
-def install_reminder(command: str, redactor: Redactor) -> str:
-    return f"this ran only in the trial, so you still have to run it: {redactor.redact(command)}"
-
-
 def summary(changes: ChangeSet) -> str:
     added, removed = map(sum, zip(*map(changed_lines, changes), strict=True))
     return f"{counted(len(changes), 'file')}, +{added} -{removed}"

@@ -10,7 +10,8 @@ from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.core.user import User
-from cc.knowledge.relevance import asks_about_project, may_name_files, shows_failure
+from cc.knowledge.relevance import asks_about_project, may_name_files
+from cc.text.failures.signs import may_show_failure
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.project import Project
 
@@ -37,7 +38,7 @@ def project_parts(
     """`evidence` is a short, redacted excerpt of the input. `given` names the files that the request holds anyway."""
     certain = wanted in ("rules", "always") or asks_about_project(question, has_input=bool(evidence))
     files = [name for name in given if os.path.isfile(name)]
-    possible = files or may_name_files(question) or shows_failure(evidence) or may_name_files(evidence)
+    possible = files or may_name_files(question) or may_show_failure(evidence) or may_name_files(evidence)
     if not (certain or possible or wanted == "at_least_rules") or project.is_broad:
         return []
     from cc.knowledge.gather.gatherer import Gatherer

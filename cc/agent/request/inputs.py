@@ -76,7 +76,7 @@ def shaped_part(spool: Spool, question: str, project: Project, redactor: Redacto
 
 def beside_suspects(part: Part, tokens: int | None) -> Part:
     """A failure's text leaves room for the code. A file that the user gave keeps its own."""
-    from cc.text.failures.failed_tests import with_few_results
+    from cc.text.failures.runners import with_few_results
 
     def fit(room: int) -> Excerpt:
         excerpt = part.fit(min(room, tokens or room))

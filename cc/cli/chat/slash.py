@@ -2,7 +2,7 @@
 
 import re
 
-from cc.agent.editing.patch import apply_patch, install_reminder, merge_with_project, summary
+from cc.agent.editing.patch import apply_patch, merge_with_project, summary
 from cc.agent.editing.question import PatchQuestion
 from cc.agent.request.inputs import Inputs
 from cc.base.git import hand_over_to_git
@@ -125,8 +125,8 @@ class SlashCommands:
             merge_with_project(editing.trial, console)
             if self.pending:
                 apply_patch(editing.trial, title or "cc chat", console, chat.runtime.strict_redactor)
-            for command in editing.sandbox.installs.commands:
-                console.warn(install_reminder(command, chat.runtime.redactor))
+            for reminder in editing.reminders():
+                console.warn(reminder)
             chat.applied |= {change.path for change in self.pending}
             editing.clear()
             chat.news.append("The user applied your edits.")

@@ -7,9 +7,10 @@ from cc.cli.input.check import Check, TakesCheck
 from cc.cli.options import new_app, takes
 from cc.cli.output.console import Console
 from cc.cli.output.patches import patch_report, print_patch
+from cc.cli.reports.record import describe_test
 from cc.core.errors import Error, Stopped
+from cc.tasks.bisect.commits import NoCulprit
 from cc.tasks.bisect.run import Bisection
-from cc.tasks.bisect.tester import NoCulprit
 from cc.text.diffs.model import one_line
 
 app = new_app()
@@ -53,6 +54,7 @@ def bisect(
                 **patch_report(runtime, console, found.changes),
                 "skipped": found.skipped,
                 "runs": found.runs,
+                "tests": [describe_test(test) for test in found.failed],
                 "reason": failure and runtime.redactor.redact(str(failure)),
             }
         )
@@ -63,4 +65,5 @@ def bisect(
     if failure:
         raise failure
     if not found.commit:
-        console.note("the check passes without these uncommitted changes; git apply -R takes them out")
+        what = "the failing tests pass" if found.others_fail else "the check passes"
+        console.note(f"{what} without these uncommitted changes; git apply -R takes them out")

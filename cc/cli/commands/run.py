@@ -1,4 +1,4 @@
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,11 +13,14 @@ from cc.cli.options import new_app, takes
 from cc.cli.output.brief import print_brief
 from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
+from cc.cli.reports.record import describe_record
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
 from cc.tasks.run.output import Ran, wait_for
+from cc.tasks.run.programs import prints_its_result
+from cc.tasks.run.record import hook_variables, whole_record
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.shorten import SCREEN_CHARS
 
@@ -52,7 +55,23 @@ def run(
             return console.print_json(answer_hook(hook, stdin.read()))
     if not command:
         raise Error("name a command, as in: cc run -- make")
-    child: Child = context.obj or Child(command)
+    if not console.as_json:
+        return _run(console, context.obj or Child(command), chars, no_redact)
+    import tempfile
+
+    from cc.base.scratch import Scratch
+
+    # Only JSON has room for every test. With nowhere to put the reports, the command still runs.
+    with ExitStack() as stack:
+        reports, variables = None, None
+        if not prints_its_result(command):
+            with suppress(OSError, Error):
+                reports = stack.enter_context(closing(Scratch(Path(tempfile.gettempdir()), "reports"))).path
+                variables = hook_variables(reports)
+        return _run(console, Child(command, variables), chars, no_redact, reports)
+
+
+def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: Path | None = None) -> None:
     if child.problem:
         console.error(child.problem)
         raise typer.Exit(child.status or 1)
@@ -62,7 +81,7 @@ def run(
         with LiveTail(console, redactor, "running", _TAIL_ROWS) as live:
             ran = wait_for(child, live, console.warn)
         with ran.output:
-            _report(console, ran, report.excerpt_to_show(ran, redactor, chars), redactor, strict)
+            _report(console, ran, report.excerpt_to_show(ran, redactor, chars), redactor, strict, reports)
     except Error as error:
         console.error(str(error))
         raise typer.Exit(child.status or error.exit_code) from None
@@ -78,19 +97,23 @@ def _redactor(console: Console) -> Redactor:
         return redactor_for(Settings())
 
 
-def _report(console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor, strict: Redactor) -> None:
+def _report(
+    console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor, strict: Redactor, reports: Path | None
+) -> None:
     """The output is printed first, since saving a long one takes a while."""
     if not console.as_json:
         with suppress(OutputClosed):
             _print_output(console, ran, shown, redactor)
+    earlier = report.last_log(ran)
     saved = report.save(ran, shown, strict, terminal_id(), console.warn)
     with suppress(OutputClosed):
         if console.as_json:
-            console.print_json(_as_json(ran, shown, saved, redactor, strict))
+            record = whole_record(ran.output, reports, Path(ran.folder), redactor)
+            console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": describe_record(record)})
         elif shown and not shown.whole:
-            console.print(f"cc: {report.footer(ran, shown, saved)}")
+            console.print(f"cc: {report.footer(ran, shown, saved, earlier)}")
         else:
-            console.note(report.footer(ran, shown, saved))
+            console.note(report.footer(ran, shown, saved, earlier))
 
 
 def _print_output(console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor) -> None:

@@ -57,7 +57,7 @@ def triage(
 ) -> None:
     """Group CI logs by failure, and explain the cause of each.
 
-    A LOG is a file, JUnit XML, a .gz, .zip or tar archive, a folder, or - for stdin.
+    A LOG is a file, JUnit XML, TRX, a .gz, .zip or tar archive, a folder, or - for stdin.
 
     \b
     Examples:
@@ -71,25 +71,23 @@ def triage(
     if top and history:
         if logs or run or not history.is_file():
             raise Error("--top reads no logs. Leave them out." if logs or run else f"{history} does not exist.")
-        frequent = most_frequent(history, TOP)
-        if console.as_json:
-            return console.print_json({"version": 1, "top": [failure._asdict() for failure in frequent]})
-        return console.print(reports.as_top(frequent, markdown=form == TriageFormat.MARKDOWN))
+        return _print_top(console, history, form)
     finder = LogFinder(runtime.enter_context(closing(Scratch(Path(tempfile.gettempdir()), "logs"))).path, console)
     fetched = fetch_run(run, runtime.project.root, finder, with_baseline=not baseline) if run else None
-    sources = _sources(runtime, console, finder, logs or ["-"] * (not run and stdin_is_piped())) + (
-        fetched.failed if fetched else []
-    )
+    sources = _sources(runtime, console, finder, logs or (["-"] if not run and stdin_is_piped() else []))
+    if fetched:
+        sources += fetched.failed
     if not (sources or fetched):
         raise Error("there are no logs to triage. Name some, or pipe one in.")
     passing = _sources(runtime, console, finder, [baseline]) if baseline else fetched.baseline if fetched else []
     found = task.read_logs(runtime, sources, passing)
     for error in found.unreadable.values():
         console.error(str(error))
-    if found.unreadable and len(found.unreadable) == len(sources):
+    if found.unreadable and not (found.groups or found.clean or found.cancelled):
         raise typer.Exit(Error.exit_code)
     if history and not runtime.preview:
-        found.passed_jobs.update(fetched.passed_jobs if fetched else ())
+        if fetched:
+            found.passed_jobs.update(fetched.passed_jobs)
         identity = fetched.run if fetched else current_run(runtime.project.root)
         task.remember(runtime, found, history, identity, job or ("" if run else os.environ.get("CI_JOB_NAME", "")))
     task.add_verdicts(runtime, found, ask=not no_model, path=history)
@@ -113,6 +111,14 @@ def _sources(runtime: Runtime, console: Console, finder: LogFinder, paths: list[
     if len(sources) > MAX_LOGS:
         raise Error(f"that is more than {MAX_LOGS:,} logs. Triage them in batches.")
     return list(dict.fromkeys(sources))
+
+
+def _print_top(console: Console, history: Path, form: TriageFormat) -> None:
+    frequent = most_frequent(history, TOP)
+    if console.as_json:
+        console.print_json({"version": 1, "top": [failure._asdict() for failure in frequent]})
+    else:
+        console.print(reports.as_top(frequent, markdown=form == TriageFormat.MARKDOWN))
 
 
 def _print(runtime: Runtime, console: Console, found: Triage, form: TriageFormat) -> None:

@@ -7,6 +7,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli.output.console import Console
 from cc.cli.output.patches import patch_report, print_patch, unseen_patch
+from cc.cli.reports.record import describe_record
 from cc.tasks.fix.offer import offer_patch
 from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.run import FixJob
@@ -37,14 +38,20 @@ def run_and_print(conversation: Conversation, console: Console, request: FixRequ
         # A program gets one patch: the last.
         if shown and console.as_json:
             report = _report(runtime, console, request, result)
-            console.print_json(report | {"install_commands": list(map(runtime.redactor.redact, job.install_commands))})
+            console.print_json(
+                report | {"install_commands": list(map(runtime.redactor.redact, job.editing.install_commands))}
+            )
         elif shown and result.changes and not console.stdout_is_terminal:
             print_patch(runtime, console, result.changes)
 
 
 def _report(runtime: Runtime, console: Console, request: FixRequest, result: FixResult) -> dict[str, Any]:
     run = result.check
-    check = {"command": runtime.redactor.redact(request.check), "passed": run.passed if run else None}
+    check = {
+        "command": runtime.redactor.redact(request.check),
+        "passed": run.passed if run else None,
+        "record": describe_record(run.record) if run else None,
+    }
     return {
         "version": 1,
         **patch_report(runtime, console, result.changes),

@@ -6,6 +6,7 @@ from typing import Any
 
 from cc.cli.reports.github import MAX_ANNOTATIONS, annotation
 from cc.cli.reports.markdown import literal
+from cc.cli.reports.record import describe_test
 from cc.core.wording import counted, fenced, first_names
 from cc.store.failure_history import TREND_DAYS, Frequent
 from cc.tasks.triage.groups import Group, Triage, title_of
@@ -39,6 +40,7 @@ def as_json(triage: Triage) -> dict[str, Any]:
             "seen": group.seen,
             "flaky": group.flaky,
             "place": group.place and dict(zip(("path", "line"), group.place, strict=True)),
+            "tests": [describe_test(test) for test in group.tests],
             "evidence": [{"log": group.logs[0], **line._asdict()} for line in group.evidence],
             "error": group.error and str(group.error),
         }
@@ -81,12 +83,12 @@ def as_top(failures: list[Frequent], *, markdown: bool) -> str:
         bars = "".join(
             _BARS[math.ceil(count / (max(failure.trend) or 1) * (len(_BARS) - 1))] for count in failure.trend
         )
-        rows.append(f"{failure.seen:>5,}  {bars}  {failure.title}{' (flaky)' * failure.flaky}")
+        rows.append(f"{failure.seen:>5,}  {bars}  {failure.title}{' (flaky)' if failure.flaky else ''}")
     return fenced("\n".join(rows)) if markdown else "\n".join(rows)
 
 
 def _title(group: Group) -> str:
-    marks = ["new"] * bool(group.new) + ["flaky"] * group.flaky
+    marks = [mark for mark, applies in (("new", group.new), ("flaky", group.flaky)) if applies]
     return group.title + (f" ({', '.join(marks)})" if marks else "")
 
 
@@ -98,7 +100,7 @@ def _facts(group: Group, triage: Triage) -> Iterator[str]:
     if group.seen and not group.new:
         yield f"seen {counted(group.seen, 'time')}"
     if verdict := group.verdict:
-        yield f"cause: {verdict.cause} ({verdict.category}{', by rule' * (verdict.source == 'rule')})"
+        yield f"cause: {verdict.cause} ({verdict.category}{', by rule' if verdict.source == 'rule' else ''})"
         yield from (f"{name}: {text}" for name, text in (("next", verdict.next_step), ("see", verdict.link)) if text)
         yield f"retry: {'may help' if verdict.retry or group.flaky else 'will not help'}"
     elif group.error:

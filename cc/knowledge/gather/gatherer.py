@@ -19,9 +19,9 @@ from cc.knowledge.gather.status import Status, changed_at
 from cc.knowledge.gather.tree import describe_tree
 from cc.knowledge.outline import can_outline, definitions
 from cc.knowledge.references import FileReference, find_references
-from cc.knowledge.relevance import shows_failure
 from cc.knowledge.source import SourceFile
 from cc.knowledge.text_part import text_part
+from cc.text.failures.signs import may_show_failure
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.project import Project
 
@@ -93,7 +93,7 @@ class Gatherer:
         self, question: str, evidence: str, named: _Named, sent: set[str], observed: "Observed | None", near: list[str]
     ) -> tuple[list[Part], _Named]:
         """The suspects of a failure, and the files that are still to be sent each by itself."""
-        if not (observed or shows_failure(evidence) or "not ok" in evidence):
+        if not (observed or may_show_failure(evidence)):
             return [], named
         from cc.knowledge.suspects import output
 
@@ -104,7 +104,7 @@ class Gatherer:
             return [], named | manifests
         from cc.knowledge.suspects.clues import Observed
         from cc.knowledge.suspects.parts import suspect_parts
-        from cc.text.failures.failed_tests import failed_tests
+        from cc.text.failures.record import failed_tests
         from cc.workspace.kinds import is_test
 
         # A compiler's error is at the line that it names. A failed test's seldom is.

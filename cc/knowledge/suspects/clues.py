@@ -1,12 +1,10 @@
 """What is known of a failure, and what each piece of evidence says about the code."""
 
-from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from cc.core.results import LineScores, TestId
 from cc.knowledge.symbols.module import Symbol
-
-LineScores = Mapping[str, Mapping[int, float]]  # path in the project -> line -> above 0, up to 1
 
 
 class Observed(NamedTuple):
@@ -15,6 +13,7 @@ class Observed(NamedTuple):
     check: str = ""
     traced: LineScores = MappingProxyType({})  # how closely running a line goes with failing
     blamed: LineScores = MappingProxyType({})  # uncommitted lines without which the check passes
+    failed: tuple[TestId, ...] = ()
 
 
 class Clue(NamedTuple):

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from cc.core.results import TestId
 from cc.knowledge.references import FileReference
-from cc.knowledge.relevance import shows_failure
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.failures.failed_tests import failed_tests
+from cc.text.failures.identity import function_of
+from cc.text.failures.record import failed_tests
+from cc.text.failures.signs import may_show_failure
 from cc.workspace.kinds import is_test
 
 _MAX_TESTS = 6
@@ -61,9 +63,14 @@ def place_clues(index: SymbolIndex, named: Mapping[str, Sequence[FileReference]]
                 yield Clue(symbol, 1 / (1 + 0.15 * (rank + place)), reason, (line,))
 
 
-def failed_test_clues(index: SymbolIndex, text: str, named: Mapping[str, Sequence[FileReference]]) -> Iterator[Clue]:
-    for rank, title in enumerate(failed_tests(text)[:_MAX_TESTS]):
-        paths = sorted(islice(index.files_with(title), 20), key=lambda path: (path not in named, not is_test(path)))
+def failed_test_clues(
+    index: SymbolIndex, tests: Sequence[TestId], named: Mapping[str, Sequence[FileReference]]
+) -> Iterator[Clue]:
+    """Of namesakes, that in the test's own file comes first."""
+    functions = dict.fromkeys((test.file, function_of(test)) for test in tests if test.name)
+    for rank, (file, title) in enumerate(islice(functions, _MAX_TESTS)):
+        paths = [*islice(index.files_with(title), 20)]
+        paths.sort(key=lambda path: (not (file and path.endswith(file)), path not in named, not is_test(path)))
         symbols = (symbol for path in paths for symbol in index.module(path).symbols if symbol.name == title)
         if symbol := next(symbols, None):
             yield Clue(symbol, 1 / (1 + 0.15 * rank), "the failing test")
@@ -71,12 +78,14 @@ def failed_test_clues(index: SymbolIndex, text: str, named: Mapping[str, Sequenc
 
 def message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
     """The lines that hold the words of a failure, for a program that names no file."""
-    pieces = (piece for line in filter(shows_failure, text.splitlines()) for piece in re.split(_VARIABLE_TEXT, line))
+    pieces = (piece for line in filter(may_show_failure, text.splitlines()) for piece in re.split(_VARIABLE_TEXT, line))
     phrases = [*dict.fromkeys(piece.strip() for piece in pieces if len(piece) > 14 and len(piece.split()) > 2)]
     for rank, phrase in enumerate(phrases[:_MAX_TESTS]):
         longest = max(WORD.findall(phrase), key=len, default=phrase)
         modules = [module for module in map(index.module, index.files_with(longest)) if phrase in module.text]
-        for module in modules if len(modules) <= _MAX_NAMESAKES else ():
+        if len(modules) > _MAX_NAMESAKES:
+            continue
+        for module in modules:
             line = module.text.count("\n", 0, module.text.index(phrase)) + 1
             if (symbol := module.symbol_at(line)) and line not in module.comments:
                 yield Clue(symbol, 0.7 / (1 + 0.15 * rank), "it holds the words of the failure", (line,))
@@ -85,13 +94,13 @@ def message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
 def symbol_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
     """The definitions of what an error names, and more weakly, of any name in a line that reports a failure."""
     exact = [*dict.fromkeys(first or second for first, second in _NAMED_SYMBOL.findall(text))][:10]
-    failures = "\n".join(filter(shows_failure, text.splitlines()))
+    failures = "\n".join(filter(may_show_failure, text.splitlines()))
     loose = [word for word in dict.fromkeys(WORD.findall(failures)) if re.search(r"[a-z](?:_[a-z]|[A-Z])", word)][:30]
     found = list(islice(index.definitions(*exact, *loose), 200))
     for name in dict.fromkeys((*exact, *loose)):
         symbols = [symbol for symbol in found if name in symbol.defines and not is_test(symbol.path)]
-        for symbol in symbols if len(symbols) <= _MAX_NAMESAKES else ():
-            yield Clue(symbol, 1 if name in exact else 0.3, f"the error names {name}")
+        if len(symbols) <= _MAX_NAMESAKES:
+            yield from (Clue(symbol, 1 if name in exact else 0.3, f"the error names {name}") for symbol in symbols)
         if name in exact and not symbols:  # It may have been renamed, or be declared and never defined.
             uses = (use for use in islice(index.uses(name), _MAX_NAMESAKES) if use.symbol)
             yield from (Clue(use.symbol, 0.5, f"it uses {name}", (use.line,)) for use in uses if use.symbol)
@@ -100,9 +109,11 @@ def symbol_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
 def manifests(files: Sequence[str], text: str, near: Sequence[str]) -> list[str]:
     """For a missing dependency or a link error: the manifests or build files nearest to the folders `near`."""
     patterns = [name for sign, names in _MANIFESTS.items() if re.search(sign, text) for name in names.split()]
+    if not patterns:
+        return []
     found = [
         path
-        for path in (files if patterns else ())
+        for path in files
         if any(f"{folder}/".startswith(path.removesuffix(os.path.basename(path))) for folder in near)
         and any(fnmatchcase(os.path.basename(path), pattern) for pattern in patterns)
     ]

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cc.base.languages import language_of
+from cc.core.results import LineScores
 from cc.knowledge.outline import can_outline
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects import changes, output
 from cc.knowledge.suspects.calls import CallGraph
-from cc.knowledge.suspects.clues import Clue, LineScores, Observed
+from cc.knowledge.suspects.clues import Clue, Observed
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import Symbol
+from cc.text.failures.record import failed_tests
 from cc.workspace.kinds import is_test
 from cc.workspace.project import Project
 
@@ -63,7 +65,8 @@ class SuspectRanking:
         self._index = index
         self._found: dict[Symbol, Candidate] = {}
         self.edits = changes.uncommitted_edits(project, index) if project.is_git else []
-        starts = [*output.place_clues(index, named), *output.failed_test_clues(index, text, named)]
+        failed = observed.failed or failed_tests(text)
+        starts = [*output.place_clues(index, named), *output.failed_test_clues(index, failed, named)]
         starts += (*output.symbol_clues(index, text), *output.message_clues(index, text))
         traced = sorted(observed.traced, key=lambda path: -max(observed.traced[path].values()))[:_TRACED_FILES]
         mentioned = dict.fromkeys(filter(can_outline, re.findall(r"\w[\w./-]*", f"{observed.check} {text}")))

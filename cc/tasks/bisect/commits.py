@@ -3,18 +3,23 @@
 from pathlib import Path
 
 from cc.base.git import git, try_git
-from cc.tasks.bisect.states import States
-from cc.tasks.bisect.tester import CheckResult, NoCulprit, Tester
+from cc.checks.judge import StateJudge, StateVerdict
+from cc.checks.states import States
+from cc.core.errors import Error
 
 MAX_SKIPPED = 40
 _NAMED = 10
 
 
+class NoCulprit(Error):
+    exit_code = 1
+
+
 class CommitSearch:
-    def __init__(self, root: Path, tester: Tester, states: States) -> None:
+    def __init__(self, root: Path, judge: StateJudge, states: States) -> None:
         self.skipped: list[str] = []
         self._root = root
-        self._tester = tester
+        self._judge = judge
         self._states = states
 
     def first_bad(self, bad: str, good: str | None) -> str:
@@ -23,7 +28,7 @@ class CommitSearch:
         first_step = len(self._commits(f"{good}..{bad}")) if good else 1
         found = self._search(line, max(first_step, 1))
         for branch in git(self._root, "rev-parse", f"{found}^@").decode().split()[1:]:
-            if self._test([branch]) == [CheckResult.BAD]:
+            if self._test([branch]) == [StateVerdict.BAD]:
                 return self.first_bad(branch, f"{found}^")
         return found
 
@@ -32,11 +37,11 @@ class CommitSearch:
 
     def _search(self, line: list[str], step: int) -> str:
         """`line` has the newest first, which fails."""
-        verdicts, jobs = {0: CheckResult.BAD}, self._tester.jobs
+        verdicts, jobs = {0: StateVerdict.BAD}, self._judge.jobs
         steps = sorted({min(step << power, len(line) - 1) for power in range(len(line).bit_length() + 1)} - {0})
         while True:
-            good = min((at for at, verdict in verdicts.items() if verdict == CheckResult.GOOD), default=len(line))
-            bad = max(at for at, verdict in verdicts.items() if verdict == CheckResult.BAD and at < good)
+            good = min((at for at, verdict in verdicts.items() if verdict.is_good), default=len(line))
+            bad = max(at for at, verdict in verdicts.items() if verdict == StateVerdict.BAD and at < good)
             untested = [at for at in range(bad + 1, good) if at not in verdicts]
             if not untested or len(self.skipped) >= MAX_SKIPPED:
                 break
@@ -56,10 +61,10 @@ class CommitSearch:
             )
         return line[bad]
 
-    def _test(self, commits: list[str]) -> list[CheckResult]:
-        verdicts = self._tester.test([(self._name(commit), self._states.of_commit(commit)) for commit in commits])
+    def _test(self, commits: list[str]) -> list[StateVerdict]:
+        verdicts = self._judge.judge([(self._name(commit), self._states.of_commit(commit)) for commit in commits])
         self.skipped += (
-            commit for commit, verdict in zip(commits, verdicts, strict=True) if verdict == CheckResult.SKIP
+            commit for commit, verdict in zip(commits, verdicts, strict=True) if verdict == StateVerdict.SKIP
         )
         return verdicts
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 
 from cc.agent.runtime import Runtime
 from cc.base.git import try_git
+from cc.checks.hunk_search import HunkSearch
+from cc.checks.judge import StateJudge, StateVerdict
+from cc.checks.runner import CheckRunner, Flaky
+from cc.checks.states import States
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error, Stopped
-from cc.sandbox.choose import own_rights
-from cc.sandbox.endings import ending, why_unrunnable
-from cc.tasks.bisect.commits import CommitSearch
-from cc.tasks.bisect.hunks import HunkSearch
-from cc.tasks.bisect.states import States
-from cc.tasks.bisect.tester import CheckResult, NoCulprit, Tester
+from cc.core.results import TestResult
+from cc.sandbox.choose import unconfined
+from cc.sandbox.endings import why_unrunnable
+from cc.tasks.bisect.commits import CommitSearch, NoCulprit
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
 
@@ -25,6 +27,8 @@ class Culprit:
     subject: str | None = None
     skipped: list[str] = field(default_factory=list)
     runs: int = 0
+    failed: list[TestResult] = field(default_factory=list)  # the tests whose failure was traced
+    others_fail: bool = False  # Without the changes, those tests pass, but the check does not.
 
 
 class Bisection:
@@ -35,15 +39,11 @@ class Bisection:
         if not runtime.project.is_git or self._commit("HEAD") is None:
             raise Error("there is no git history to search. Run it in a repository with at least one commit.")
         trial = runtime.enter_context(closing(Trial(runtime.project)))
-        sandbox = TrialSandbox(trial, runtime.user, lambda: own_rights(runtime.settings), lambda *edit: None, check)
+        sandbox = TrialSandbox(trial, runtime.user, lambda: unconfined(runtime.settings), lambda *edit: None, check)
         self._states = States(trial, check)
-        self._tester = Tester(
-            sandbox,
-            self._states,
-            run_seconds=runtime.settings.command_timeout,
-            all_seconds=seconds or math.inf,
-            jobs=jobs,
-            report=runtime.user.note,
+        self._runner = CheckRunner(sandbox, runtime.settings, runtime.redactor, runtime.settings.command_timeout)
+        self._judge = StateJudge(
+            self._runner, self._states, seconds=seconds or math.inf, jobs=jobs, report=runtime.user.note
         )
 
     def run(self, good: str | None) -> None:
@@ -55,56 +55,58 @@ class Bisection:
             self._see_it_fail()
             if not self._search_uncommitted():
                 self._search_commits(good_commit)
+        except Flaky as error:
+            raise NoCulprit(str(error)) from None
         finally:
-            self.found.runs = self._tester.runs
+            self.found.runs = self._runner.runs
 
     def _see_it_fail(self) -> None:
         self._runtime.user.note("running the check")
-        run = self._tester.failure = self._tester.run({})
+        run = self._judge.run_plainly()
         if run.passed:
             raise Error("the check passes, so there is nothing to find.")
-        if complaint := why_unrunnable(run):
+        if complaint := why_unrunnable(run.finished):
             raise Error(f"cannot run the check: {complaint}")
-        self._runtime.user.note(f"it {ending(run)}")
-        self._tester.confirm({})
+        self._runtime.user.note(f"it {run.summary}")
+        self.found.failed = self._judge.take_failure(run).record.failed
 
     def _search_uncommitted(self) -> bool:
         changes = self._states.uncommitted()
         tracked = self._states.of_commit("HEAD")
         # The last commit may need a new file, such as the failing test, to show anything.
         for candidates in (changes, [change for change in changes if change.path in tracked]):
-            search = HunkSearch(self._tester, candidates, {})
+            search = HunkSearch(self._judge, candidates, {})
             if found := search.find():
-                self._tester.confirm({}, search.state(found))
-                self.found.changes = found
+                self._judge.confirm({}, search.state(found))
+                self.found.changes, self.found.others_fail = found, search.others_fail
                 return True
             if all(change.path in tracked for change in changes):
                 break
-        verdict = self._tester.test([("the last commit", tracked)])[0] if tracked else CheckResult.BAD
-        if verdict == CheckResult.GOOD:
+        verdict = self._judge.judge([("the last commit", tracked)])[0] if tracked else StateVerdict.BAD
+        if verdict.is_good:
             raise NoCulprit(
                 "the last commit passes, but the cause is in a link or a very large file, which has no hunks."
             )
-        if verdict == CheckResult.SKIP:
+        if verdict == StateVerdict.SKIP:
             raise NoCulprit(
                 "the last commit fails too, but in another way, so there is no passing state to compare with."
             )
         return False
 
     def _search_commits(self, good: str | None) -> None:
-        tester, states, found = self._tester, self._states, self.found
-        if good and tester.test([("the good commit", states.of_commit(good))]) != [CheckResult.GOOD]:
+        judge, states, found = self._judge, self._states, self.found
+        if good and not judge.judge([("the good commit", states.of_commit(good))])[0].is_good:
             raise NoCulprit(
                 "the check does not pass on the commit given with --good. Name an older one, or leave it out."
             )
-        commits = CommitSearch(self._root, tester, states)
+        commits = CommitSearch(self._root, judge, states)
         found.skipped = commits.skipped
         commit = commits.first_bad("HEAD", good)
         base = states.of_commit(commit)
-        tester.confirm(base, states.of_commit(f"{commit}^"))
+        judge.confirm(base, states.of_commit(f"{commit}^"))
         found.commit, found.subject = commit, commits.subject(commit)
         with suppress(Stopped):  # The commit is worth having by itself.
-            found.changes = HunkSearch(tester, states.made_by(commit), base).find()
+            found.changes = HunkSearch(judge, states.made_by(commit), base).find()
         if not found.changes:
             self._runtime.user.note("the commit was not narrowed to hunks")
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from cc.agent.editing.patch import install_reminder
 from cc.agent.editing.question import PatchQuestion
 from cc.core.errors import Error, Stopped
 from cc.tasks.fix.run import FixJob
 from cc.tasks.fix.warnings import patch_warnings
-from cc.text.logs.condense import condense_text
+from cc.text.shorten import Limit, shorten_text
 
 _FAILURE_CHARS = 1500
 
@@ -58,11 +57,11 @@ def _present(job: FixJob, show: Callable[[], str]) -> str:
         show()
         raise
     result.warnings = patch_warnings(runtime, job.request, result, job.editing.trial) if result.changes else []
-    result.warnings += (install_reminder(command, runtime.redactor) for command in job.install_commands)
+    result.warnings += job.editing.reminders()
     job.save()
     unseen = show()
     if result.check and _fails(job):
-        runtime.user.show(condense_text(result.check.output, runtime.redactor, chars=_FAILURE_CHARS).text)
+        runtime.user.show(shorten_text(result.check.output, runtime.redactor, Limit(_FAILURE_CHARS), lines_only=True))
     if result.proven:
         runtime.user.note("proven: the check passes with this patch")
     return unseen
@@ -88,7 +87,8 @@ def _objection(job: FixJob) -> Error | None:
 
 
 def _caveat(job: FixJob) -> str:
-    return " The model had not finished." * job.result.at_limit + " The check still fails." * _fails(job)
+    caveat = " The model had not finished." if job.result.at_limit else ""
+    return f"{caveat} The check still fails." if _fails(job) else caveat
 
 
 def _still_holds(job: FixJob) -> bool:

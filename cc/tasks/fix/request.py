@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cc.agent.request.inputs import Inputs
+from cc.checks.run import CheckRun
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error
 from cc.core.excerpt import Suspect
-from cc.core.sandbox import Finished
 
 
 class FixRequest(NamedTuple):
@@ -25,7 +25,7 @@ class FixRequest(NamedTuple):
 class FixResult:
     changes: ChangeSet = ()
     explanation: str = ""
-    check: Finished | None = None  # the check's run on exactly these changes
+    check: CheckRun | None = None  # the check's run on exactly these changes
     proven: bool = False
     already_passing: bool = False  # the check passed before any edit
     already_made: bool = False  # the user has made the same changes

@@ -12,12 +12,12 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.request.assemble import Prompt
 from cc.agent.runner import RunResult, run_prompt
 from cc.base.prompts import render_prompt
+from cc.checks.run import CheckRun
+from cc.checks.runner import CheckRunner
 from cc.core.errors import Error, ModelError, Stopped, ToolsUnsupported
 from cc.core.messages import Event, Message, Reply
-from cc.core.sandbox import Finished
-from cc.sandbox.endings import ending
 from cc.store.jobs import SavedJob
-from cc.tasks.fix import baseline, planning
+from cc.tasks.fix import planning
 from cc.tasks.fix.first_runs import FirstRun, check_unedited
 from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.start import first_prompt, no_tools, with_check_output, with_text
@@ -36,6 +36,8 @@ class FixJob:
         self.request = request
         self.result = FixResult()
         self.editing = EditSession(runtime, request.check, request.cwd)
+        seconds = min(runtime.settings.command_timeout, runtime.settings.timeout)
+        self._runner = CheckRunner(self.editing.sandbox, runtime.settings, runtime.redactor, seconds)
         self._conversation = conversation
         self._earlier = conversation.job
         self._prefetch = prefetch
@@ -61,7 +63,7 @@ class FixJob:
                 self._tell_of_earlier_edits(self._earlier)
             first = None
             if request.check and not trial.changes:  # It runs unconfined, so never on a model's edits.
-                first = check_unedited(self.runtime, request, self.editing, self._prefetch)
+                first = check_unedited(self.runtime, request, self._runner, trial, self._prefetch)
                 result.check = first.run
                 result.failed_before = not result.check.passed
                 result.already_passing = result.check.passed and request.is_fix
@@ -101,28 +103,17 @@ class FixJob:
 
     def save(self) -> bool:
         """Returns whether a later run can go on from here."""
-        request, trial, applied = self.request, self.editing.trial, self.result.applied
         if self.runtime.preview:
             return False
-        job = SavedJob(
-            root=str(trial.root),
-            cwd=str(trial.cwd),
-            title=self._title,
-            started=trial.shown.since / 1e9,
-            check=request.check,
-            is_fix=request.is_fix,
-            unfinished=not (self._finished or applied),
-            applied=applied,
+        job = self.editing.to_save(self._title)._replace(
+            check=self.request.check,
+            is_fix=self.request.is_fix,
+            unfinished=not self._finished,
             explanation=self.runtime.strict_redactor.redact(self.result.explanation),
-            install_commands=() if applied else self.install_commands,
-            changes=() if applied else trial.changes,
         )
+        if self.result.applied:
+            job = job._replace(applied=True, unfinished=False, install_commands=(), changes=())
         return self._conversation.save_job(job)
-
-    @property
-    def install_commands(self) -> tuple[str, ...]:
-        earlier = self._earlier.install_commands if self._earlier else ()
-        return tuple(dict.fromkeys((*earlier, *self.editing.sandbox.installs.commands)))
 
     @property
     def _title(self) -> str:
@@ -187,7 +178,7 @@ class FixJob:
             self.check(limits)
             if result.at_limit or result.check is None or result.check.passed:
                 return
-            again = render_prompt("fix_again", ending=ending(result.check))
+            again = render_prompt("fix_again", ending=result.check.ending)
             prompt = with_check_output(runtime, turn.follow_up(again), result.check, self.request.text)
 
     def _turn(self, prompt: Prompt, limits: Limits | None = None) -> RunResult:
@@ -204,7 +195,7 @@ class FixJob:
         prompt = self._conversation.continued(prompt._replace(question=question))
         return run_prompt(self.runtime, prompt, on_event=self._show_lead_in, on_step=store, limits=limits)
 
-    def _run_check(self, limits: Limits | None) -> Finished | None:
+    def _run_check(self, limits: Limits | None) -> CheckRun | None:
         runtime, sandbox, changes = self.runtime, self.editing.sandbox, self.editing.trial.changes
         if not sandbox.check or not changes or runtime.preview:
             return None
@@ -216,12 +207,12 @@ class FixJob:
             if limits:
                 limits.extend(time.monotonic() - asked)
         runtime.user.note("running the check on the edits")
-        run = sandbox.run_check(baseline.check_seconds(runtime))
-        runtime.user.note(f"it {ending(run)}")
-        runtime.report("check", passed=run.passed, status=run.status)
+        run = self._runner.run()
+        runtime.user.note(f"it {run.summary}")
+        runtime.report("check", passed=run.passed, status=run.finished.status)
         return run
 
-    def _take_result(self, run: Finished | None) -> None:
+    def _take_result(self, run: CheckRun | None) -> None:
         result = self.result
         result.changes, result.check = self.editing.trial.changes, run
         result.proven = bool(result.changes and run and run.passed and self.editing.sandbox.isolated)

@@ -13,10 +13,9 @@ from cc.agent.request.context import project_parts
 from cc.agent.request.inputs import Inputs, evidence, input_part
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
+from cc.checks.run import CheckRun
 from cc.core.errors import Error
-from cc.core.sandbox import Finished
 from cc.knowledge.suspects.clues import Observed
-from cc.sandbox.endings import ending
 from cc.tasks.fix.first_runs import FirstRun
 from cc.tasks.fix.request import FixRequest
 from cc.text.spool.spool import Spool
@@ -70,7 +69,7 @@ def _small_prompt(runtime: Runtime, request: FixRequest, editing: EditSession, f
     return build_prompt(runtime, render_prompt("small_system"), question, parts=parts)._replace(tools=tools)
 
 
-def with_check_output(runtime: Runtime, prompt: Prompt, run: Finished, keywords: str) -> Prompt:
+def with_check_output(runtime: Runtime, prompt: Prompt, run: CheckRun, keywords: str) -> Prompt:
     """With what the check printed on the edits."""
     earlier = prompt.tools.inputs if prompt.tools else ()
     number = 1 + max((int(spool.name[6:]) for spool in earlier if re.fullmatch(r"check \d+", spool.name)), default=1)
@@ -108,11 +107,11 @@ def no_tools(runtime: Runtime) -> Error:
     )
 
 
-def _question(request: FixRequest, project: Project, run: Finished | None) -> str:
+def _question(request: FixRequest, project: Project, run: CheckRun | None) -> str:
     lines = [render_prompt("fix_failure"), request.text] if request.is_fix else [request.text]
     if request.check:
         folder = os.path.relpath(project.cwd, project.root)
         command = request.check if folder == "." else f"cd {shlex.quote(folder)} && {request.check}"
-        name, how = ("fix_check", ending(run)) if run else ("fix_check_again", "")
+        name, how = ("fix_check", run.ending) if run else ("fix_check_again", "")
         lines.append(render_prompt(name, command=command, ending=how))
     return "\n\n".join(filter(None, lines))

@@ -10,7 +10,7 @@ from cc.core.excerpt import Part, Priority
 from cc.knowledge.index.retrieval import IndexSearch
 from cc.tasks.review.pages import Page
 from cc.tasks.review.source import ReviewedFile
-from cc.tools.lsp.check import Diagnostic, diagnose
+from cc.tools.lsp.check import ServerDiagnostic, diagnose
 
 _CONVENTIONS = 4
 _HITS = 12
@@ -25,7 +25,7 @@ def find_conventions(index: IndexSearch, page: Page) -> dict[str, str]:
     return {f"{hit.path}:{hit.first_line}": hit.text for hit in others[:_CONVENTIONS]}
 
 
-def find_diagnostics(runtime: Runtime, sources: Sequence[ReviewedFile]) -> list[Diagnostic]:
+def find_diagnostics(runtime: Runtime, sources: Sequence[ReviewedFile]) -> list[ServerDiagnostic]:
     """Only for files that are on disk as they are reviewed: the server reads them there."""
     paths = [source.path for source in sources if source.on_disk]
     return diagnose(runtime.project, runtime.settings, runtime.user, paths)
@@ -36,7 +36,7 @@ def conventions_part(runtime: Runtime, conventions: dict[str, str]) -> Part | No
     return background_part("The project's conventions", text, Priority.NAMED, runtime.redactor)
 
 
-def diagnostics_part(runtime: Runtime, diagnostics: Sequence[Diagnostic], page: Page) -> Part | None:
+def diagnostics_part(runtime: Runtime, diagnostics: Sequence[ServerDiagnostic], page: Page) -> Part | None:
     shown = {(source.path, row.number) for source, rows in page for row in rows}
     said = "\n".join(str(found) for found in diagnostics if (found.path, found.line) in shown)
     return background_part("Diagnostics from a language server", said, Priority.NAMED, runtime.redactor)

@@ -16,7 +16,7 @@ _PIPE_BYTES = 1 << 20  # so that it is not held up while we import
 
 
 class Child:
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], variables: dict[str, str] | None = None) -> None:
         """If it cannot be started, `problem` says why, and the status is what a shell would give."""
         self.words = words
         self.started = time.monotonic()
@@ -28,7 +28,7 @@ class Child:
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _FORWARDED)
         try:
-            self._pid = _spawn(_as_program(words), writing, mask)
+            self._pid = _spawn(_as_program(words), os.environ | (variables or {}), writing, mask)
             threading.Thread(target=self._forward_signals, daemon=True).start()
         except OSError as error:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -76,14 +76,14 @@ def _as_program(words: list[str]) -> list[str]:
     return ["env", *words] if words[0].partition("=")[0].isidentifier() and "=" in words[0] else words
 
 
-def _spawn(words: list[str], output: int, mask: set[int | signal.Signals]) -> int:
+def _spawn(words: list[str], environment: dict[str, str], output: int, mask: set[int | signal.Signals]) -> int:
     if not words[0]:
         raise FileNotFoundError(errno.ENOENT, "")
     streams = [(os.POSIX_SPAWN_DUP2, output, stream) for stream in (1, 2)]
     ignored = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python
     try:
-        return os.posix_spawnp(words[0], words, os.environ, file_actions=streams, setsigmask=mask, setsigdef=ignored)
+        return os.posix_spawnp(words[0], words, environment, file_actions=streams, setsigmask=mask, setsigdef=ignored)
     except OSError as error:
         if error.errno != errno.ENOEXEC:
             raise
-        return _spawn(["/bin/sh", "-c", '"$0" "$@"', *words], output, mask)  # a script with no #! line
+        return _spawn(["/bin/sh", "-c", '"$0" "$@"', *words], environment, output, mask)  # a script with no #! line

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from cc.core.errors import Error
 from cc.tasks.run.child import Child
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.text.failures.record import read_record
 from cc.text.logs.reading import keep_up
 from cc.text.shorten import warm_up
 from cc.text.spool.binary_check import check_text
@@ -48,6 +49,7 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
         builds_or_tests(child.words)
         prints_its_result(child.words)
         warm_up(brief=True)
+        read_record("a.c:1:2: error: sample\n1 failed, 1 passed in 0.1s\n")
 
     def watch_and_prepare(data: bytes) -> None:
         watch(data)

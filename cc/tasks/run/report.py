@@ -10,6 +10,7 @@ from cc.core.wording import counted
 from cc.store import runs
 from cc.tasks.run.output import Ran
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.tasks.run.record import counts
 from cc.text.diffs.sniff import looks_like_diff
 from cc.text.failures.brief import SHORT_LINES, reads_as_log
 from cc.text.logs.rank.documents import is_document
@@ -51,10 +52,18 @@ def save(
         return None
 
 
-def footer(ran: Ran, shown: Excerpt | None, saved: Path | None) -> str:
+def last_log(ran: Ran) -> Path | None:
+    """Of this command in this folder."""
+    return runs.last_run(_key(ran))
+
+
+def footer(ran: Ran, shown: Excerpt | None, saved: Path | None, earlier: Path | None) -> str:
     text = f"exit {ran.status}, {ran.seconds:.1f} s, {counted(ran.output.line_count, 'line')}"
     if shown and shown.warnings:
         text += f", {counted(shown.warnings, 'warning')}"
+    # A file that merely holds a runner's words has run no tests.
+    if shown and not prints_its_result(ran.words) and (counted_tests := counts(ran.output, saved, earlier)):
+        text += f"; {counted_tests}"
     if not saved:
         return text
     if ran.output.size > runs.MAX_RUN_BYTES:
@@ -73,7 +82,7 @@ def _is_result(ran: Ran) -> bool:
 
 def _baseline(ran: Ran) -> Spool | None:
     with suppress(OSError, Error):  # Another run may just have removed it.
-        if path := runs.last_passing(_key(ran)):
+        if path := runs.last_run(_key(ran), passing=True):
             return open_log(path)
     return None
 

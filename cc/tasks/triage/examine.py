@@ -8,16 +8,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cc.base.text_files import decode_text
 from cc.core.errors import Error
-from cc.tasks.triage.junit import FailedCase, is_junit, read_junit
+from cc.core.results import RunRecord, TestResult
+from cc.core.wording import clip
+from cc.store.failure_history import Earlier
+from cc.tasks.triage.format_1 import OldReport, OldStep
 from cc.tasks.triage.sources import LogFile
 from cc.text.failures.causes import Causes
-from cc.text.failures.in_logs import Failure, find_failures, identity_of_test
+from cc.text.failures.comparison import compare
+from cc.text.failures.identity import identity_of_failure
+from cc.text.failures.in_logs import MESSAGE_LINES, Failure, find_failures
+from cc.text.failures.record import record_of_lists, tests_in_lines
+from cc.text.failures.reports.read import read_report
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import scan_of
 from cc.text.logs.scan.template import without_stamp
-from cc.text.secrets.redactor import PLACEHOLDER, Redactor
+from cc.text.secrets.redactor import PLACEHOLDER, Redactor, placeholders_in
 from cc.text.spool.spool import Spool
 
 EVIDENCE_CHARS = 400
@@ -40,8 +46,13 @@ class Occurrence(NamedTuple):
     title: str
     evidence: tuple[Evidence, ...]
     ending: str = ""  # how the CI system says that the job ended
-    is_test: bool = False
-    passed_later: bool = False
+    test: TestResult | None = None
+    is_from_report: bool = False
+    earlier: tuple[Earlier, ...] = ()  # what a history of format 1 has for it
+
+    @property
+    def passed_later(self) -> bool:
+        return bool(self.test and self.test.flaky)
 
 
 class Examined(NamedTuple):
@@ -73,63 +84,82 @@ class Examiner:
 
     def examine(self, log: LogFile) -> Examined:
         try:
+            baseline = _baseline(self._baselines.get(log), self._redactor)
+            if log.is_report():
+                return self._of_report(log, baseline.record)
             with log.read() as spool:
                 if spool.is_blank:
                     raise Error(f"{log.name} is empty.")
-                if is_junit(decode_text(spool.raw().read(2000))):
-                    with log.open() as stream:
-                        return Examined(tuple(map(self._of_case, read_junit(stream, log.name))))
-                baseline = self._baselines.get(log)
-                return self._of_log(spool, Causes(spool, _shapes(baseline) if baseline else frozenset()))
+                return self._of_log(spool, Causes(spool, baseline.shapes), baseline.record)
         except Error as error:
             return Examined(error=str(error))
+        except Exception as error:  # Whatever one file holds, the others are still worth reading.
+            if os.environ.get("CC_DEBUG") == "1":
+                raise
+            return Examined(error=f"cannot read {log.name}: internal error: {type(error).__name__}: {error}")
 
-    def _of_log(self, spool: Spool, causes: Causes) -> Examined:
-        lines, failures = causes.lines, find_failures(causes)
+    def _of_log(self, spool: Spool, causes: Causes, baseline: RunRecord) -> Examined:
+        lines, failures = causes.lines, find_failures(causes, baseline)
         ends = (text for text, found in zip(lines.texts, lines.kinds, strict=True) if found & kinds.EXIT_FAILED)
         ending = "\n".join(list(ends)[-3:])
         closing = "\n".join((ending, *lines.texts[-60:]))
-        if (
-            _CANCELLED.search(closing)
-            and not _NOT_BY_CHOICE.search(closing)
-            and not _has_failed_itself(causes, failures)
-        ):
+        is_cancelled = _CANCELLED.search(closing) and not _NOT_BY_CHOICE.search(closing)
+        if is_cancelled and not _has_failed_itself(causes, failures):
             return Examined(cancelled=True)
-        wanted = sorted({number for failure in failures for number in failure.lines})
-        texts = {number: as_evidence(text) for number, text in spool.full_lines(wanted, self._redactor)}
-        plain = {number: re.sub(PLACEHOLDER, "", text) for number, text in texts.items()}
+        old_steps = {step: OldStep(causes, step) for step in {failure.step for failure in failures}}
+        wanted = {number for failure in failures for number in failure.lines}
+        wanted.update(*(step.lines for step in old_steps.values()))
+        texts = {number: as_evidence(text) for number, text in spool.full_lines(sorted(wanted), self._redactor)}
+        plain = {number: _without_secrets(text) for number, text in texts.items()}
         ending = self._redactor.redact(ending[-1000:])
-        return Examined(
-            tuple(
-                Occurrence(
-                    _fingerprint(failure.identity(plain)),
-                    self._redactor.redact(f"{failure.test} fails") if failure.test else texts[failure.lines[0]],
-                    tuple(Evidence(number, texts[number]) for number in sorted(failure.lines)),
-                    ending,
-                    bool(failure.test),
-                )
-                for failure in failures
-            )
-        )
+        found = []
+        for failure in failures:
+            evidence = tuple(Evidence(number, texts[number]) for number in sorted(failure.lines))
+            if failure.test:
+                occurrence = _of_test(self._redacted(failure.test, texts), evidence)
+            else:
+                occurrence = Occurrence(_fingerprint(failure.identity(plain)), texts[failure.lines[0]], evidence)
+            earlier = (Earlier(_fingerprint(old)) for old in old_steps[failure.step].identities(failure, plain))
+            found.append(occurrence._replace(ending=ending, earlier=tuple(earlier)))
+        return Examined(tuple(found))
 
-    def _of_case(self, case: FailedCase) -> Occurrence:
-        said = [line.strip() for line in self._redactor.redact(f"{case.message}\n{case.text}").splitlines()]
-        message = next(
-            (line for line in said if line not in ("", "Failed") and not line.startswith(("===", "---"))), ""
-        )
-        place = next((line for line in reversed(said) if re.match(r"[\w./-]+\.\w+:\d+", line)), message)
-        name = self._redactor.redact(f"{case.suite}.{case.name}".strip("."))
-        evidence = {(case.line, name): 0, (case.message_line, message): 0, (case.message_line, place): 0}
-        # As a log names it: with its class, and without its module or parameters.
-        owner = case.suite.rpartition(".")[2]
-        short = (f"{owner}." if owner.startswith("Test") else "") + re.split(r"[\[/]", case.name)[0]
-        return Occurrence(
-            _fingerprint(identity_of_test(short, f"- {message}")),
-            as_evidence(f"{name} fails"),
-            tuple(Evidence(line, as_evidence(text)) for line, text in evidence if text),
-            is_test=True,
-            passed_later=case.passed_later,
-        )
+    def _redacted(self, test: TestResult, texts: Mapping[int, str]) -> TestResult:
+        """A line is redacted with all that stands around it. If that has hidden anything, it stands for the message."""
+        redact, shown = self._redactor.redact, [texts[number] for number in test.lines if number in texts]
+        message = "\n".join(test.message.split("\n")[:MESSAGE_LINES])
+        if any(map(placeholders_in, shown)):
+            message = "\n".join(shown[1:] or shown)
+        place = test.place and test.place._replace(path=redact(test.place.path))
+        return test._replace(id=test.id.redacted(redact), message=redact(message), place=place)
+
+    def _of_report(self, log: LogFile, baseline: RunRecord) -> Examined:
+        with log.open() as stream:
+            report = read_report(stream, log.name, self._redactor.redact)
+        tests, old_report = report.listed.tests, OldReport(report.root, self._redactor.redact)
+        found = []
+        for test in (*compare(baseline, RunRecord(tuple(tests))).newly_failing, *(one for one in tests if one.flaky)):
+            said = [line for line in test.message.split("\n") if line][:MESSAGE_LINES]
+            if test.place and (place := f"{test.place.path}:{test.place.line}") not in "".join(said):
+                said.append(place)
+            evidence = [Evidence(test.lines[0], as_evidence(str(test.id)))]
+            evidence += (Evidence(test.lines[-1], as_evidence(line)) for line in said)
+            occurrence = _of_test(test, tuple(evidence))._replace(is_from_report=True)
+            if old := old_report.identity(test):
+                occurrence = occurrence._replace(
+                    earlier=(Earlier(_fingerprint(old[0]), self._redactor.redact(old[1])),)
+                )
+            found.append(occurrence)
+        return Examined(tuple(found), error=report.problem)
+
+
+def _of_test(test: TestResult, evidence: tuple[Evidence, ...]) -> Occurrence:
+    identity = _without_secrets(identity_of_failure(test))
+    return Occurrence(_fingerprint(identity), f"{test.id} fails", evidence, test=test)
+
+
+def _without_secrets(text: str) -> str:
+    """A placeholder's number depends on what came before it."""
+    return re.sub(PLACEHOLDER, "", text)
 
 
 def _fingerprint(identity: str) -> str:
@@ -148,10 +178,21 @@ def _examine_in_worker(log: LogFile) -> Examined:
     return _workers_examiner[0].examine(log)
 
 
+class _Baseline(NamedTuple):
+    shapes: frozenset[int] = frozenset()
+    record: RunRecord = RunRecord()
+
+
 @lru_cache(maxsize=2)
-def _shapes(baseline: LogFile) -> frozenset[int]:
-    with baseline.read() as spool:
-        return scan_of(spool).all_shapes()
+def _baseline(log: LogFile | None, redactor: Redactor) -> _Baseline:
+    if log is None:
+        return _Baseline()
+    if log.is_report():
+        with log.open() as stream:
+            return _Baseline(record=RunRecord(tuple(read_report(stream, log.name, redactor.redact).listed.tests)))
+    with log.read() as spool:
+        lines = scan_of(spool).lines()
+        return _Baseline(scan_of(spool).all_shapes(), record_of_lists(tests_in_lines(lines.texts, lines.numbers)))
 
 
 def _has_failed_itself(causes: Causes, failures: list[Failure]) -> bool:
@@ -160,5 +201,4 @@ def _has_failed_itself(causes: Causes, failures: list[Failure]) -> bool:
 
 
 def as_evidence(line: str) -> str:
-    text = without_stamp(line)
-    return text if len(text) <= EVIDENCE_CHARS else f"{text[:EVIDENCE_CHARS]} [...]"
+    return clip(without_stamp(line), EVIDENCE_CHARS)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cc.core.errors import Error
+from cc.core.results import TestResult
 from cc.tasks.triage.examine import Evidence, Examined, Occurrence
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict
@@ -14,6 +15,7 @@ from cc.text.secrets.redactor import Redactor
 
 MAX_EVIDENCE = 8
 _TITLE_CHARS = 100
+_TEST_TITLE_CHARS = 200
 _DECORATION = r"^(?:\W*(?:##\[error]|\[ERROR]|npm (?:ERR!|error)|E {2,})|\s)*"
 
 
@@ -37,8 +39,12 @@ class Group:
 
     @property
     def title(self) -> str:
-        more = f", and {len(self.failures) - 1:,} more" * (len(self.failures) > 1)
-        return title_of(self.failures[0]) + more
+        title = title_of(self.failures[0])
+        return f"{title}, and {len(self.failures) - 1:,} more" if len(self.failures) > 1 else title
+
+    @property
+    def tests(self) -> list[TestResult]:
+        return [failure.test for failure in self.failures if failure.test]
 
 
 @dataclass
@@ -57,25 +63,31 @@ class _Sighting(NamedTuple):
 
 
 def title_of(failure: Occurrence) -> str:
+    if failure.test:  # Its name comes last.
+        text = " ".join(failure.title.split())
+        return text if len(text) <= _TEST_TITLE_CHARS else f"...{text[3 - _TEST_TITLE_CHARS :]}"
     text = " ".join(re.sub(_DECORATION, "", failure.title).split())
     return text if len(text) <= _TITLE_CHARS else f"{text[: _TITLE_CHARS - 3]}..."
 
 
 def group_logs(results: Iterable[tuple[LogFile, Examined]], redactor: Redactor) -> Triage:
-    triage, sightings, jobs = Triage(), dict[str, _Sighting](), dict[LogFile, frozenset[str]]()
+    triage, sightings, jobs = Triage(), dict[tuple[str, bool], _Sighting](), dict[LogFile, frozenset[str]]()
     for log, (failures, cancelled, error) in results:
         triage.total += 1
         if error:
             triage.unreadable[redactor.redact(log.name)] = Error(redactor.redact(error))
-        elif cancelled:
+        if cancelled:
             triage.cancelled.append(redactor.redact(log.name))
-        else:
+        elif failures or not error:
             jobs[log] = frozenset(_words(log.job))
         if not (error or cancelled or failures):
             triage.clean.append(redactor.redact(log.name))
             triage.passed_jobs.add(log.job)
-        for fingerprint, failure in {failure.fingerprint: failure for failure in failures}.items():
-            sightings.setdefault(fingerprint, _Sighting(failure, [])).logs.append(log)
+        for failure in failures:
+            # That a test passed on a rerun in one log says nothing of another, in which it failed for good.
+            logs = sightings.setdefault((failure.fingerprint, failure.passed_later), _Sighting(failure, [])).logs
+            if log not in logs[-1:]:
+                logs.append(log)
     together: dict[tuple[tuple[LogFile, ...], bool], list[Occurrence]] = {}
     for first, logs in sightings.values():
         together.setdefault((tuple(logs), first.passed_later), []).append(first)
@@ -92,8 +104,8 @@ def group_logs(results: Iterable[tuple[LogFile, Examined]], redactor: Redactor) 
 def _shared(own: Sequence[frozenset[str]], spread: Counter[str], total: int, example: str) -> str:
     """The words of all these jobs' names that most other jobs lack."""
     common = [word for word in dict.fromkeys(_words(example)) if all(word in words for words in own)]
-    telling = [word for word in common if spread[word] - len(own) < (total - len(own)) / 2]
-    return f"only on {' '.join(telling)}" if len(own) > 1 and telling else ""
+    distinctive = [word for word in common if spread[word] - len(own) < (total - len(own)) / 2]
+    return f"only on {' '.join(distinctive)}" if len(own) > 1 and distinctive else ""
 
 
 def _words(job: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cc.agent.parallel import run_each
 from cc.agent.runtime import Runtime
 from cc.core.errors import Error, NoModel
+from cc.core.results import TestResult
 from cc.core.user import User
 from cc.core.wording import first_names
 from cc.store import failure_history as history
@@ -15,13 +16,19 @@ from cc.tasks.triage.groups import Group, Triage, group_logs, title_of
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict, judge
 from cc.tasks.triage.verdict_rules import built_in_rules, first_match, project_rules
+from cc.text.failures.identity import key_of
+from cc.text.spool.spool import Spool
 
 _STORED = ("category", "cause", "next_step", "retry")
 _PASSED_LATER = TriageVerdict("flaky", "The test passed when it was run again.", "Make it reliable.", True, (), "rule")
 
 
 def read_logs(runtime: Runtime, logs: Sequence[LogFile], passing: Sequence[LogFile]) -> Triage:
-    results = Examiner(runtime.redactor, _baselines(logs, passing, runtime.user)).examine_all(logs)
+    unreadable = {log: error for log in passing if (error := _why_unreadable(log, runtime))}
+    baselines = {
+        log: other for log, other in _baselines(logs, passing, runtime.user).items() if other not in unreadable
+    }
+    results = Examiner(runtime.redactor, baselines).examine_all(logs)
     with runtime.user.progress("reading logs", len(logs)) as advance:
 
         def counted() -> Iterator[tuple[LogFile, Examined]]:
@@ -29,7 +36,9 @@ def read_logs(runtime: Runtime, logs: Sequence[LogFile], passing: Sequence[LogFi
                 advance(1)
                 yield pair
 
-        return group_logs(counted(), runtime.redactor)
+        triage = group_logs(counted(), runtime.redactor)
+    triage.unreadable |= {runtime.redactor.redact(log.name): error for log, error in unreadable.items()}
+    return triage
 
 
 def remember(runtime: Runtime, triage: Triage, path: Path, run: history.CiRun, prefix: str) -> None:
@@ -40,7 +49,9 @@ def remember(runtime: Runtime, triage: Triage, path: Path, run: history.CiRun, p
         return redact(f"{prefix} {job}".strip())
 
     records = [
-        history.FailureRecord(failure.fingerprint, title, job_name(log.job), name, failure.passed_later)
+        history.FailureRecord(
+            failure.fingerprint, title, job_name(log.job), name, failure.passed_later, failure.earlier
+        )
         for group in triage.groups
         for failure in group.failures
         if (title := redact(title_of(failure)))
@@ -83,8 +94,10 @@ def add_places(runtime: Runtime, triage: Triage) -> None:
     from cc.knowledge.gather.snapshot import ProjectSnapshot
     from cc.knowledge.references import find_references
 
+    if runtime.project.is_broad:
+        return
     snapshot = ProjectSnapshot(runtime.project)
-    for group in triage.groups if not runtime.project.is_broad else ():
+    for group in triage.groups:
         references = [reference for reference in find_references("", _text(group)) if reference.line]
         files = locate(snapshot, references)
         group.place = next(((files[one.path], one.line) for one in references if one.path in files), None)
@@ -92,6 +105,10 @@ def add_places(runtime: Runtime, triage: Triage) -> None:
 
 def _ask(runtime: Runtime, groups: list[Group], failures_in: Counter[LogFile]) -> None:
     def ask(group: Group) -> None:
+        if group.failures[0].is_from_report:  # Its markup would tell the model nothing, and the reader less.
+            with Spool.of_text("\n\n".join(map(_described, group.tests)), group.logs[0]) as tests:
+                group.verdict = judge(runtime, tests)
+            return
         with group.sources[0].read() as log:
             verdict = group.verdict = judge(runtime, log, group.title if failures_in[group.sources[0]] > 1 else "")
             cited = log.full_lines(verdict.evidence, runtime.redactor)
@@ -107,16 +124,27 @@ def _ask(runtime: Runtime, groups: list[Group], failures_in: Counter[LogFile]) -
             group.error = result
 
 
+def _described(test: TestResult) -> str:
+    place = f" at {test.place.path}:{test.place.line}" if test.place else ""
+    return f"FAILED {test.id}{place}\n{test.message}"
+
+
 def _text(group: Group) -> str:
     own = (line.text for failure in group.failures for line in failure.evidence)
-    return "\n".join((*own, group.failures[0].ending))
+    # A rule may name a test as a report does, with dots.
+    return "\n".join((*own, *(key_of(test.id) for test in group.tests), group.failures[0].ending))
+
+
+def _why_unreadable(log: LogFile, runtime: Runtime) -> Error | None:
+    try:
+        log.read().store.close()
+    except Error as error:
+        return Error(runtime.redactor.redact(str(error)))
+    return None
 
 
 def _baselines(logs: Sequence[LogFile], passing: Sequence[LogFile], user: User) -> dict[LogFile, LogFile]:
     """By the name of the job. A single passing log serves for all."""
-    for log in passing:
-        with log.open():
-            pass
     by_job = {log.job.casefold(): log for log in passing}
     found = {log: passing[0] if len(passing) == 1 else by_job.get(log.job.casefold()) for log in logs}
     if passing and (missing := [log.job for log, baseline in found.items() if not baseline]):

@@ -15,15 +15,26 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple, cast
 
+from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.core.user import User
+from cc.text.failures.reports.read import HEAD_BYTES, is_report
 from cc.text.spool.spool import Spool
 
 MAX_LOGS = 10_000
 MAX_UNPACKED_BYTES = 20_000_000_000
 _GZIP = b"\x1f\x8b"
 _GH_LINE = re.compile(rb"([^\t\n]{1,200})\t[^\t\n]{1,200}\t(?=(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT)")
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class LogFile(NamedTuple):
@@ -45,6 +56,10 @@ class LogFile(NamedTuple):
                 yield cast(io.BufferedReader, gzip.GzipFile(fileobj=file)) if packed else file
         except _DAMAGE as error:
             raise Error(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}.") from None
+
+    def is_report(self) -> bool:
+        with self.open() as stream:
+            return is_report(stream.read(HEAD_BYTES))
 
     def read(self) -> Spool:
         with self.open() as stream:
@@ -94,7 +109,7 @@ class LogFinder:
             head = b""  # It is reported when it is read.
         if head.startswith(b"PK\x03\x04"):
             yield from self._unpacking(log.name, partial(self._in_zip, log))
-        elif head[257:262] == b"ustar" or (head.startswith((b"\xfd7zXZ", b"BZh")) and tarfile.is_tarfile(log.path)):
+        elif head[257:262] == b"ustar" or (head.startswith((b"\xfd7zXZ", b"BZh")) and _is_tar(log.path)):
             yield from self._unpacking(log.name, partial(self._in_tar, log))
         elif _GH_LINE.match(head):
             yield from self._unpacking(log.name, partial(self._by_job, log))
@@ -144,7 +159,7 @@ class LogFinder:
                     file = current.enter_context(open(paths.setdefault(job, f"{self._new_path()}"), "ab"))
                 self._write(file, line)
         for job, path in paths.items():
-            name = job.decode("utf-8-sig", "replace")
+            name = decode_text(job)
             yield LogFile(f"{log.name}:{name}" if len(paths) > 1 else log.name, path, name)
 
     def _saved(self, stream: IO[bytes], name: str) -> LogFile:
@@ -167,6 +182,13 @@ class LogFinder:
 def job_of(path: str) -> str:
     """`3_test (windows).txt` is the job `test (windows)`."""
     return re.sub(r"^-?\d+_|(?:\.(?:txt|log|xml))?(?:\.gz)?$", "", PurePath(path).name)
+
+
+def _is_tar(path: str) -> bool:
+    try:
+        return tarfile.is_tarfile(path)
+    except _DAMAGE:  # It is reported when it is read.
+        return False
 
 
 def _is_hidden(name: str) -> bool:

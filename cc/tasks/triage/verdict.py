@@ -7,7 +7,7 @@ from cc.agent.runtime import Runtime
 from cc.agent.structured import run_structured
 from cc.base.prompts import render_prompt
 from cc.core.excerpt import Excerpt, Part
-from cc.text.logs.condense import condense
+from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
 from cc.text.tokens import measure
 
@@ -59,7 +59,7 @@ def _numbered(runtime: Runtime, log: Spool, tokens: int, subject: str) -> Excerp
     room = tokens
     while True:
         room = room * 4 // 5
-        excerpt = condense(log, runtime.redactor, tokens=room, question=subject)
+        excerpt = shorten(log, runtime.redactor, Limit(tokens=room), question=subject, lines_only=True)
         text = "".join(f"{number}| {line}\n" if number else "...\n" for number, line in excerpt.numbered_lines())
         if measure(text, tokens) <= tokens or room < 20:
             return excerpt._replace(text=text)

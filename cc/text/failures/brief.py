@@ -43,7 +43,7 @@ def brief_form(
     if short and (status == 0 or spool.is_blank):
         return short
     found = Causes(spool, scan_of(baseline).all_shapes() if baseline else frozenset())
-    lines, causes = found.lines, found.of(found.failed_steps, _CAUSES)
+    lines, causes = found.lines, found.in_steps(found.failed_steps, _CAUSES)
     numbers = tuple(lines.numbers[at] for at in causes)
     if short:
         return short._replace(causes=numbers)

@@ -39,7 +39,7 @@ _GENERIC = re.compile(
 def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
     """Line numbers, best first and no two of one template. Empty if the log shows no failure."""
     found = Causes(spool)
-    return [found.lines.numbers[at] for at in found.of(found.failed_steps, limit)]
+    return [found.lines.numbers[at] for at in found.in_steps(found.failed_steps, limit)]
 
 
 class Causes:
@@ -48,7 +48,7 @@ class Causes:
     def __init__(self, spool: Spool, baseline: frozenset[int] = frozenset()) -> None:
         """`baseline` holds the shapes of the lines of a run that passed."""
         lines = scan_of(spool).lines((), baseline)
-        self._telling: dict[Step, list[int]] = {}
+        self._relevant: dict[Step, list[int]] = {}
         self.lines = without_known_errors(lines, baseline) if baseline else lines
         self._baseline = baseline
         self._steps = find_steps(self.lines) if _shows_failure(self.lines) else []
@@ -62,14 +62,14 @@ class Causes:
         steps = [Step(first - start, last - start, zone) for first, last, zone in self._steps if start <= first < end]
         return [0.0] * start + log_values(lines, steps, fitted_weights())
 
-    def telling(self, steps: list[Step]) -> list[int]:
+    def relevant(self, steps: list[Step]) -> list[int]:
         """The lines of these steps that may tell one failure from another."""
         for step in steps:
-            if step not in self._telling:
-                self._telling[step] = self._find_telling(step)
-        return [at for step in steps for at in self._telling[step]]
+            if step not in self._relevant:
+                self._relevant[step] = self._find_relevant(step)
+        return [at for step in steps for at in self._relevant[step]]
 
-    def _find_telling(self, step: Step) -> list[int]:
+    def _find_relevant(self, step: Step) -> list[int]:
         _, texts, found, shapes = self.lines
         echoed = set(script_of(self.lines, step))
         may_be_generic = kinds.BAD | kinds.LOCATION | kinds.DIFF
@@ -83,11 +83,11 @@ class Causes:
             )
         ]
 
-    def of(self, steps: list[Step], limit: int = 5) -> list[int]:
-        lines, found, telling = self.lines, self.lines.kinds, self.telling(steps)
+    def in_steps(self, steps: list[Step], limit: int = 5) -> list[int]:
+        lines, found, relevant = self.lines, self.lines.kinds, self.relevant(steps)
 
         def of_kind(wanted: int) -> list[int]:
-            return [at for at in telling if found[at] & wanted]
+            return [at for at in relevant if found[at] & wanted]
 
         tests = distinct(lines, of_kind(kinds.FAILED_TEST), limit)
         errors = [at for at in self._main_cluster(of_kind(kinds.ALARM)) if found[at] & kinds.DIAGNOSTIC]
@@ -95,7 +95,7 @@ class Causes:
             [at for pair in zip_longest(distinct(lines, errors, limit), tests) for at in pair if at is not None]
             or distinct(lines, self._main_cluster(of_kind(kinds.BAD | kinds.LOCATION)), 2)
             # A cause that never says "error" is the step's last word. A silent step has only its command and status.
-            or [at for at in telling if not found[at] & kinds.COMMAND][-1:]
+            or [at for at in relevant if not found[at] & kinds.COMMAND][-1:]
             or [at for step in steps for at in range(step.start, step.end) if found[at] & (kinds.STEP | kinds.GAVE_UP)][
                 :2
             ]

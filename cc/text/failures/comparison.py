@@ -1,9 +1,15 @@
-"""Whether two runs of a check have failed in the same way."""
+"""Compares two runs: by their records where those tell, and otherwise by the lines that report a failure."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from cc.text.failures.failed_tests import failed_tests
+from cc.core.results import Diagnostic, RunRecord, TestId, TestOutcome, TestResult
+from cc.text.failures.identity import key_of
+from cc.text.failures.signs import may_show_failure
 
+_COMPARED_CHARS = 1_000_000
 _FAILURE_SIGNS = (
     r"(?i:\b(?:errors?|fail(?:ed|ures?|s)?|fatal|panic(?:ked)?)\b)|\w(?:Error|Exception)\b",
     r"(?i)\b(?:cannot|unable)\b",
@@ -19,26 +25,100 @@ _UNRUNNABLE = (
 _SUMMARY = r"\*\*\*|^=+ |\b\d+ (?:failed|errors?)\b|^FAIL(?:ED)?(?:\s*$|\t| \()|^npm (?:ERR|error)"
 
 
-def is_same_failure(text: str, original: str) -> bool:
+class Comparison(NamedTuple):
+    """A test that failed before, and is neither still failing nor fixed, was skipped or is not known to have run."""
+
+    still_failing: list[TestResult]  # as in the later run, like the next
+    newly_failing: list[TestResult]
+    fixed: list[TestResult]  # as they failed in the earlier run; the later one has seen them pass
+    same_errors: list[Diagnostic]
+    new_errors: list[Diagnostic]
+
+
+def compare(before: RunRecord, after: RunRecord) -> Comparison:
+    comparison = Comparison([], [], [], [], [])
+    earlier, later = _Outcomes(before.failed), _Outcomes(after.tests)
+    for test in after.failed:
+        (comparison.still_failing if earlier.of(test.id) else comparison.newly_failing).append(test)
+    for test in before.failed:
+        outcomes = later.of(test.id) if test.id.name else later.within(test.id)
+        if TestOutcome.PASSED in outcomes and TestOutcome.FAILED not in outcomes:
+            comparison.fixed.append(test)
+    # Lines move, so errors that read alike are told apart only by their number.
+    known = Counter(map(_without_position, before.errors))
+    for error in after.errors:
+        known[key := _without_position(error)] -= 1
+        (comparison.same_errors if known[key] >= 0 else comparison.new_errors).append(error)
+    return comparison
+
+
+def is_same_failure(original: RunRecord, original_text: str, record: RunRecord, text: str) -> bool:
     """Values may differ, and other tests may fail too."""
-    if set(re.findall(_UNRUNNABLE, re.sub(r"\d+", "0", text))) - set(
-        re.findall(_UNRUNNABLE, re.sub(r"\d+", "0", original))
-    ):
+    if _signs_of_not_running(text) - _signs_of_not_running(original_text):
         return False
-    if (tests := failed_tests(original)) and (others := failed_tests(text)):
-        return not set(tests).isdisjoint(others)
+    if original.failed:
+        return bool(compare(original, record).still_failing)
+    if original.errors:
+        return bool(compare(original, record).same_errors)
+    files, original_files = ({one.place.path for one in run.diagnostics} for run in (record, original))
+    if record.failed or (files and original_files and files.isdisjoint(original_files)):
+        return False
     ours, theirs = (
-        [words for words, line in failure_lines(one).items() if not re.search(_SUMMARY, line)]
-        for one in (text, original)
+        [words for words, line in _failure_lines(one).items() if not re.search(_SUMMARY, line)]
+        for one in (text, original_text)
     )
     return ours == theirs or any(len(one & other) >= 0.6 * len(one | other) for one in ours for other in theirs)
 
 
-def failure_lines(text: str) -> dict[frozenset[str], str]:
+def new_failures(original: RunRecord, original_text: str, record: RunRecord, text: str) -> list[str]:
+    """In words, the plainest last. A line that merely lacks some words, such as a variable's value, is not new."""
+    tests = [f"{test.id} fails" for test in compare(original, record).newly_failing]
+    known, found = _failure_lines(original_text), _failure_lines(text)
+    return tests + [
+        line for words, line in found.items() if words not in known and not any(words < old for old in known)
+    ]
+
+
+class _Outcomes:
+    """Looks tests up. Some runners give a test's file only when it fails, so one with no file may be from any."""
+
+    def __init__(self, tests: Iterable[TestResult]) -> None:
+        self._tests = list(tests)
+        self._by_name = defaultdict[str, dict[str, set[TestOutcome]]](dict)
+        for test in self._tests:
+            self._by_name[_name(test.id)].setdefault(test.id.file, set()).add(test.outcome)
+
+    def of(self, test: TestId) -> set[TestOutcome]:
+        by_file = self._by_name.get(_name(test), {})
+        if not test.file:
+            return set().union(*by_file.values())
+        return by_file.get(test.file) or by_file.get("", set())
+
+    def within(self, group: TestId) -> set[TestOutcome]:
+        """Of the tests in a file or suite."""
+        start = "".join(f"{suite}." for suite in group.suites)
+        inside = (test for test in self._tests if ".".join((*test.id.suites, "")).startswith(start))
+        return {test.outcome for test in inside if group.file in ("", test.id.file)}
+
+
+def _name(test: TestId) -> str:
+    return key_of(test._replace(file=""))
+
+
+def _without_position(diagnostic: Diagnostic) -> tuple[str, str, str]:
+    return diagnostic.place.path, diagnostic.code, re.sub(r"\b\d+\b", "0", diagnostic.message)
+
+
+def _signs_of_not_running(text: str) -> set[str]:
+    return set(re.findall(_UNRUNNABLE, re.sub(r"\d+", "0", text[-_COMPARED_CHARS:])))
+
+
+def _failure_lines(text: str) -> dict[frozenset[str], str]:
     """By their words, the lines that report a failure most plainly, or else the last one."""
-    lines = [line.strip()[:1000] for line in text.splitlines() if line.strip()]
+    lines = [line.strip()[:1000] for line in text[-_COMPARED_CHARS:].splitlines() if line.strip()]
+    alarming = [line for line in lines if "warning" not in line.lower() and may_show_failure(line)]
     for sign in _FAILURE_SIGNS:
-        if failures := [line for line in lines if re.search(sign, line) and "warning" not in line.lower()]:
+        if failures := [line for line in alarming if re.search(sign, line)]:
             return {_words(line): line for line in failures}
     return {_words(line): line for line in lines[-1:]}
 

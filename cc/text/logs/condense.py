@@ -38,19 +38,6 @@ def whole(spool: Spool, redactor: Redactor, chars: int | None, tokens: int | Non
     return None
 
 
-def condense_text(
-    text: str,
-    redactor: Redactor,
-    *,
-    chars: int | None = None,
-    tokens: int | None = None,
-    question: str = "",
-    baseline: Spool | None = None,
-) -> Excerpt:
-    with Spool.of_text(text, "the text") as spool:
-        return condense(spool, redactor, chars=chars, tokens=tokens, question=question, baseline=baseline)
-
-
 def fits(text: str, chars: int | None, tokens: int | None) -> bool:
     return (chars is None or len(text) <= chars) and (tokens is None or measure(text, tokens) <= tokens)
 

@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 2_000_000
 _ERROR, _WARNING = 1, 2
 
 
-class Diagnostic(NamedTuple):
+class ServerDiagnostic(NamedTuple):
     path: str  # relative to the project's root
     line: int  # counted from 1
     severity: Literal["error", "warning"]
@@ -30,9 +30,9 @@ class Diagnostic(NamedTuple):
         return f"{self.path}:{self.line}: {self.severity}: {self.message}"
 
 
-def diagnose(project: Project, settings: Settings, user: User, paths: Iterable[str]) -> list[Diagnostic]:
+def diagnose(project: Project, settings: Settings, user: User, paths: Iterable[str]) -> list[ServerDiagnostic]:
     """Passes over files that are gone, off limits or have no server. A server that fails is a warning."""
-    found: list[Diagnostic] = []
+    found: list[ServerDiagnostic] = []
     for server, files in group_by_server(project, settings, paths).items():
         try:
             found += check_files(server, project, settings, files)
@@ -41,7 +41,7 @@ def diagnose(project: Project, settings: Settings, user: User, paths: Iterable[s
     return sorted(found)
 
 
-def check_file(project: Project, settings: Settings, path: str) -> list[Diagnostic]:
+def check_file(project: Project, settings: Settings, path: str) -> list[ServerDiagnostic]:
     relative = _source_file(project, path)
     return check_files(find_server(_extension(relative), project.root, settings), project, settings, [relative])
 
@@ -58,7 +58,9 @@ def group_by_server(project: Project, settings: Settings, paths: Iterable[str]) 
     return groups
 
 
-def check_files(server: LanguageServer, project: Project, settings: Settings, files: Sequence[str]) -> list[Diagnostic]:
+def check_files(
+    server: LanguageServer, project: Project, settings: Settings, files: Sequence[str]
+) -> list[ServerDiagnostic]:
     """The server sees each file at its real path, but with the text that `project` has for it."""
     texts = {project.root / file: decode_text(project.location(file).read_bytes()) for file in files}
     configured = settings.trusted or server.command in (own.command for own in settings.language_servers)
@@ -77,9 +79,9 @@ def check_files(server: LanguageServer, project: Project, settings: Settings, fi
             raise ToolError(f"{connection.name} sent an invalid language server response.") from None
 
 
-def _diagnostic(path: str, record: Packet) -> Diagnostic:
+def _diagnostic(path: str, record: Packet) -> ServerDiagnostic:
     line, message = record["range"]["start"]["line"] + 1, " ".join(record["message"].split())
-    return Diagnostic(path, line, "warning" if record.get("severity") == _WARNING else "error", message)
+    return ServerDiagnostic(path, line, "warning" if record.get("severity") == _WARNING else "error", message)
 
 
 def _extension(path: str) -> str:

@@ -28,10 +28,13 @@ _CANNOT_RENAME = r"(?i)cross-device link|\bEXDEV\b|CrossesDevices"
 class TrialSandbox:
     """A `Sandbox` whose jobs see the trial at the project's path. The real one is opened when it is first needed."""
 
+    can_mask = True
+
     def __init__(
         self, trial: Trial, user: User, open_sandbox: Callable[[], Sandbox], vet: EditCheck, check: str = ""
     ) -> None:
         self.check = check
+        self.scratch = trial.scratch
         self.installs = Installs(trial.scratch)
         self.dropped_git_changes = False  # a command changed the repository, which only the trial's copy shows
         self._trial = trial
@@ -62,7 +65,7 @@ class TrialSandbox:
         if job.network:
             self.reset()  # What it installs is kept, so that must be all there is.
         layer = self._current_layer()
-        if getattr(self.sandbox, "cannot_mask", False):
+        if not self.sandbox.can_mask:
             layer.mask(job.hidden, MASK)
         earlier, git_state = layer.snapshot(), layer.git_state()
         try:
@@ -94,17 +97,18 @@ class TrialSandbox:
     def run_check(
         self,
         timeout: float,
-        sandbox: Sandbox | None = None,
+        execute: Callable[[Job], Finished] | None = None,
         *,
-        cancelled: Callable[[], bool] = bool,
         prepare: Callable[[Layer], None] | None = None,
+        inspect: Callable[[Layer, set[str]], None] | None = None,
     ) -> Finished:
         """Run the check on the project and the trial's changes, and on nothing that an earlier command left.
 
-        `prepare` changes the files for this one run. Several runs may go on at once.
+        `prepare` changes the files for this one run. `inspect` is shown the paths that the check has written, before
+        they are thrown away. Several runs may go on at once.
         """
         trial = self._trial
-        job = Job(self.check, trial.root, trial.cwd, timeout, named=self._named, cancelled=cancelled)
+        job = Job(self.check, trial.root, trial.cwd, timeout, named=self._named)
         while True:
             layer = self._new_layer()
             for change in trial.changes:
@@ -112,12 +116,14 @@ class TrialSandbox:
             if prepare:
                 prepare(layer)
             earlier = layer.snapshot()
-            finished = (sandbox or self.sandbox).run(layer.place(job))
+            finished = (execute or self.sandbox.run)(layer.place(job))
             if self._gives_up_overlays(layer, finished):
                 layer.close()
                 continue
             layer.check_space()
             written = layer.touched(earlier)
+            if inspect:
+                inspect(layer, written)
             if isinstance(layer, Overlay) or prepare:
                 layer.close()
             else:

@@ -1,69 +1,17 @@
 """Checks as people have them: none is blamed on the sandbox without cause, and none is passed by a trick unnoticed."""
 
+import json
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
 from cc.core.changes import Change, Content
-from cc.core.errors import Error
-from cc.core.sandbox import Finished
-from cc.tasks.fix import baseline
 from cc.tasks.fix.warnings import changed_check, weakened_tests
 from tests.support.server import call
+from tests.support.suites import PYTEST
 
 FIX = (call("edit_file", path="value.txt", old="wrong", new="right"), "Done.")
-PASS = Finished(0, "")
-
-
-def failure(output, status=1):
-    return Finished(status, output)
-
-
-@pytest.fixture
-def compare(open_runtime):
-    """Plays back runs outside and inside the sandbox. The last of each repeats."""
-
-    def compare(outside, inside):
-        def run_check(timeout, sandbox=None):
-            runs = outside if sandbox else inside
-            return runs.pop(0) if len(runs) > 1 else runs[0]
-
-        runtime, bench = open_runtime("fix"), SimpleNamespace(run_check=run_check, sandbox=None, name="box")
-        return baseline.run_confined(runtime, bench, baseline.run_unconfined(runtime, bench))
-
-    return compare
-
-
-@pytest.mark.parametrize(
-    ("outside", "inside"),
-    [
-        (["error: login failed for alice"], ["error: login failed for"]),
-        (["checked by alice"], ["checked by"]),
-        (["error: cache is corrupt\nFAILED a"], ["FAILED a"]),
-        (["FAILED a"], ["Unable to load ~/.toolrc\nFAILED a"]),
-        (["error: alpha"], ["error: beta", "error: alpha"]),
-        (["error: alpha", "error: alpha", "error: beta"], ["error: beta"]),
-    ],
-)
-def test_a_harmless_difference_is_not_blamed_on_the_sandbox(compare, outside, inside):
-    assert compare(list(map(failure, outside)), list(map(failure, inside))).output == inside[-1]
-
-
-@pytest.mark.parametrize(
-    ("outside", "inside", "words"),
-    [
-        ([failure("FAILED a")], [failure("FAILED a\nFAILED b - KeyError")], "other errors.*KeyError"),
-        ([failure("")], [failure("", 2)], r"status 1, but in the sandbox \(box\) it fails with status 2"),
-        ([failure("FAILED a")], [PASS], "it passes"),
-        ([failure("FAILED a"), PASS], [PASS], "passes on some runs"),
-        ([failure("FAILED a")], [PASS, failure("FAILED a")], "passes on some runs"),
-    ],
-)
-def test_a_check_that_could_prove_nothing_is_stopped_for_the_right_reason(compare, outside, inside, words):
-    with pytest.raises(Error, match=words):
-        compare(outside, inside)
 
 
 @pytest.mark.parametrize("check", ["echo (", "echo 'a", "pytestt -x", "./missing"])
@@ -139,3 +87,13 @@ def test_a_test_among_the_code_counts(before, after, weakened):
 )
 def test_a_change_to_the_check_itself_is_noticed(check, path, text, is_check):
     assert bool(changed_check(changed(path, text, "true"), check)) == is_check
+
+
+def test_the_tests_of_the_proof_are_counted_and_listed(cc, server, broken):
+    (broken / "test_value.py").write_text("def test_value():\n    assert 'right' in open('value.txt').read()\n")
+    server.script(*FIX)
+    result = cc("fix", "--json", "--", f"{PYTEST} -q")
+    assert "it fails with status 1 (1 failed)" in result.err
+    assert "it passes (1 passed)" in result.err
+    (test,) = json.loads(result.out)["check"]["record"]["tests"]
+    assert (test["name"], test["outcome"]) == ("test_value", "passed")

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -50,7 +51,7 @@ def test_a_failure_feeds_back_and_yes_applies_what_undo_takes_back(cc, server, b
 def test_a_passing_check_needs_no_model_and_writes_nothing(cc, project):
     result = cc("fix", "--json", "--", "touch", "made")
     assert (result.code, tree(project)) == (0, {})
-    assert json.loads(result.out)["check"] == {"command": "touch made", "passed": True}
+    assert json.loads(result.out)["check"] == {"command": "touch made", "passed": True, "record": mock.ANY}
 
 
 def test_yes_does_not_apply_an_attempt_that_still_fails(cc, server, broken):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 from tests.support.doubles import git, make_repository, write_files
 from tests.support.sandboxes import require_bubblewrap
 from tests.support.secrets import GITHUB_TOKEN
+from tests.support.suites import TOOLS, require, use_new_node
 
 # The test reaches both functions through a table, so only a trace can tell them apart.
 PYTHON = {
@@ -67,6 +69,40 @@ def test_the_trace_finds_what_only_the_failing_test_runs(cc, project, files, che
     assert next(name for name in reasons if name in ("first", "second")) == "second"
     assert "return n + 1" in text
     assert not git(project, "status", "--porcelain")
+
+
+TESTS = "it('a', () => assert.equal(price(0, 1), 1));\nit('b', () => assert.equal(price(1, 1), 1));\n"
+REQUIRES = "const assert = require('assert'), price = require('./rules');\n"
+TAPE = "const it = (name, body) => require('tape')(name, (t) => { assert = t; body(); t.end(); });\n"
+
+
+@pytest.mark.parametrize(
+    ("tests", "check"),
+    [
+        (REQUIRES + TESTS, "jest"),
+        (REQUIRES + TESTS, "mocha shop.test.js"),
+        (REQUIRES.replace("const", "let") + TAPE + TESTS, "node shop.test.js"),
+        (f"{REQUIRES}const {{ it }} = require('node:test');\n{TESTS}", "node --test"),
+        ("import { assert, it } from 'vitest';\nimport price from './rules.js';\n" + TESTS, "vitest run --no-cache"),
+    ],
+    ids=["jest", "mocha", "tape", "node", "vitest"],
+)
+def test_each_javascript_runner_is_traced(cc, project, monkeypatch, tests, check):
+    use_new_node(project, monkeypatch)
+    rules = NODE["rules.js"].replace("module.exports =", "export default") if "vitest" in check else NODE["rules.js"]
+    make_repository(project, {"rules.js": rules, "shop.test.js": tests, "package.json": "{}"})
+    _, reasons, notes = preview(cc, "fix", "--", check)
+    assert "traced 1 failing and 1 passing run" in notes
+    assert "failing tests run it" in reasons["second"]
+
+
+def test_a_new_python_is_traced_through_its_monitoring(cc, project):
+    require(python := f"{TOOLS}/python/bin/python")
+    make_repository(project, PYTHON)
+    check = f"{python} -m pytest -q -p no:cacheprovider"
+    _, reasons, notes = preview(cc, "fix", "--", check, env={"PATH": f"{TOOLS}/python/bin:{os.environ['PATH']}"})
+    assert "traced 1 failing and 1 passing run" in notes
+    assert "failing tests run it" in reasons["second"]
 
 
 @pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")

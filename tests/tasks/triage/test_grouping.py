@@ -45,7 +45,7 @@ def test_one_pytest_failure_is_one_group_however_it_is_printed(triage, project):
     forms = ("-v", "-q", "--tb=short", "--tb=no", "--junitxml=r.xml")
     runs = [subprocess.run([sys.executable, "-m", "pytest", form], capture_output=True).stdout for form in forms]
     (group,) = triage(*runs, flags=["r.xml"])["groups"]
-    assert (len(group["logs"]), group["title"], group["category"]) == (6, "test_sum fails", "code")
+    assert (len(group["logs"]), group["title"], group["category"]) == (6, "test_a.py > test_sum fails", "code")
     assert not [line for line in group["evidence"] if "test_ok" in line["text"]]
 
 
@@ -133,7 +133,7 @@ def test_junit_reruns_are_flaky_and_entities_are_refused(triage):
     hostile = '<!DOCTYPE testsuite [<!ENTITY a SYSTEM "file:///nowhere">]><testsuite>&a;</testsuite>'
     report = triage(f"<testsuites><testsuite>{''.join(cases)}</testsuite></testsuites>", hostile, code=2)
     summary = [(group["title"], group["flaky"]) for group in report["groups"]]
-    assert summary == [("a.T.surefire fails, and 1 more", True), ("jest adds fails", False)]
+    assert summary == [("jest adds fails", False), ("a.T > surefire fails, and 1 more", True)]
     assert "entities" in report["unreadable"][0]["error"]
 
 

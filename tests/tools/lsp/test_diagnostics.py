@@ -10,7 +10,7 @@ import pytest
 from cc.base.settings.schema import LanguageServer, Settings
 from cc.core.errors import ToolError
 from cc.tools.builtin.diagnostics import diagnostics_tool
-from cc.tools.lsp.check import Diagnostic, diagnose
+from cc.tools.lsp.check import ServerDiagnostic, diagnose
 from cc.tools.lsp.servers import find_server
 from cc.workspace.project import Project
 from cc.workspace.trial.trial import Trial
@@ -83,7 +83,7 @@ def test_the_last_push_counts_and_hints_are_dropped(project, user):
 
     later = push(record("two\nlines", severity=2), record("hint", severity=4))
     settings = scripted({"id": 1, "result": {"capabilities": {}}}, push(), later)
-    assert diagnose(Project(project), settings, user, ["a.x"]) == [Diagnostic("a.x", 1, "warning", "two lines")]
+    assert diagnose(Project(project), settings, user, ["a.x"]) == [ServerDiagnostic("a.x", 1, "warning", "two lines")]
 
 
 def test_a_cancelled_pull_is_made_again(project, user):
@@ -94,7 +94,7 @@ def test_a_cancelled_pull_is_made_again(project, user):
     wait = "next(None for data in iter(lambda: os.read(0, 65536), b'') if b'\"id\": 3' in data)"
     then = f"{wait}; print({answer!r}, end='', flush=True); sys.stdin.read()"
     settings = scripted(offer, {"id": 2, "error": {"code": -32802}}, then=then)
-    assert diagnose(Project(project), settings, user, ["a.x"]) == [Diagnostic("a.x", 1, "error", "bad")]
+    assert diagnose(Project(project), settings, user, ["a.x"]) == [ServerDiagnostic("a.x", 1, "error", "bad")]
 
 
 @pytest.mark.parametrize(

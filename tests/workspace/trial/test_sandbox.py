@@ -156,7 +156,7 @@ def check_in(rig, root, user, command):
     """How the check ends in another project: with the user's rights, and in the sandbox."""
     with closing(Trial(Project(root))) as trial:
         sandbox = TrialSandbox(trial, user, lambda: rig.bench.sandbox, vet_edit, command)
-        return [sandbox.run_check(60, inside) for inside in (unconfined(sandbox.sandbox, Settings()), None)]
+        return [sandbox.run_check(60, run) for run in (unconfined(Settings(), sandbox.sandbox).run, None)]
 
 
 def test_a_folder_can_be_renamed(rig):

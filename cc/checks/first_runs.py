@@ -1,0 +1,75 @@
+"""The runs of the unedited check in the sandbox, plain and traced, beside the run outside it."""
+
+import threading
+from concurrent.futures import Future
+from typing import Self
+
+from cc.base.background import background
+from cc.base.settings.schema import Settings
+from cc.checks.probes.tracing import Tracing, dropped
+from cc.checks.run import CheckRun, Trace
+from cc.checks.runner import CheckRunner
+from cc.core.errors import Error
+from cc.workspace.project import Project
+
+
+class SandboxRuns:
+    """They start at once where they cannot disturb the run outside: with no network, and files of their own.
+
+    The traced run also serves as the run in the sandbox, if it ends as the one outside does.
+    """
+
+    def __init__(self, runner: CheckRunner, project: Project, settings: Settings) -> None:
+        self._runner = runner
+        self._may_start = runner.sandbox.isolated and runner.sandbox.is_quick and not settings.sandbox_network
+        self._tracing = None
+        if settings.trace_timeout and settings.project_context:
+            tracing = Tracing(project, settings.trace_timeout)
+            self._tracing = tracing if tracing.is_possible else None
+        self._over = threading.Event()
+        self._plain: Future[CheckRun] | None = None
+        self._traced: Future[CheckRun] | None = None
+
+    def __enter__(self) -> Self:
+        if self._may_start:
+            self._start_trace()
+            if not (self._tracing and self._tracing.keeps_output):
+                self._plain = background(lambda: self._runner.run(cancelled=self._over.is_set))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._over.set()
+        for future in (self._plain, self._traced):
+            if future:
+                future.exception()  # Its processes must end before the scratch folder goes.
+        if self._tracing:
+            self._tracing.close()
+
+    def take_reference(self, reference: CheckRun) -> None:
+        """The run outside has just ended."""
+        if self._tracing:
+            self._tracing.pace(reference.seconds, reference.record.failed)
+
+    def confined(self, reference: CheckRun) -> CheckRun:
+        if self._tracing and self._tracing.keeps_output and (self._traced or not reference.passed):
+            self._start_trace()
+            if self._traced and not self._traced.exception() and self._traced.result().agrees_with(reference):
+                return self._traced.result()
+        return self._runner.repeat(reference, self._plain.result() if self._plain else None)
+
+    def trace(self) -> Trace | None:
+        """Trouble is never raised."""
+        self._start_trace()
+        try:
+            return self._traced.result().trace if self._traced else None
+        except (Error, OSError) as error:
+            return dropped(str(error))
+
+    def _start_trace(self) -> None:
+        runner, tracing = self._runner, self._tracing
+        if not tracing or self._traced:
+            return
+        probes, seconds = [*runner.probes, tracing], runner.seconds
+        if not tracing.keeps_output:
+            probes, seconds = [tracing], min(seconds, tracing.most_seconds)
+        self._traced = background(lambda: runner.run(probes=probes, seconds=seconds, cancelled=self._over.is_set))

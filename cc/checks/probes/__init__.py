@@ -1,0 +1,1 @@
+"""What learns more from a run than its output says. The files in `hooks` run inside the check."""

@@ -1,0 +1,48 @@
+"""Takes out of the output what `go test` and `cargo test` have printed only because `hooks/shim.sh` asked them to."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_OF_CARGO = re.compile(r"test .* \.\.\. (?:ok|FAILED|ignored)| +(?:Compiling|Finished|Running|Doc-tests) ")
+_GO_RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S+)")
+_GO_RESULT = re.compile(r"(\s*)--- (FAIL|PASS|SKIP): (\S+) \(")
+_GO_PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t")
+
+
+def as_if_quiet(output: str, runners: Sequence[str]) -> str:
+    lines = output.split("\n")
+    if "cargo" in runners:
+        lines = [line for line in lines if not _OF_CARGO.match(line)]
+    if "go" in runners:
+        lines = list(_quiet_go(lines))
+    return "\n".join(lines)
+
+
+def _quiet_go(lines: Sequence[str]) -> Iterator[str]:
+    """What a test has logged goes below its failure. What a package that passes has printed is dropped."""
+    logs: dict[str, list[str]] = {}  # of the tests that have not ended
+    package: list[str] | None = None
+    current = ""
+    for line in lines:
+        if running := _GO_RUNNING.match(line):
+            current, package = running[1], package or []
+            logs.setdefault(current, [])
+        elif package is None:
+            yield line
+        elif result := _GO_RESULT.match(line):
+            current, logged = "", logs.pop(result[3], [])
+            if result[2] == "FAIL":
+                package += (line, *(result[1] + text for text in logged))
+        elif end := _GO_PACKAGE.match(line):
+            if end[1] == "FAIL":
+                yield from (*package, *(text for logged in logs.values() for text in logged))
+            yield line
+            logs, package, current = {}, None, ""
+        elif current and line.startswith("    "):
+            logs[current].append(line)
+        else:
+            package.append(line)
+    # The check was stopped, and it matters which tests were running.
+    yield from package or ()
+    for test, logged in logs.items():
+        yield from (f"=== RUN   {test}", *logged)

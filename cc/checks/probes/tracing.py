@@ -1,0 +1,105 @@
+"""Records the lines that each test runs, and scores those that go with failing."""
+
+import math
+import os
+import posixpath
+import re
+import shlex
+import time
+from collections.abc import Sequence
+from typing import IO
+
+from cc.base.languages import suffixes_of
+from cc.base.text_files import read_text
+from cc.checks.probes.coverage import read_coverage
+from cc.checks.probes.probe import Site, Written, files_in
+from cc.checks.probes.spectrum import Coverage, failing_runs, score_lines
+from cc.checks.run import CheckRun, Trace
+from cc.core.results import TestResult
+from cc.core.wording import counted
+from cc.text.failures.identity import function_of
+from cc.workspace.project import Project
+
+LEAST_SECONDS = 1.5
+_TRACED_SUFFIXES = suffixes_of("python", "javascript", "go")
+
+
+class Tracing:
+    """Once its time is up, only the tests that are known to fail are still traced, and the rest run at full speed."""
+
+    def __init__(self, project: Project, seconds: float) -> None:
+        paths = project.source_files().paths
+        self.is_possible = any(path.endswith(_TRACED_SUFFIXES) for path in paths)
+        self._go_modules = _go_modules(project, paths)
+        self.keeps_output = not self._go_modules  # Go's tests run verbosely, and several times.
+        self.most_seconds = seconds
+        self._plain_seconds = math.inf
+        self._failing: list[str] = []
+        self._started = 0.0
+        self._only: IO[str] | None = None
+
+    def pace(self, plain_seconds: float, failed: Sequence[TestResult]) -> None:
+        """Tell it how long a plain run takes, and which tests fail. It may be running already."""
+        self._plain_seconds, self._failing = plain_seconds, [function_of(test.id) for test in failed]
+
+    def start(self, site: Site) -> str:
+        (site.folder / "runs").mkdir()
+        self._started = time.monotonic()
+        self.close()
+        # It stays open, since the check could put a link in its place.
+        self._only = (site.folder / "only").open("w", buffering=1)
+        root = shlex.quote(f"./{os.path.relpath(site.job.root, site.job.cwd)}")
+        packages = shlex.quote(",".join(f"{module}/..." for module in self._go_modules))
+        folder = shlex.quote(str(site.folder))
+        return f'export CC_TRACE={folder} CC_TRACE_ROOT="$(cd {root} && pwd -P)"; CC_TRACE_GO_PACKAGES={packages}'
+
+    def is_over(self) -> bool:
+        seconds = time.monotonic() - self._started
+        allowed = min(self.most_seconds, max(LEAST_SECONDS, 0.7 * self._plain_seconds))
+        if self._only and seconds > allowed:
+            self._only.write("\n".join(self._failing) + "\n")
+            self.close()
+        factor = 3 if self.keeps_output else 1.5
+        return seconds > factor * self._plain_seconds + 2 * LEAST_SECONDS
+
+    def finish(self, site: Site, run: CheckRun, written: Written) -> CheckRun:
+        # A stack trace may pass through a hook.
+        output = re.sub(rf"(?m)^ +at .*{re.escape(str(site.folder.parent))}/.*\n", "", run.output)
+        run = run._replace(finished=run.finished._replace(output=output))
+        try:
+            if not (files := files_in(site.folder / "runs")):
+                return run
+            return run._replace(trace=_scored(run, read_coverage(files, self._go_modules)))
+        except (OSError, ValueError) as error:
+            return run._replace(trace=dropped(str(error)))
+
+    def close(self) -> None:
+        if self._only:
+            self._only.close()
+        self._only = None
+
+
+def dropped(reason: str) -> Trace:
+    return Trace({}, f"the trace was dropped: {reason}")
+
+
+def _scored(run: CheckRun, coverage: list[Coverage]) -> Trace:
+    if run.passed:
+        return dropped("the check passes when it is traced")
+    stopped = run.finished.stopped
+    failing = failing_runs(coverage, is_whole=not stopped)
+    if not failing:
+        return dropped("it ran out of time before a test failed" if stopped else "it recorded no failing test")
+    passing = [test for test in coverage if test.outcome == "passed"]
+    note = f"traced {len(failing):,} failing and {counted(len(passing), 'passing run')}"
+    return Trace(score_lines(failing, passing), f"{note}, and then ran out of time" if stopped else note)
+
+
+def _go_modules(project: Project, paths: list[str]) -> dict[str, str]:
+    """The folder of each module, by its name."""
+    manifests = (path for path in paths if posixpath.basename(path) == "go.mod" and (project.root / path).is_file())
+    return {
+        found[1]: posixpath.dirname(path)
+        for path in sorted(manifests, key=len, reverse=True)
+        if (found := re.search(r'^\s*module\s+"?([\w.~/-]+)', read_text(project.root / path), re.MULTILINE))
+    }

@@ -1,0 +1,131 @@
+"""Runs the user's check on a trial, in the sandbox or with the user's own rights."""
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cc.base.scratch import remove_tree
+from cc.base.settings.schema import Settings
+from cc.checks.probes.probe import Probe, Site, Written, probed_command
+from cc.checks.probes.reporting import Reporting
+from cc.checks.run import CheckRun
+from cc.core.errors import Error
+from cc.core.sandbox import Finished, Job, Sandbox
+from cc.sandbox.choose import unconfined
+from cc.text.failures.record import cut_short
+from cc.text.secrets.redactor import Redactor
+from cc.workspace.trial.layers import Layer
+from cc.workspace.trial.sandbox import TrialSandbox
+
+Prepare = Callable[[Layer], None]  # changes the files for one run
+
+
+class Flaky(Error):
+    """Such a check can prove nothing, and blame nothing."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the check is flaky: on the same files, it passes on some runs and fails on others.\n"
+            "Give one that repeats it, as in: -- 'for i in 1 2 3 4 5; do CHECK || exit; done'"
+        )
+
+
+class CheckRunner:
+    """Several runs may go on at once."""
+
+    def __init__(self, sandbox: TrialSandbox, settings: Settings, redactor: Redactor, seconds: float) -> None:
+        self.sandbox = sandbox
+        self.seconds = seconds
+        self.runs = 0
+        self.probes: Sequence[Probe] = (Reporting(),)  # those of an ordinary run
+        self._settings = settings
+        self._redactor = redactor
+
+    def run(
+        self,
+        prepare: Prepare | None = None,
+        *,
+        confined: bool = True,
+        probes: Sequence[Probe] | None = None,
+        seconds: float | None = None,
+        cancelled: Callable[[], bool] = bool,
+    ) -> CheckRun:
+        """Unconfined, it runs as the user would run it, except that what it writes to the project is thrown away."""
+        self.runs += 1
+        inner = self.sandbox.sandbox if confined else unconfined(self._settings, self.sandbox.sandbox)
+        folder = Path(tempfile.mkdtemp(dir=self.sandbox.scratch))
+        attempt = _Attempt(inner, self.probes if probes is None else probes, folder, self._redactor, cancelled)
+        try:
+            self.sandbox.run_check(seconds or self.seconds, attempt.execute, prepare=prepare, inspect=attempt.finish)
+        finally:
+            remove_tree(folder)
+        assert attempt.run
+        return attempt.run
+
+    def repeat(
+        self,
+        original: CheckRun,
+        probed: CheckRun | None = None,
+        *,
+        prepare: Prepare | None = None,
+        cancelled: Callable[[], bool] = bool,
+    ) -> CheckRun:
+        """A run to set beside `original`, which had no probes. If they change how the check ends, they are given up.
+
+        `probed` is an ordinary run that has already been made.
+        """
+        probed = probed or self.run(prepare, cancelled=cancelled)
+        if probed.agrees_with(original) or not self.probes:
+            return probed
+        plain = self.run(prepare, probes=(), cancelled=cancelled)
+        if not plain.agrees_with(original):
+            return plain
+        if self.run(prepare, cancelled=cancelled).agrees_with(
+            original
+        ):  # It was chance, which the caller must hear of.
+            return probed
+        self.probes = ()
+        return plain
+
+
+class _Attempt:
+    """The trial may have the check executed more than once. The last time counts."""
+
+    def __init__(
+        self, sandbox: Sandbox, probes: Sequence[Probe], folder: Path, redactor: Redactor, cancelled: Callable[[], bool]
+    ) -> None:
+        self.run: CheckRun | None = None
+        self._sandbox = sandbox
+        self._probes = probes
+        self._folder = folder
+        self._redactor = redactor
+        self._cancelled = cancelled
+        self._sites: list[Site] = []
+
+    def execute(self, job: Job) -> Finished:
+        job = job._replace(cancelled=lambda: self._cancelled() or any(probe.is_over() for probe in self._probes))
+        if self._probes:
+            job = self._probed(job)
+        started = time.monotonic()
+        finished = self._sandbox.run(job)
+        seconds = time.monotonic() - started
+        self.run = CheckRun.read(finished, seconds, job.root, self._redactor)
+        return finished
+
+    def finish(self, layer: Layer, written: set[str]) -> None:
+        assert self.run
+        run = self.run
+        for probe, site in zip(self._probes, self._sites, strict=True):
+            with suppress(OSError, ValueError):  # The run stands without it.
+                run = probe.finish(site, run, Written(layer, written))
+        if run.finished.stopped:
+            run = run._replace(printed=cut_short(run.printed), reported=run.reported and cut_short(run.reported))
+        self.run = run
+
+    def _probed(self, job: Job) -> Job:
+        shared = Path(tempfile.mkdtemp(dir=self._folder))
+        self._sites = [Site(Path(tempfile.mkdtemp(dir=shared)), job, self._redactor) for _ in self._probes]
+        starts = [probe.start(site) for probe, site in zip(self._probes, self._sites, strict=True)]
+        return job._replace(command=probed_command(job.command, shared / "hooks", starts), probes=shared)

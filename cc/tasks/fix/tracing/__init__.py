@@ -1,1 +1,0 @@
-"""Finds the lines that failing tests run and passing tests do not."""

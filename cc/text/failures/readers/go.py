@@ -1,0 +1,81 @@
+"""`go test`, quiet, verbose or as JSON. A test's suite is its package, which is named only after its tests."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cc.core.results import TestId, TestResult
+from cc.text.failures.readers.common import FAILED, OUTCOMES, Listed, failure, without_failed_parents
+
+_RUNNING = re.compile(r"=== (RUN|CONT|NAME|PAUSE) +(\S+)")
+_RESULT = re.compile(r"\s*--- (FAIL|PASS|SKIP): (\S+) \(")
+_PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t(\S+)(?:\t| (\[.* failed])|$)")
+_CRASH = re.compile(r"panic: |fatal error: ")
+
+
+class _Package:
+    def __init__(self) -> None:
+        self.started: dict[str, int] = {}
+        self.ended: dict[str, tuple[str, int]] = {}
+        self.said: dict[str, list[int]] = {}
+        self.current = ""
+        self.has_crashed = False
+
+    def take(self, at: int, line: str) -> None:
+        if running := _RUNNING.match(line):
+            self.started.setdefault(running[2], at)
+            self.current = "" if running[1] == "PAUSE" else running[2]
+        elif result := _RESULT.match(line):
+            self.current = result[2]
+            if self.ended.get(self.current, ("", 0))[0] != "FAIL":  # With -count, it runs several times.
+                self.ended[self.current] = (result[1], at)
+        elif self.has_crashed or _CRASH.match(line) or line.startswith(("    ", "\t")):
+            self.has_crashed |= bool(_CRASH.match(line))
+            self.said.setdefault(self.current, []).append(at)
+
+    def results(self, name: str, lines: Sequence[str]) -> list[TestResult]:
+        """The test that was running when the program crashed never gets a result."""
+        if self.has_crashed and self.current in self.started:
+            self.ended.setdefault(self.current, ("FAIL", self.started[self.current]))
+        suites = (name,) if name else ()
+        tests = []
+        for test, (status, at) in self.ended.items():
+            result = failure(TestId("", suites, test), lines, at, self.said.get(test, ()))
+            if status == "PASS":
+                result = TestResult(result.id, OUTCOMES["pass"], lines=(at + 1,))
+            tests.append(result._replace(outcome=OUTCOMES[status.lower()]))
+        return without_failed_parents(tests)
+
+
+def read(lines: Sequence[str]) -> Listed:
+    tests: list[TestResult] = []
+    is_whole, has_ended = True, False
+    packages: dict[str, _Package] = {}  # In JSON, the packages take turns.
+    texts = list(lines)
+    for at, line in enumerate(lines):
+        stream, texts[at] = _unwrapped(line)
+        package = packages.get(stream) or packages.setdefault(stream, _Package())
+        if not (end := _PACKAGE.match(texts[at])):
+            package.take(at, texts[at])
+            continue
+        own = packages.pop(stream).results(end[2], texts)
+        # A package that does not build has diagnostics instead.
+        if end[1] == "FAIL" and not end[3] and not any(test.outcome == FAILED for test in own):
+            own.append(failure(TestId("", (end[2],), ""), texts, at, package.said.get(package.current, ())))
+        tests += own
+        has_ended = True
+        is_whole &= bool(package.started or end[3]) or "[no tests to run]" in line
+    unfinished = [test for package in packages.values() for test in package.results("", texts)]
+    if has_ended and is_whole and not any(package.started or package.ended for package in packages.values()):
+        return Listed.whole(tests)
+    return Listed(tests + unfinished)
+
+
+def _unwrapped(line: str) -> tuple[str, str]:
+    """The package and the text of a line."""
+    if line.startswith('{"Time":'):
+        with suppress(ValueError):
+            event = json.loads(line)
+            return str(event.get("Package")), str(event.get("Output", "")).rstrip()
+    return "", line

@@ -1,0 +1,103 @@
+"""pytest names a test in up to three places: as it runs, above its traceback, and in the closing summary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from cc.core.results import TestId, TestResult
+from cc.text.failures.readers.common import (
+    FAILED,
+    OUTCOMES,
+    PASSED,
+    Listed,
+    block_after,
+    failure,
+    matches,
+    totals_in,
+    without_repeats,
+)
+
+_STATUS = r"(?P<status>PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAILED)"
+_NODE = r"(?P<node>[\w.][^:\n]{0,300}\.\w+::[^\s\[]+(?:\[.*?])?"
+_IN_SUMMARY = re.compile(
+    rf"(?:\[gw\d+] (?:\[[ \d%/]+] )?)?{_STATUS}(?:[(\[].*?[)\]])? (?:\[[\d.]+s] )?{_NODE}|\S+\.py)(?: - (?P<why>.*))?$"
+)
+_AS_IT_RUNS = re.compile(rf"{_NODE})(?: <- \S+)? {_STATUS}(?: \((?P<why>.*)\))?(?: \[[\d.]+s])?(?: +\[[ \d%/]+])?$")
+_PART = re.compile(r"=+ (\w[\w ]*) =+$")
+_TRACEBACK = re.compile(r"_+ (?!_ )(ERROR collecting |ERROR at \w+ of |\[doctest] )?(.+) _+$")
+_TRACEBACK_END = re.compile(r"_+ (?!_ ).+ _+$|=+ .* =+$|-+ Captured .* -+$")
+_TOTALS = re.compile(r"(?:=+ )?(?:no tests ran|\d+ [a-z][a-z -]*(?:, \d+ [a-z][a-z -]*)*) in [\d.]+(?:s| seconds)\b")
+
+
+def read(lines: Sequence[str]) -> Listed:
+    named, rerun = [], set()
+    for at, line in enumerate(lines):
+        match = ("::" in line or ".py" in line) and (_IN_SUMMARY.match(line) or _AS_IT_RUNS.match(line))
+        if match and match["status"] == "RERUN":
+            rerun.add(id_of_node(match["node"]))
+        elif match:
+            outcome = OUTCOMES[match["status"].lower()]
+            named.append(TestResult(id_of_node(match["node"]), outcome, match["why"] or "", lines=(at + 1,)))
+    tests = {test.id: test for test in without_repeats(named)}
+    totals = totals_in(lines, _TOTALS)
+    for test in _with_tracebacks(lines, tests):
+        tests[test.id] = test
+    for again in rerun & tests.keys():
+        tests[again] = tests[again]._replace(flaky=tests[again].outcome == PASSED)
+    return Listed(list(tests.values()), totals)
+
+
+def id_of_node(node: str) -> TestId:
+    """Parameters may hold anything, `::` too."""
+    file, _, rest = node.partition("::")
+    path, bracket, parameters = rest.partition("[")
+    *suites, name = path.split("::")
+    return TestId(file.replace("\\", "/"), tuple(suites), name + bracket + parameters)
+
+
+def _with_tracebacks(lines: Sequence[str], named: dict[TestId, TestResult]) -> Iterator[TestResult]:
+    """A traceback's title lacks the file, so namesakes are told apart by the files in it, and then by their order."""
+    waiting = defaultdict(list)
+    for test in named.values():
+        if test.outcome == FAILED:
+            waiting[".".join((*test.id.suites, test.id.name)) or test.id.file].append(test)
+    for at, phase, title in _titles(lines):
+        block = block_after(lines, at, _TRACEBACK_END)
+        trace = "\n".join(lines[block.start : block.stop])
+        if waiting.get(title):
+            test = next((test for test in waiting[title] if f"{test.id.file}:" in trace), waiting[title][0])
+            waiting[title].remove(test)
+        elif waiting:  # It is that of a subtest, a second error of one test, or what a test has printed.
+            continue
+        else:
+            test = TestResult(_id_of_title(phase, title, trace), FAILED, lines=(at + 1,))
+        explained = failure(test.id, lines, test.lines[0] - 1, _errors(lines, block), trace)
+        yield explained._replace(message=re.sub(r"(?m)^E\b *", "", explained.message) or test.message)
+
+
+def _titles(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+    parts = [(at, match[1]) for at, match in matches(_PART, lines)]
+    for (start, part), (end, _) in zip(parts, [*parts[1:], (len(lines), "")], strict=False):
+        if part in ("FAILURES", "ERRORS"):
+            for at, match in matches(_TRACEBACK, lines[start:end]):
+                yield start + at, match[1] or "", match[2]
+
+
+def _errors(lines: Sequence[str], block: range) -> list[int]:
+    """Of a chain of exceptions, the last ended the test."""
+    marked = [at for at in block if lines[at] == "E" or lines[at].startswith("E  ")]
+    if not marked:  # as with --tb=native
+        return [at for at in block if re.match(r"[\w.]+(?:Error|Exception)\b", lines[at])][-1:]
+    start = len(marked) - 1
+    while start and marked[start - 1] == marked[start] - 1:
+        start -= 1
+    return marked[start:]
+
+
+def _id_of_title(phase: str, title: str, trace: str) -> TestId:
+    """With no summary, the file is that of the outermost frame, unless that is a fixture's."""
+    if "collecting" in phase:
+        return TestId(title, (), "")
+    frame = None if phase else re.search(r"(?m)^(?!\.\./|/)(\S+\.py):\d+:", trace)
+    path, bracket, parameters = title.partition("[")
+    return id_of_node(f"{frame[1] if frame else ''}::{path.replace('.', '::')}{bracket}{parameters}")

@@ -1,0 +1,1 @@
+"""The XML reports that test runners write: JUnit and TRX."""
