@@ -10,7 +10,10 @@ from cc.providers.reply.thinking import TAGS, without_thinking
 WIDTH = 72
 
 # Another answer may well begin with one of these two, but a commit message never does.
-_REASONING_TAGS = TAGS | {"<reasoning>": "</reasoning>", "<analysis>": "</analysis>"}
+_MORE_TAGS = TAGS | {"<reasoning>": "</reasoning>", "<analysis>": "</analysis>"}
+_REASONING_TAGS = {
+    spell(opening): spell(closing) for opening, closing in _MORE_TAGS.items() for spell in (str, str.upper, str.title)
+}
 _TAGGED = re.compile(r"(?ims)^<(commit(?:[-_]?message)?|message|answer)>(.*?)</\1>")
 # Whatever stands before this is the model thinking aloud.
 _ANNOUNCEMENT = re.compile(

@@ -25,6 +25,7 @@ MESSAGE = "Fix the parser\n\nIt lost the last line."
         f"It is a parser.\n</think>\n{MESSAGE}",
         f"<think>a</think>\n<think>b</think>{MESSAGE}",
         f"[THINK]A parser.[/THINK]{MESSAGE}",
+        f"<Thinking>A parser.</Thinking>{MESSAGE}",
         f"<reasoning>A parser.</reasoning>\n{MESSAGE}",
         f"The diff changes a bound. The subject should be short.\n\nCommit message:\n{MESSAGE}",
         f"I analysed the change.\n\nHere is the commit message:\n\n{MESSAGE}",
