@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class Reporting:
         return False
 
     def finish(self, site: Site, run: CheckRun, written: Written) -> CheckRun:
-        root, tree, redact = site.job.root, site.job.tree, site.redactor.redact
+        root, tree, redact = site.job.root, site.job.tree, cache(site.redactor.redact)  # Files and suites recur.
         lists = read_reports(site.folder, root, tree.folder if tree else root, redact)
         lists += _written_reports(written, redact)
         verbose = [file.stem for file in files_in(site.folder) if file.suffix == ".verbose"]
@@ -103,7 +104,8 @@ def _written_reports(written: Written, redact: Redact) -> Iterator[tuple[str, Li
                         listed = read_report(file, path, redact).listed
                 except Error:
                     listed = Listed([])
-                yield runner.name, listed
+                tests = [test._replace(id=test.id.redacted(redact)) for test in listed.tests]
+                yield runner.name, listed._replace(tests=tests)
 
 
 def _result(fields: dict[str, Any], redact: Redact) -> TestResult:

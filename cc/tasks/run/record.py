@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from cc.core.errors import Error
@@ -53,7 +54,7 @@ def whole_record(output: Spool, reports: Path | None, folder: Path, redactor: Re
     text = redactor.redact(clean(output.store.text(max(0, output.size - MAX_CHARS), output.size)))
     record = read_record(text)
     with suppress(OSError, ValueError):
-        if reports and (lists := read_reports(reports, folder, folder, redactor.redact)):
+        if reports and (lists := read_reports(reports, folder, folder, cache(redactor.redact))):
             record = with_reports(record, text, lists)
     record = in_project(record, folder)
     return cut_short(record) if output.size > MAX_CHARS else record

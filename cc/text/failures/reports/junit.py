@@ -46,9 +46,10 @@ def read_junit(root: Element, redact: Callable[[str], str]) -> list[TestResult]:
 
 def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterator[_Case]:
     may_rerun = may_rerun and parent.get("name") not in _WITHOUT_RERUNS
+    may_be_rerun = may_rerun and not _has_namesakes(parent)
     for child in parent.children:
         if child.tag == "testcase":
-            yield _Case(child, parent, suites, may_rerun and child.get("classname") != "test")  # Node's class
+            yield _Case(child, parent, suites, may_be_rerun and child.get("classname") != "test")  # Node's class
         elif child.tag in _SUITES:
             name = _TIME_STAMP.sub("", child.get("name"))
             is_empty = not child.named("testcase", *_SUITES)
@@ -57,6 +58,20 @@ def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterato
                 yield _Case(child, parent, (*suites, name or "the suite"), False)
             is_named = child.tag == "testsuite" and name not in _NO_NAME
             yield from _cases(child, (*suites, name) if is_named else suites, may_rerun)
+        else:
+            yield from _cases(child, suites, may_rerun)
+
+
+def _has_namesakes(suite: Element) -> bool:
+    """Nothing is run again after it has passed. Where a name comes again all the same, others may be namesakes too."""
+    passed = set()
+    for case in suite.named("testcase"):
+        name = (case.get("classname"), case.get("name"))
+        if name in passed:
+            return True
+        if not case.named(*_FAILURES, *_EARLIER_FAILURES, "skipped"):
+            passed.add(name)
+    return False
 
 
 def _id(case: _Case, has_namesake: bool) -> TestId:
@@ -119,7 +134,7 @@ def _message(said: str, kind: str, trace: str) -> str:
 
 
 def _after_reruns(attempts: list[TestResult]) -> list[TestResult]:
-    """A rerun follows only a failure. Tests of one name that come in any other order are namesakes."""
+    """Failures and then a pass are one flaky test. Failures that read alike are one test that failed every time."""
     *earlier, last = attempts
     if earlier and last.outcome == PASSED and all(test.outcome == FAILED for test in earlier):
         return [earlier[0]._replace(outcome=PASSED, flaky=True)]

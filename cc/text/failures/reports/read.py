@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import IO, NamedTuple
 
 from cc.base.text_files import decode_text
 from cc.core.errors import Error
-from cc.text.failures.readers.common import Listed
+from cc.text.failures.readers.common import FAILED, Listed
 from cc.text.failures.reports.junit import read_junit
 from cc.text.failures.reports.tree import Element, parse_tree
 from cc.text.failures.reports.trx import read_trx
 
 HEAD_BYTES = 64 << 10
 MAX_BYTES = 200_000_000
-_ROOT = r"(?P<root><(?:\w+:)?(?:testsuites?|testrun|TestRun)[\s/>])"
+# CppUnit's own report begins with a TestRun too.
+_ROOT = r"(?P<root><(?:\w+:)?(?:(?:testsuites?|testrun|testcase)[\s/>]|TestRun\s[^>]*TeamTest))"
 _PROLOGUE = r"(?:\s++|(?><\?.*?\?>)|(?><!--.*?-->)|(?><!DOCTYPE[^\[>]*+(?P<entities>\[.*?])?\s*>))*+"
 # `npm test > junit.xml` puts npm's own lines first.
 _START = re.compile(rf"(?:> [^\n]*+\n|\s)*+{_PROLOGUE}{_ROOT}", re.DOTALL)
@@ -32,7 +32,7 @@ def is_report(head: bytes) -> bool:
 
 
 def read_report(stream: IO[bytes], name: str, redact: Callable[[str], str]) -> TestReport:
-    """Its tests are redacted. Raises `Error` if nothing of it can be read."""
+    """Messages are redacted, and the names of tests that have failed. Raises `Error` if nothing can be read."""
     data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise Error(f"{name} is a test report of more than {MAX_BYTES // 10**6} MB, which is the limit.")
@@ -42,8 +42,9 @@ def read_report(stream: IO[bytes], name: str, redact: Callable[[str], str]) -> T
         raise Error(f"cannot read {name} as a test report: {'it defines entities' if start else 'it is none'}.")
     root, damage = parse_tree(text, start.start("root"))
     tests = [*read_junit(root, redact), *(test for run in root.named("TestRun") for test in read_trx(run, redact))]
-    redact_name = cache(redact)  # Most files and suites come many times.
-    tests = [test._replace(id=test.id.redacted(redact_name)) for test in tests]
+    tests = [
+        test._replace(id=test.id.redacted(redact)) if test.outcome == FAILED or test.flaky else test for test in tests
+    ]
     if damage:
         return TestReport(Listed(tests), root, f"cannot read all of {name} as a test report: {damage}.")
     return TestReport(Listed.whole(tests), root)

@@ -54,7 +54,8 @@ def test_outcomes(inside, more, outcome):
     [
         (suite(case(inside=FAILURE), case(inside=FAILURE), case()), ["flaky"]),
         (suite(case(inside=FAILURE), case(inside=FAILURE)), ["failed"]),
-        (suite(case(), case(inside=FAILURE), case()), ["failed", "passed", "passed"]),
+        (suite(case(), case(inside=FAILURE), case()), ["passed", "failed", "passed"]),
+        (suite(case(inside=FAILURE), case("b"), case(), case("b")), ["failed", "passed", "passed", "passed"]),
         (suite(case(inside=FAILURE, more='line="1"'), case(more='line="9"')), ["failed", "passed"]),
         (suite(case(inside=FAILURE, owner="test"), case(owner="test")), ["failed", "passed"]),
         (f"<testsuites name='jest tests'>{suite(case(inside=FAILURE), case())}</testsuites>", ["failed", "passed"]),
@@ -131,14 +132,16 @@ def test_entities_are_refused():
         read('<!DOCTYPE testsuite [<!ENTITY a "b">]><testsuite>&a;</testsuite>')
 
 
-@pytest.mark.parametrize("head", ["<!-- a -->\n" * 3000 + "<coverage/>", "<testsuitex/>", "error: <testsuite>"])
+@pytest.mark.parametrize(
+    "head", ["<!-- a -->\n" * 3000 + "<coverage/>", "<testsuitex/>", "<TestRun><FailedTests>", "error: <testsuite>"]
+)
 def test_other_files_are_no_reports(head):
     assert not is_report(head.encode())
 
 
 def test_the_rows_of_a_trx_test_and_a_crash_of_its_host():
     rows = '<UnitTestResult testId="1" testName="Add (1)" outcome="Passed"/>'
-    trx = f"""<TestRun xmlns="urn:x"><Results>
+    trx = f"""<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010"><Results>
         <UnitTestResult testId="1" testName="Add" outcome="Passed"><InnerResults>{rows}</InnerResults></UnitTestResult>
         </Results><TestDefinitions><UnitTest id="1"><TestMethod className="Shop.Cart, Shop, Version=1"/></UnitTest>
         </TestDefinitions>
