@@ -104,6 +104,18 @@ MOCHA_FILES = _javascript(_ASSERT, "")
 VITEST_FILES = _javascript(
     "import assert from 'assert'; import { describe, it } from 'vitest';", f"it.fails('known', {_FAILS});"
 ) | {"package.json": '{"type": "module"}'}
+VITEST_OUTSIDE_TESTS = {
+    "a.test.js": """import { beforeAll, describe, it } from 'vitest';
+describe('cart', () => {
+  beforeAll(() => { throw new Error('no database'); });
+  it('adds', () => {});
+});
+it('leaks', async () => {
+  Promise.reject(new Error('lost'));
+  await new Promise((done) => setTimeout(done, 20));
+});
+"""
+}
 TAPE_FILES = {
     "test.js": """const test = require('tape');
 test('users', (t) => {

@@ -40,7 +40,7 @@ class Reporting:
         verbose = [file.stem for file in files_in(site.folder) if file.suffix == ".verbose"]
         if not (lists or verbose):
             return run
-        reported = in_project(with_reports(run.printed, run.text, lists), root)
+        reported = in_project(with_reports(run.printed, run.text, lists, run.passed), root)
         if verbose:
             quiet = run.finished._replace(output=as_if_quiet(run.output, verbose))
             run = CheckRun.read(quiet, run.seconds, root, site.redactor)._replace(trace=run.trace)
@@ -66,15 +66,19 @@ def read_reports(folder: Path, root: Path, copy: Path, redact: Redact) -> Lists:
     return lists
 
 
-def with_reports(printed: RunRecord, output: str, lists: Lists) -> RunRecord:
+def with_reports(printed: RunRecord, output: str, lists: Lists, passed: bool) -> RunRecord:
     """A runner's report takes the place of what it has printed, unless its output counts more tests."""
     merged = list(lists)
     for runner, listed in tests_in(output):
         own = [reported for name, reported in lists if name == runner]
         tests = [test for reported in own for test in reported.tests]
+        if lists and passed and _failures(listed):  # They did not fail the check, so a test has printed them.
+            continue
         if not own:
             merged.append((runner, listed))
-        elif not any(test.outcome == TestOutcome.FAILED for test in tests) and _failures(listed):
+        elif (
+            not any(test.outcome == TestOutcome.FAILED for test in tests) and _failures(listed) and not listed.is_stray
+        ):
             merged.append((runner, Listed(_failures(listed))))  # It ran a second time, out of the hook's reach.
         elif _count(listed) > len(tests):
             merged.append((runner, Listed([])))
@@ -113,6 +117,7 @@ def _result(fields: dict[str, Any], redact: Redact) -> TestResult:
     message = redact(clean(fields.get("message", "")))
     if "node" in fields:
         test = pytest.id_of_node(fields["node"])
+        test = test._replace(name=f"{test.name} {fields.get('subtest', '')}".strip())
     elif "method" in fields:
         test = unittest.id_of_title(fields["method"])._replace(file=str(fields["file"]))
         lines = trace.split("\n")

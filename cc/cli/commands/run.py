@@ -108,7 +108,7 @@ def _report(
     saved = report.save(ran, shown, strict, terminal_id(), console.warn)
     with suppress(OutputClosed):
         if console.as_json:
-            record = whole_record(ran.output, reports, Path(ran.folder), redactor)
+            record = whole_record(ran, reports, redactor)
             console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": describe_record(record)})
         elif shown and not shown.whole:
             console.print(f"cc: {report.footer(ran, shown, saved, earlier)}")

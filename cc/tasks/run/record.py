@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cc.core.errors import Error
 from cc.core.results import RunRecord, TestOutcome
+from cc.tasks.run.output import Ran
 from cc.text.cleaning import clean
 from cc.text.failures.comparison import compare
 from cc.text.failures.record import MAX_CHARS, cut_short, in_project, read_record, tally
@@ -46,16 +47,17 @@ def hook_variables(reports: Path) -> dict[str, str]:
     }
 
 
-def whole_record(output: Spool, reports: Path | None, folder: Path, redactor: Redactor) -> RunRecord:
+def whole_record(ran: Ran, reports: Path | None, redactor: Redactor) -> RunRecord:
     """From the output, and from the reports that `hook_variables` has asked for."""
     from cc.checks.probes.reporting import read_reports, with_reports
 
+    output, folder = ran.output, Path(ran.folder)
     output.teach(redactor)
     text = redactor.redact(clean(output.store.text(max(0, output.size - MAX_CHARS), output.size)))
     record = read_record(text)
     with suppress(OSError, ValueError):
         if reports and (lists := read_reports(reports, folder, folder, cache(redactor.redact))):
-            record = with_reports(record, text, lists)
+            record = with_reports(record, text, lists, passed=not ran.status)
     record = in_project(record, folder)
     return cut_short(record) if output.size > MAX_CHARS else record
 

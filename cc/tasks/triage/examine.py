@@ -4,8 +4,10 @@ import hashlib
 import os
 import re
 import signal
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from cc.core.errors import Error
@@ -18,7 +20,7 @@ from cc.text.failures.causes import Causes
 from cc.text.failures.comparison import compare
 from cc.text.failures.identity import identity_of_failure
 from cc.text.failures.in_logs import MESSAGE_LINES, Failure, find_failures
-from cc.text.failures.record import record_of_lists, tests_in_lines
+from cc.text.failures.record import in_project, record_of_lists, tests_in_lines
 from cc.text.failures.reports.read import read_report
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import scan_of
@@ -62,7 +64,8 @@ class Examined(NamedTuple):
 
 
 class Examiner:
-    def __init__(self, redactor: Redactor, baselines: Mapping[LogFile, LogFile]) -> None:
+    def __init__(self, redactor: Redactor, baselines: Mapping[LogFile, LogFile], root: Path = Path()) -> None:
+        self._root = root
         self._redactor = redactor
         self._baselines = baselines
 
@@ -86,11 +89,11 @@ class Examiner:
         try:
             baseline = _baseline(self._baselines.get(log), self._redactor)
             if log.is_report():
-                return self._of_report(log, baseline.record)
+                return self._of_report(log, in_project(baseline.record, self._root))
             with log.read() as spool:
                 if spool.is_blank:
                     raise Error(f"{log.name} is empty.")
-                return self._of_log(spool, Causes(spool, baseline.shapes), baseline.record)
+                return self._of_log(spool, Causes(spool, baseline.shapes), in_project(baseline.record, self._root))
         except Error as error:
             return Examined(error=str(error))
         except Exception as error:  # Whatever one file holds, the others are still worth reading.
@@ -99,7 +102,7 @@ class Examiner:
             return Examined(error=f"cannot read {log.name}: internal error: {type(error).__name__}: {error}")
 
     def _of_log(self, spool: Spool, causes: Causes, baseline: RunRecord) -> Examined:
-        lines, failures = causes.lines, find_failures(causes, baseline)
+        lines, failures = causes.lines, find_failures(causes, baseline, self._root)
         ends = (text for text, found in zip(lines.texts, lines.kinds, strict=True) if found & kinds.EXIT_FAILED)
         ending = "\n".join(list(ends)[-3:])
         closing = "\n".join((ending, *lines.texts[-60:]))
@@ -112,11 +115,11 @@ class Examiner:
         texts = {number: as_evidence(text) for number, text in spool.full_lines(sorted(wanted), self._redactor)}
         plain = {number: _without_secrets(text) for number, text in texts.items()}
         ending = self._redactor.redact(ending[-1000:])
-        found = []
+        found, seen = [], Counter[str]()
         for failure in failures:
             evidence = tuple(Evidence(number, texts[number]) for number in sorted(failure.lines))
             if failure.test:
-                occurrence = _of_test(self._redacted(failure.test, texts), evidence)
+                occurrence = self._of_test(self._redacted(failure.test, texts), evidence, seen)
             else:
                 occurrence = Occurrence(_fingerprint(failure.identity(plain)), texts[failure.lines[0]], evidence)
             earlier = (Earlier(_fingerprint(old)) for old in old_steps[failure.step].identities(failure, plain))
@@ -135,15 +138,16 @@ class Examiner:
     def _of_report(self, log: LogFile, baseline: RunRecord) -> Examined:
         with log.open() as stream:
             report = read_report(stream, log.name, self._redactor.redact)
-        tests, old_report = report.listed.tests, OldReport(report.root, self._redactor.redact)
-        found = []
-        for test in (*compare(baseline, RunRecord(tuple(tests))).newly_failing, *(one for one in tests if one.flaky)):
+        tests = in_project(RunRecord(tuple(report.listed.tests)), self._root).tests
+        old_report = OldReport(report.root, self._redactor.redact)
+        found, seen = [], Counter[str]()
+        for test in (*compare(baseline, RunRecord(tests)).newly_failing, *(one for one in tests if one.flaky)):
             said = [line for line in test.message.split("\n") if line][:MESSAGE_LINES]
             if test.place and (place := f"{test.place.path}:{test.place.line}") not in "".join(said):
                 said.append(place)
             evidence = [Evidence(test.lines[0], as_evidence(str(test.id)))]
             evidence += (Evidence(test.lines[-1], as_evidence(line)) for line in said)
-            occurrence = _of_test(test, tuple(evidence))._replace(is_from_report=True)
+            occurrence = self._of_test(test, tuple(evidence), seen)._replace(is_from_report=True)
             if old := old_report.identity(test):
                 occurrence = occurrence._replace(
                     earlier=(Earlier(_fingerprint(old[0]), self._redactor.redact(old[1])),)
@@ -151,10 +155,13 @@ class Examiner:
             found.append(occurrence)
         return Examined(tuple(found), error=report.problem)
 
-
-def _of_test(test: TestResult, evidence: tuple[Evidence, ...]) -> Occurrence:
-    identity = _without_secrets(identity_of_failure(test))
-    return Occurrence(_fingerprint(identity), f"{test.id} fails", evidence, test=test)
+    def _of_test(self, test: TestResult, evidence: tuple[Evidence, ...], seen: Counter[str]) -> Occurrence:
+        """`seen` counts the identities in this log. Failures that share one are numbered, so that each is reported."""
+        identity, title = _without_secrets(identity_of_failure(test)), f"{test.id} fails"
+        seen[identity] += 1
+        if seen[identity] > 1:
+            identity, title = f"{identity} {seen[identity]}", f"{test.id} ({seen[identity]}) fails"
+        return Occurrence(_fingerprint(identity), title, evidence, test=test)
 
 
 def _without_secrets(text: str) -> str:

@@ -67,11 +67,12 @@ class OldReport:
         self._redact = redact
         self._by_line = defaultdict[int, list[tuple[str, str, Element]]](list)
         owner = name = ""
+        first: dict[tuple[str, str], Element] = {}  # Only the first failure under a name was stored.
         for element in root.below("testcase", *_FAILURES):
             if element.tag == "testcase":
                 owner, name = element.attributes.get("classname", ""), element.attributes.get("name", "")
             else:  # The error of a suite was taken for that of the test before it.
-                self._by_line[element.line].append((owner, name, element))
+                self._by_line[element.line].append((owner, name, first.setdefault((owner, name), element)))
 
     def identity(self, test: TestResult) -> tuple[str, str] | None:
         """Its identity, and the title that was stored with it."""

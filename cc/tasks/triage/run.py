@@ -28,7 +28,7 @@ def read_logs(runtime: Runtime, logs: Sequence[LogFile], passing: Sequence[LogFi
     baselines = {
         log: other for log, other in _baselines(logs, passing, runtime.user).items() if other not in unreadable
     }
-    results = Examiner(runtime.redactor, baselines).examine_all(logs)
+    results = Examiner(runtime.redactor, baselines, runtime.project.root).examine_all(logs)
     with runtime.user.progress("reading logs", len(logs)) as advance:
 
         def counted() -> Iterator[tuple[LogFile, Examined]]:

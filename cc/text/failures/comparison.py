@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cc.core.results import Diagnostic, RunRecord, TestId, TestOutcome, TestResult
@@ -37,11 +37,12 @@ class Comparison(NamedTuple):
 
 def compare(before: RunRecord, after: RunRecord) -> Comparison:
     comparison = Comparison([], [], [], [], [])
-    earlier, later = _Outcomes(before.failed), _Outcomes(after.tests)
+    earlier, later = _Index(before.tests), _Index(after.tests)
     for test in after.failed:
-        (comparison.still_failing if earlier.of(test.id) else comparison.newly_failing).append(test)
+        was_failing = any(one.outcome == TestOutcome.FAILED for one in earlier.counterparts(test, later))
+        (comparison.still_failing if was_failing else comparison.newly_failing).append(test)
     for test in before.failed:
-        outcomes = later.of(test.id) if test.id.name else later.within(test.id)
+        outcomes = {one.outcome for one in later.counterparts(test, earlier) or later.around(test.id)}
         if TestOutcome.PASSED in outcomes and TestOutcome.FAILED not in outcomes:
             comparison.fixed.append(test)
     # Lines move, so errors that read alike are told apart only by their number.
@@ -79,26 +80,47 @@ def new_failures(original: RunRecord, original_text: str, record: RunRecord, tex
     ]
 
 
-class _Outcomes:
-    """Looks tests up. Some runners give a test's file only when it fails, so one with no file may be from any."""
+class _Index:
+    """The tests of one run. Some runners give a test's file only when it fails, so one with no file may be from any."""
 
-    def __init__(self, tests: Iterable[TestResult]) -> None:
-        self._tests = list(tests)
-        self._by_name = defaultdict[str, dict[str, set[TestOutcome]]](dict)
-        for test in self._tests:
-            self._by_name[_name(test.id)].setdefault(test.id.file, set()).add(test.outcome)
+    def __init__(self, tests: Sequence[TestResult]) -> None:
+        self._tests = tests
+        self._by_name = defaultdict[str, dict[str, list[TestResult]]](dict)
+        for test in tests:
+            self._by_name[_name(test.id)].setdefault(test.id.file, []).append(test)
 
-    def of(self, test: TestId) -> set[TestOutcome]:
+    def counterparts(self, failed: TestResult, its_run: "_Index") -> list[TestResult]:
+        """What this run has for a test that has failed in another.
+
+        Tests that share even their file and suite are told apart by their order. Where that cannot be trusted, a
+        failure is known again only by its message.
+        """
+        ours, theirs = self._named(failed.id), its_run._named(failed.id)
+        if len(ours) <= 1 and len(theirs) <= 1 and failed.id.name:
+            return ours
+        if len(ours) == len(theirs) > 1 and all(one.id == failed.id for one in (*ours, *theirs)):
+            return [one for one, other in zip(ours, theirs, strict=True) if other is failed]
+        failures = [one for one in ours if one.outcome == TestOutcome.FAILED]
+        return [one for one in failures if _gist(one) == _gist(failed)] if failures else ours
+
+    def around(self, test: TestId) -> list[TestResult]:
+        """The tests in a file or suite, or the test to which a subtest belongs."""
+        if test.name:
+            return self._named(test._replace(name=re.sub(r"^(\w+) [(\[].*", r"\1", test.name)))
+        start = "".join(f"{suite}." for suite in test.suites)
+        inside = (one for one in self._tests if ".".join((*one.id.suites, "")).startswith(start))
+        return [one for one in inside if test.file in ("", one.id.file)]
+
+    def _named(self, test: TestId) -> list[TestResult]:
         by_file = self._by_name.get(_name(test), {})
         if not test.file:
-            return set().union(*by_file.values())
-        return by_file.get(test.file) or by_file.get("", set())
+            return [one for tests in by_file.values() for one in tests]
+        return by_file.get(test.file, []) + by_file.get("", [])
 
-    def within(self, group: TestId) -> set[TestOutcome]:
-        """Of the tests in a file or suite."""
-        start = "".join(f"{suite}." for suite in group.suites)
-        inside = (test for test in self._tests if ".".join((*test.id.suites, "")).startswith(start))
-        return {test.outcome for test in inside if group.file in ("", test.id.file)}
+
+def _gist(test: TestResult) -> str:
+    """Its message without what differs from run to run. Its values stay."""
+    return re.sub(r"0x[0-9a-f]+|\S*/\S*|:\d+", "", test.message)
 
 
 def _name(test: TestId) -> str:

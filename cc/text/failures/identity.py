@@ -12,6 +12,7 @@ _STATUS = (
     r"(\d{1,3})\b(?![.:]\d)"
     r"|\b([45]\d\d)\W{1,3}(?:Bad|Unauth|Forbid|Not |Too Many|Internal|Service|Gateway|Client|Server)"
 )
+_TEST_FOLDERS = "tests?|__tests__|specs?|e2e"
 _ADDRESS = r"(?<= at )0x[0-9a-fA-F]{6,}|(?<=\w@)[0-9a-f]{6,8}\b"  # in a parameter that Python or Java has printed
 
 
@@ -38,20 +39,20 @@ def statuses(text: str) -> str:
 
 
 def function_of(test: TestId) -> str:
-    """The name under which the source defines it: without its parameters, and for Go without its subtest."""
-    function = re.match(r"(\w+)(?:\[|\(|/|$)", test.name)
+    """The name under which the source defines it: without its parameters or its subtest."""
+    function = re.match(r"(\w+)(?: ?[\[(]|/|$)", test.name)
     return function[1] if function else test.name
 
 
 def family_of(test: TestId) -> TestId:
-    """The same for all cases of one test, whether parameters or numbers tell them apart."""
-    return test._replace(name=re.sub(r"[\W\d]", "", function_of(test)))
+    """The same for all cases of one test that only a number tells apart."""
+    return test._replace(name=re.sub(r"[\W\d]", "", test.name))
 
 
 def _as_module(path: str) -> str:
     path = path.replace("\\", "/")
     if re.match(r"(?:\w:)?/.*\.\w+$", path):
-        # The folder of a checkout differs between machines. GitHub doubles its name, and others number theirs.
-        parts = re.sub(r"^.*?/([^/]+)/\1/", "", path).split("/")
-        path = "/".join((*(folder for folder in parts[:-2] if not re.search(r"\d", folder)), *parts[-2:]))
+        # The folder of a checkout differs between runs. GitHub doubles its name. Elsewhere it ends before the tests'.
+        inside = re.match(r".*?/([^/]+)/\1/(.*)", path) or re.match(rf".*(/)((?:{_TEST_FOLDERS})/.*)", path)
+        path = inside[2] if inside else path.rpartition("/")[2]
     return path.removesuffix(".py").replace("/", ".")

@@ -3,13 +3,14 @@
 import heapq
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from cc.core.results import RunRecord, TestResult
 from cc.text.failures.causes import Causes, distinct
 from cc.text.failures.comparison import compare
 from cc.text.failures.identity import statuses
-from cc.text.failures.record import record_of_lists, tests_in_lines
+from cc.text.failures.record import in_project, record_of_lists, tests_in_lines
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.steps import Step
 from cc.text.logs.scan.template import template
@@ -34,12 +35,12 @@ class Failure(NamedTuple):
         return "\n".join(sorted({f"{template(_PACKAGE_PREFIX.sub('', line))} {statuses(line)}" for line in own}))
 
 
-def find_failures(causes: Causes, baseline: RunRecord) -> list[Failure]:
+def find_failures(causes: Causes, baseline: RunRecord, root: Path) -> list[Failure]:
     """A test that fails in `baseline`, a run that passed, is no cause."""
     found: list[Failure] = []
     for step in causes.failed_steps[:MAX_STEPS]:
         lists = tests_in_lines(causes.lines.texts[step.start : step.end], causes.lines.numbers[step.start : step.end])
-        if tests := compare(baseline, record_of_lists(lists)).newly_failing:
+        if tests := _distinct(compare(baseline, in_project(record_of_lists(lists), root)).newly_failing):
             failures = [Failure(step, test.lines[: 1 + MESSAGE_LINES], test=test) for test in tests]
             # A runner may say little of a failure, and the likeliest lines of the step then say more.
             more = (causes.lines.numbers[at] for at in _likeliest(causes, step))
@@ -65,6 +66,14 @@ def first_error(causes: Causes, step: Step) -> Failure | None:
     else:
         told = told[: 1 if len(lines.texts[told[0]].split()) >= _SPECIFIC_WORDS else 2]
     return Failure(step, shown(*told[:1], *main[:2], *told, *best, *main), shown(*told))
+
+
+def _distinct(tests: list[TestResult]) -> list[TestResult]:
+    """A step may run its tests several times, as tox does for each Python."""
+    first: dict[tuple[object, ...], TestResult] = {}
+    for test in tests:
+        first.setdefault((test.id, test.place and test.place.line), test)
+    return list(first.values())
 
 
 def _likeliest(causes: Causes, step: Step) -> list[int]:

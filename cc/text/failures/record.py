@@ -22,6 +22,7 @@ _WRAPPER = re.compile(
     r"|\[?(?:\d+[-/]\d+[-/]\d+[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?]? "
 )
 _LEAST_WRAPPED_LINES = 3
+_GO_EVENTS = ('{"Time":', '{"ImportPath":')
 
 
 class _Stream(NamedTuple):
@@ -74,6 +75,7 @@ def failed_tests(text: str) -> list[TestId]:
 
 def record_of_lists(lists: Sequence[tuple[str, Listed]]) -> RunRecord:
     """One runner may run another, as CTest runs GoogleTest. A test that both name counts once."""
+    lists = [(runner, listed) for runner, listed in lists if not listed.is_stray] or lists
     tests: list[TestResult] = []
     totals, is_finished, is_complete = Counter[TestOutcome](), bool(lists), bool(lists)
     named_by: dict[str, str] = {}
@@ -134,9 +136,28 @@ def _streams(lines: Sequence[str], numbers: Sequence[int]) -> Iterable[_Stream]:
         if wrapper and counts[job := wrapper.group("package", "job")] >= _LEAST_WRAPPED_LINES:
             stream = streams.get(job) or streams.setdefault(job, _Stream(wrapper["package"] or "", [], []))
             line = line[wrapper.end() :]
+        if line.startswith(_GO_EVENTS):
+            package, line = _of_go_event(line)
+            stream = streams.get((None, package)) or streams.setdefault((None, package), _Stream("", [], []))
         stream.lines.append(line[:_MAX_LINE_CHARS].removeprefix("##[error]").rstrip())
         stream.numbers.append(number)
+    for stream in streams.values():
+        if any("- Captured " in line for line in stream.lines):
+            from cc.text.failures.readers.pytest import blank_captured_output
+
+            blank_captured_output(stream.lines)
     return streams.values()
+
+
+def _of_go_event(line: str) -> tuple[str, str]:
+    """The package and the text in a line of `go test -json`, where the packages take turns."""
+    import json
+
+    try:
+        event = json.loads(line)
+    except ValueError:
+        return "", line
+    return str(event.get("Package") or event.get("ImportPath")), str(event.get("Output", ""))
 
 
 def _tests_of(stream: _Stream) -> Iterator[tuple[str, Listed]]:
@@ -145,10 +166,12 @@ def _tests_of(stream: _Stream) -> Iterator[tuple[str, Listed]]:
         if not any(mark in text for mark in runner.marks):
             continue
         listed = import_module(f"cc.text.failures.readers.{runner.reader}").read(stream.lines, *runner.patterns)
-        if listed.tests or listed.totals is not None:
+        is_framed = runner.frame and re.search(rf"(?m)^(?:{runner.frame})", text)
+        if listed.tests or listed.totals is not None or is_framed:
             # Node prints TAP where there is no terminal.
             name = "node" if runner.name == "tap" and "\n# duration_ms " in text else runner.name
-            yield name, listed._replace(tests=[_located(test, stream) for test in listed.tests])
+            is_stray = listed.totals is None and not is_framed
+            yield name, Listed([_located(test, stream) for test in listed.tests], listed.totals, is_stray)
 
 
 def _located(test: TestResult, stream: _Stream) -> TestResult:

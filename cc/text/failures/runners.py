@@ -10,6 +10,7 @@ class Runner(NamedTuple):
     marks: tuple[str, ...]  # Its reader is not even imported unless the text holds one of these.
     reader: str = "by_line"  # a module in `readers`
     result_line: str = ""  # a line that only says how one more test has ended; the group is the kind of line
+    frame: str = ""  # a line that shows it to have run, where it gives no totals
     reports: str = ""  # the paths of the JUnit or TRX files that it writes without being asked
     # For `by_line`: a test's line, the line that ends a failure's text, and one that follows a list of all tests.
     patterns: tuple[str, str, str] | tuple[()] = ()
@@ -21,15 +22,28 @@ RUNNERS = (
         (".py::", "FAILED ", "= FAILURES =", "= ERRORS =", " passed", " failed", " skipped in", "no tests ran"),
         "pytest",
         r"(FAILED) |(ERROR) \S+::|.*::\S+ (PASSED|FAILED)",
+        frame=r"=+ test session starts",
     ),
     Runner("unittest", ("\nRan ", "FAIL: ", "ERROR: ", ") ... "), "unittest"),
     Runner("node", ("ℹ tests ", "✖ failing tests:"), "node", r"([✖✔]) "),
     Runner("jest", ("Test Suites: ", "  ● "), "jest", r"([✕✓]) "),
     Runner("vitest", (" Test Files ", " FAIL  "), "vitest", r"([×✓]) "),
     Runner("mocha", (" passing (",), "mocha", r"([✔✓]) "),
-    Runner("tap", ("not ok ", "TAP version", "\n1..", "#   Failed test"), "tap", r"((?:not )?ok) \d"),
-    Runner("go", ("--- FAIL: ", "=== RUN ", "ok  \t", "FAIL\t"), "go", r"(--- FAIL|--- PASS|=== RUN)"),
-    Runner("cargo", ("test result: ", " ... FAILED"), "cargo"),
+    Runner(
+        "tap",
+        ("not ok ", "TAP version", "\n1..", "#   Failed test"),
+        "tap",
+        r"((?:not )?ok) \d",
+        frame=r"TAP version \d|1\.\.\d|Result: (?:PASS|FAIL)",
+    ),
+    Runner(
+        "go",
+        ("--- FAIL: ", "=== RUN ", "ok  \t", "FAIL\t"),
+        "go",
+        r"(--- FAIL|--- PASS|=== RUN)",
+        frame=r"(?:ok|FAIL) {0,2}\t",
+    ),
+    Runner("cargo", ("test result: ", " ... FAILED"), "cargo", frame=r"running \d+ tests?$"),
     Runner(
         "ctest",
         (" Test #", " Test  #", " Test   #"),
@@ -39,6 +53,7 @@ RUNNERS = (
             r" +Start +\d+: | *\d+/\d+ Test +#|\d+% tests passed",
             r"\d+% tests passed",
         ),
+        frame=r"Test project ",
     ),
     Runner("surefire", ("Tests run: ",), "surefire", reports=r"(?:surefire|failsafe)-reports/TEST-[^/]*\.xml"),
     Runner(
@@ -46,6 +61,7 @@ RUNNERS = (
         (" FAILED\n",),
         reports=r"build/test-results/.*TEST-[^/]*\.xml",
         patterns=(r"(?P<suite>[\w.$]+(?: > .+)?) > (?P<name>.+) (?P<status>FAILED|PASSED|SKIPPED)$", r"\S|$", ""),
+        frame=r"\d+ tests? completed|> Task ",
     ),
     Runner(
         "dotnet",
@@ -56,11 +72,13 @@ RUNNERS = (
             r"  (?:Failed|Passed|Skipped) |(?:Failed|Passed)!",
             "",
         ),
+        frame=r"(?:Failed|Passed)! |Total tests: ",
     ),
     Runner(
         "googletest",
         ("[  FAILED  ]", "[       OK ]"),
         patterns=(r"\[ +(?P<status>FAILED|OK|SKIPPED) +] (?P<suite>[\w/]+)\.(?P<name>[\w/]+)", "", ""),
+        frame=r"\[=+] ",
     ),
     Runner(
         "unity",
@@ -71,9 +89,13 @@ RUNNERS = (
             "",
             "",
         ),
+        frame=r"\d+ Tests \d+ Failures",
     ),
     Runner(
-        "rspec", ("rspec ",), patterns=(r"rspec '?(?P<file>\S+\.rb)(?::(?P<line>\d{1,7})|\S+) # (?P<name>.+)", "", "")
+        "rspec",
+        ("rspec ",),
+        patterns=(r"rspec '?(?P<file>\S+\.rb)(?::(?P<line>\d{1,7})|\S+) # (?P<name>.+)", "", ""),
+        frame=r"\d+ examples?, ",
     ),
 )
 _RESULTS_KEPT = 8

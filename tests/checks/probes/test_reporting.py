@@ -85,6 +85,27 @@ def test_a_runner_that_a_test_starts_is_not_the_checks(open_runner):
     assert outcomes(record) == {"test_a.py > test_outer": "passed"}
 
 
+@pytest.mark.parametrize("ending", ["pass", "assert 0"])
+def test_a_line_that_a_test_prints_is_no_test(open_runner, ending):
+    record = probed(
+        open_runner({"test_a.py": f"def test_a():\n    print('not ok 1 - b')\n    {ending}\n"}, f"{PYTEST} -qs")
+    )
+    assert list(outcomes(record)) == ["test_a.py > test_a"]
+
+
+def test_pytest_names_a_subtest_that_fails(open_runner):
+    own = "def test_a(subtests):\n    for n in (1, 2):\n        with subtests.test(n=n):\n            assert n == 1\n"
+    record = probed(open_runner(suites.UNITTEST_FILES | {"test_own.py": own}, f"{PYTEST} -q"))
+    names = [test.id.name for test in record.failed]
+    assert names == ["test_get", "test_routes (route='b')", "test_routes (route='c')", "test_a (n=2)"]
+
+
+def test_vitest_fails_outside_any_test(open_runner, project, monkeypatch):
+    use_new_node(project, monkeypatch)
+    record = probed(open_runner(suites.VITEST_OUTSIDE_TESTS, "vitest run --no-cache"))
+    assert [str(test.id) for test in record.failed] == ["a.test.js > cart", "unhandled error"]
+
+
 def test_a_run_that_dies_is_not_complete(open_runner):
     tests = "import os\ndef test_a(): pass\ndef test_b(): os._exit(0)\ndef test_c(): assert 0\n"
     run = open_runner({"test_a.py": tests}, f"{PYTEST} -q").run()
@@ -113,7 +134,8 @@ def test_unittest(open_runner, python):
     record = probed(open_runner(suites.UNITTEST_FILES, f"{python} -m unittest -q"))
     assert outcomes(record) == {
         "test_orders.py > test_orders.Api > test_get": "failed",
-        "test_orders.py > test_orders.Api > test_routes": "failed",
+        "test_orders.py > test_orders.Api > test_routes (route='b')": "failed",
+        "test_orders.py > test_orders.Api > test_routes (route='c')": "failed",
         "test_users.py > test_users.Api > test_get": "passed",
         "test_users.py > test_users.Api > test_known": "expected_failure",
         "test_users.py > test_users.Api > test_later": "skipped",

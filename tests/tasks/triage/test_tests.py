@@ -49,6 +49,21 @@ def test_every_failed_test_is_reported(triage, form):
     assert group["title"].endswith("test_a[0] fails, and 24 more")
 
 
+def test_failures_under_one_name_are_each_reported(triage):
+    (group,) = triage(junit(("C", "a", "want 4"), ("C", "a", "want 5")))
+    assert [test["message"] for test in group["tests"]] == ["want 4", "want 5"]
+
+
+def test_a_failure_is_the_same_in_another_checkout(cc, project):
+    def group_in(folder):
+        report = junit(USERS).replace("<testcase", f'<testcase file="{project}/{folder}/pkg/a.js"')
+        write_files(project, {f"{folder}/r.xml": report})
+        return json.loads(cc("triage", "--no-model", "--json", "r.xml", cwd=project / folder).out)["groups"][0]
+
+    assert group_in("build-1")["fingerprint"] == group_in("build-2")["fingerprint"]
+    assert group_in("build-1")["tests"][0]["file"] == "pkg/a.js"
+
+
 def test_a_namesake_of_a_known_failure_is_new(triage):
     gate = ("--history", "h.db", "--fail-on", "new")
     triage(junit(USERS, ROUTES[0]), *gate, code=1)

@@ -43,6 +43,30 @@ def test_a_file_that_failed_as_a_whole_is_fixed_when_its_tests_pass():
     assert compared("ERROR t.py\nERROR u.py\n1 passed in 1s", "t.py::test_a PASSED\nu.py::test_a FAILED")[2] == ["t.py"]
 
 
+def tap(*reasons):
+    """Assertions that share a name. One with no reason passes."""
+    lines = (f"not ok {n} - same\n# {why}" if why else f"ok {n} - same" for n, why in enumerate(reasons, 1))
+    return "\n".join((*lines, f"1..{len(reasons)}"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (tap("bad", ""), tap("worse", ""), [1, 0, 0]),
+        (tap("bad", ""), tap("", "bad"), [0, 1, 1]),
+        (tap("bad", ""), tap("", "bad", ""), [1, 0, 0]),
+        (tap("bad", ""), tap("", "other", ""), [0, 1, 0]),
+    ],
+)
+def test_namesakes_in_one_suite_are_known_by_their_order_or_their_message(before, after, expected):
+    assert list(map(len, compared(before, after))) == expected
+
+
+def test_a_subtest_is_fixed_when_its_test_passes():
+    assert compared("FAIL: test_a (m.T) (k=1)", "test_a (m.T) ... ok")[2] == ["m.T > test_a (k=1)"]
+    assert compared("FAIL: test_a (m.T) (k=1)", "FAIL: test_a (m.T) (k=2)") == [[], ["m.T > test_a (k=2)"], []]
+
+
 def test_one_more_of_an_error_is_new():
     before, after = (read_record("a.py:1: error: bad\n" + more) for more in ("", "a.py:9: error: bad\n"))
     assert [len(errors) for errors in compare(before, after)[3:]] == [1, 1]
@@ -53,6 +77,7 @@ def test_one_more_of_an_error_is_new():
     [
         (("/home/runner/work/shop/shop/test/a.js", "x"), ("test/a.js", "x"), True),
         (("/ci/job@2/shop/test/a.js", "x"), ("/ci/job@3/shop/test/a.js", "x"), True),
+        (("/ci/build-1/a.js", "x"), ("/ci/build-2/a.js", "x"), True),
         (("/ci/test/v1/a.js", "x"), ("/ci/test/v2/a.js", "x"), False),
         (("t.py", "a[<C object at 0x7f6de0f00550>]"), ("t.py", "a[<C object at 0x7f0000f00000>]"), True),
         (("t.py", "a[x/y]"), ("t.py", "a[x.y]"), False),

@@ -65,6 +65,29 @@ def test_pytests_namesakes_keep_their_own_messages(record_of):
     }
 
 
+@pytest.mark.parametrize("inner", ["", "-q"])
+def test_what_a_test_prints_is_no_result(record_of, inner):
+    printed = "not ok 1 - ghost\\n1..1\\nsrc/x.c:1:1: error: ghost"
+    outer = (
+        f"import os\ndef test_{{}}():\n    print('{printed}')\n    assert not os.system('{PYTEST} {inner} inner.py')\n"
+    )
+    files = {"test_a b.py": outer.format("a") + outer.format("b"), "inner.py": "def test_inner(): assert 0\n"}
+    record = record_of(files, f"{PYTEST} -q")
+    assert [(str(test.id), test.place[:2]) for test in record.tests] == [
+        ("test_a b.py > test_a", ("test_a b.py", 4)),
+        ("test_a b.py > test_b", ("test_a b.py", 8)),
+    ]
+    assert tally(record) == "2 failed"
+    assert record.diagnostics == ()
+
+
+def test_vitest_fails_outside_any_test(record_of, project, monkeypatch):
+    use_new_node(project, monkeypatch)
+    record = record_of(suites.VITEST_OUTSIDE_TESTS, "vitest run --no-cache")
+    assert list(failures(record)) == ["a.test.js > cart", "unhandled error"]
+    assert tally(record) == "2 failed, 1 passed, 1 skipped"
+
+
 @pytest.mark.parametrize("family", ["xunit1", "xunit2"])
 def test_pytests_report_and_output_agree(record_of, project, family):
     printed = record_of(suites.PYTEST_FILES, f"{PYTEST} --junitxml=r.xml -o junit_family={family}")
@@ -77,9 +100,10 @@ def test_unittest(record_of, flags):
     record = record_of(suites.UNITTEST_FILES, f"{sys.executable} -m unittest {flags}")
     assert failures(record) == {
         "test_orders.Api > test_get": ("AssertionError: 2 != 3", 5),
-        "test_orders.Api > test_routes": ("KeyError: 'b'", 10),
+        "test_orders.Api > test_routes (route='b')": ("KeyError: 'b'", 10),
+        "test_orders.Api > test_routes (route='c')": ("KeyError: 'c'", 10),
     }
-    assert tally(record) == "2 failed, 1 passed, 1 skipped, 1 expected to fail"
+    assert tally(record) == "3 failed, 1 passed, 1 skipped, 1 expected to fail"
     assert record.tests_complete == bool(flags)
 
 
@@ -175,9 +199,10 @@ def test_go(record_of):
     (test,) = record_of(panics, "go test -vet=off ./users").failed
     assert test.message.startswith("panic: boom")
     assert test.place.line == 3
-    broken = record_of({"users/a.go": "package users\n\nvar a = count\n"}, "go test -vet=off ./users")
-    assert [(*error.place, error.message) for error in broken.errors] == [("users/a.go", 3, 9, "undefined: count")]
-    assert broken.failed == []
+    for flag in ("-v", "-json"):
+        broken = record_of({"users/a.go": "package users\n\nvar a = count\n"}, f"go test -vet=off {flag} ./...")
+        assert [(*error.place, error.message) for error in broken.errors] == [("users/a.go", 3, 9, "undefined: count")]
+        assert not broken.tests_complete
 
 
 def test_cargo(record_of):

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cc.core import results
+from cc.text.failures.readers.common import place_in
 from cc.text.failures.record import failed_tests, read_record, tally
 from cc.text.failures.runners import RUNNERS, with_few_results
 from cc.text.failures.signs import may_show_failure
@@ -17,7 +19,10 @@ def names(text):
     [
         ("FAILED a b/t.py::T::test_a[x - y] - boom", ["a b/t.py > T > test_a[x - y]"]),
         ("ERROR tests\\t.py::test_a", ["tests/t.py > test_a"]),
-        ("SUBFAILED(i=1) t.py::test_a - boom\nFAILED t.py::test_a", ["t.py > test_a"]),
+        (
+            "SUBFAILED(i=1) t.py::test_a - boom\nFAILED t.py::test_a - contains 1 failed subtest",
+            ["t.py > test_a (i=1)"],
+        ),
         ("FAIL: test_b (m.T)", ["m.T > test_b"]),
         ("ERROR: setUpClass (m.T)", ["m.T"]),
         ("ERROR: m (unittest.loader._FailedTest.m)", ["m"]),
@@ -25,7 +30,8 @@ def names(text):
         ("=== RUN   TestA\npanic: test timed out after 1s\nFAIL\tp\t1s", ["p > TestA"]),
         ("panic: in init\nFAIL\tp\t1s", ["p"]),
         ("FAIL\tp [build failed]", []),
-        ("not ok 1 - same\nok 2 - same\nnot ok 3 - same", ["same", "same (3)"]),
+        ("not ok 1 - same\nok 2 - same\nnot ok 3 - same", ["same", "same"]),
+        ("not ok 1 - a\nok 2 - b\nnot ok 1 - a", ["a"]),
         ("not ok 1 - later # TODO", []),
         ("FAIL unit a.test.js\n  ● cart › is empty\n  ● Console", ["a.test.js > unit > cart > is empty"]),
         (
@@ -93,6 +99,19 @@ def test_a_list_that_breaks_off_is_not_complete(text):
 def test_a_line_with_a_place(line, expected):
     found = [(*one.place, one.code, one.severity) for one in read_record(line).diagnostics]
     assert found == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("trace", "path"),
+    [
+        ("at f (/my shop/a.test.js:4:2)", "/my shop/a.test.js"),
+        ("at file:///my%20shop/a.mjs:4:2", "/my shop/a.mjs"),
+        ("at A.B() in C:\\my src\\A.cs:line 4", "C:\\my src\\A.cs"),
+        ("GET /users failed\nsrc/a.c:4: boom", "src/a.c"),
+    ],
+)
+def test_a_path_may_hold_spaces(trace, path):
+    assert place_in(trace, results.TestId("", (), "a"))[:2] == (path, 4)
 
 
 @pytest.mark.parametrize(("text", "may"), [("12 passed, 0 failed", False), ("Errors: 0", False), ("10 failed", True)])

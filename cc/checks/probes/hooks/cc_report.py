@@ -74,7 +74,15 @@ class PytestPlugin:
             message = getattr(crash, "message", "") or errors or trace
             if crash:  # With --tb=no, there is no other place.
                 trace += f"\n{crash.path}:{crash.lineno}"
-            result.update(outcome="failed", message=message[:MAX_CHARS], trace=trace[-MAX_CHARS:])
+            failure = {"outcome": "failed", "message": message[:MAX_CHARS], "trace": trace[-MAX_CHARS:]}
+            if hasattr(report, "context"):  # A subtest fails under its own name, and its test is then left out.
+                subtest = report.head_line[len(report.location[2]) :].strip()
+                self._write(report.nodeid, dict(failure, subtest=subtest))
+                result["has_failed_subtest"] = True
+            elif not (result.get("has_failed_subtest") and "failed subtest" in message):
+                result.update(failure)
+        elif hasattr(report, "context") or result.get("has_failed_subtest"):
+            return
         elif report.skipped and hasattr(report, "wasxfail"):
             result.update(outcome="expected_failure", message=report.wasxfail)
         elif report.skipped:
@@ -85,10 +93,14 @@ class PytestPlugin:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         result = self._results.pop(nodeid, {})
-        if self._report and result.get("outcome"):
-            self._report.write(node=os.path.join(self._root, nodeid), **result)
+        if result.get("outcome"):
+            self._write(nodeid, result)
         elif result.get("flaky"):
             self._results[nodeid] = result
+
+    def _write(self, nodeid: str, result: dict[str, Any]) -> None:
+        if self._report:
+            self._report.write(node=os.path.join(self._root, nodeid), **result)
 
 
 def watch_pytest(config: Any) -> None:
@@ -133,6 +145,8 @@ def write_results(report: ReportFile, result: Any) -> None:
         found[describe(test)] = {"outcome": "expected_failure"}
     unexpected = [(test, "unexpected success") for test in result.unexpectedSuccesses]
     for test, trace in reversed((*result.errors, *result.failures, *unexpected)):
+        if hasattr(test, "test_case") and found.get(describe(test.test_case)) == {"outcome": "passed"}:
+            del found[describe(test.test_case)]
         found[describe(test)] = {"outcome": "failed", "trace": trace[-MAX_CHARS:]}
     for (file, name), fields in found.items():
         report.write(file=file, method=name, **fields)
@@ -140,9 +154,8 @@ def write_results(report: ReportFile, result: Any) -> None:
 
 
 def describe(test: Any) -> tuple[str, str]:
-    """Its file, and its name as unittest prints it. A subtest stands for its test."""
-    test = getattr(test, "test_case", test)
-    module = type(test).__module__
+    """Its file, and its name as unittest prints it."""
+    module = type(getattr(test, "test_case", test)).__module__
     is_own = not module.startswith(("unittest.", "doctest"))
     return (is_own and getattr(sys.modules.get(module), "__file__", "")) or "", str(test)
 

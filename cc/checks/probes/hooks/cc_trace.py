@@ -207,7 +207,7 @@ def watch_unittest(case: Any) -> None:
     def traced_run(test: Any, result: Any = None) -> Any:
         if recorder.test or result is None:
             return run(test, result)
-        before = problems(result)
+        before, skips = problems(result), len(getattr(result, "skipped", ()))
         recorder.pause()
         recorder.start_test(getattr(test, "_testMethodName", ""))
         recorder.resume()
@@ -216,6 +216,7 @@ def watch_unittest(case: Any) -> None:
         finally:
             recorder.pause()
             recorder.failed = problems(result) > before
+            recorder.skipped = len(getattr(result, "skipped", ())) > skips
             recorder.end_test()
 
     run = case.TestCase.run

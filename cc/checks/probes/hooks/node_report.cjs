@@ -179,6 +179,8 @@ async function watchVitest(script) {
     for (const file of vitest.state.getFiles()) {
       addVitestTask(report, file.filepath, file, file.projectName ? [file.projectName] : []);
     }
+    const [unhandled] = vitest.state.getUnhandledErrors();
+    if (unhandled) report.add('', ['unhandled error', ''], 'failed', unhandled);
     report.end();
   };
   process.on('exit', quietly(addAll));

@@ -25,7 +25,9 @@ OUTCOMES = {word: outcome for outcome, words in _WORDS.items() for word in words
 _FRAME = re.compile(r"\s*(?:at \S.*[\d)\]] ?\{?$|❯ \S|>? *\d+ ?\||stack backtrace:|note: run with|goroutine \d+ \[)")
 _PLACE = re.compile(
     r'File "([^"\n]+)", line (\d{1,7})'
-    r"|(?<![\w./\\@+~-])((?:\w:\\)?[\w./\\@+~-]{1,300}\.[A-Za-z]\w{0,5})(?::line |:| line )(\d{1,7})(?::(\d{1,4}))?"
+    # Only a path from the root may hold a space, since only there is its beginning plain.
+    r"|(?<![\w./\\@+~:-])((?:(?:\w:\\|/)(?:[\w./\\@+~-]| (?![/ ])){1,300}?|[\w./\\@+~-]{1,300})\.[A-Za-z]\w{0,5})"
+    r"(?::line |:| line )(\d{1,7})(?::(\d{1,4}))?"
 )
 _LIBRARY = re.compile(r"node_modules|-packages[/\\]|lib/python\d|^/rustc/|/src/(?:runtime|testing)/|^internal/")
 
@@ -35,6 +37,7 @@ class Listed(NamedTuple):
 
     tests: list[TestResult]
     totals: Counter[TestOutcome] | None = None  # None unless it came to its end, and counted them
+    is_stray: bool = False  # Nothing else shows that the runner ran, so a test may have printed these lines.
 
     @classmethod
     def whole(cls, tests: list[TestResult]) -> "Listed":
@@ -65,7 +68,10 @@ def message_in(text: str) -> str:
 def place_in(trace: str, test: TestId) -> Place | None:
     """Where the test's own file fails, or else the first place that is in no library."""
     places = []
-    for quoted, quoted_line, path, line, column in _PLACE.findall(trace.replace("file://", " ")):
+    trace = re.sub(r"file://(\S*)", lambda address: address[1].replace("%20", " "), trace)
+    if " " in test.file and (own_place := re.search(rf"{re.escape(test.file)}:(\d{{1,7}})(?::(\d{{1,4}}))?", trace)):
+        return Place(test.file, int(own_place[1]), int(own_place[2] or 0))
+    for quoted, quoted_line, path, line, column in _PLACE.findall(trace):
         if not _LIBRARY.search(quoted or path):
             places.append(Place((quoted or path).removeprefix("./"), int(quoted_line or line), int(column or 0)))
     own = {_stem(test.file), *re.findall(r"\w+", " ".join(test.suites))}

@@ -1,9 +1,7 @@
-"""`go test`, quiet, verbose or as JSON. A test's suite is its package, which is named only after its tests."""
+"""`go test`, quiet or verbose. A test's suite is its package, which is named only after its tests."""
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from cc.core.results import TestId, TestResult
 from cc.text.failures.readers.common import FAILED, OUTCOMES, Listed, failure, without_failed_parents
@@ -11,6 +9,7 @@ from cc.text.failures.readers.common import FAILED, OUTCOMES, Listed, failure, w
 _RUNNING = re.compile(r"=== (RUN|CONT|NAME|PAUSE) +(\S+)")
 _RESULT = re.compile(r"\s*--- (FAIL|PASS|SKIP): (\S+) \(")
 _PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t(\S+)(?:\t| (\[.* failed])|$)")
+_LOGGED = re.compile(r"\s+\S+\.go:\d+: ")
 _CRASH = re.compile(r"panic: |fatal error: ")
 
 
@@ -41,7 +40,11 @@ class _Package:
         suites = (name,) if name else ()
         tests = []
         for test, (status, at) in self.ended.items():
-            result = failure(TestId("", suites, test), lines, at, self.said.get(test, ()))
+            said = self.said.get(test, [])
+            # A log and a failure look alike. Where no panic gives the place, the last is likeliest to be a failure.
+            located = [lines[number] for number in said if _LOGGED.match(lines[number])]
+            trace = located[-1] if located and not (self.has_crashed and test == self.current) else ""
+            result = failure(TestId("", suites, test), lines, at, said, trace)
             if status == "PASS":
                 result = TestResult(result.id, OUTCOMES["pass"], lines=(at + 1,))
             tests.append(result._replace(outcome=OUTCOMES[status.lower()]))
@@ -50,32 +53,18 @@ class _Package:
 
 def read(lines: Sequence[str]) -> Listed:
     tests: list[TestResult] = []
-    is_whole, has_ended = True, False
-    packages: dict[str, _Package] = {}  # In JSON, the packages take turns.
-    texts = list(lines)
+    is_whole, has_ended, package = True, False, _Package()
     for at, line in enumerate(lines):
-        stream, texts[at] = _unwrapped(line)
-        package = packages.get(stream) or packages.setdefault(stream, _Package())
-        if not (end := _PACKAGE.match(texts[at])):
-            package.take(at, texts[at])
+        if not (end := _PACKAGE.match(line)):
+            package.take(at, line)
             continue
-        own = packages.pop(stream).results(end[2], texts)
+        own = package.results(end[2], lines)
         # A package that does not build has diagnostics instead.
         if end[1] == "FAIL" and not end[3] and not any(test.outcome == FAILED for test in own):
-            own.append(failure(TestId("", (end[2],), ""), texts, at, package.said.get(package.current, ())))
+            own.append(failure(TestId("", (end[2],), ""), lines, at, package.said.get(package.current, ())))
         tests += own
-        has_ended = True
-        is_whole &= bool(package.started or end[3]) or "[no tests to run]" in line
-    unfinished = [test for package in packages.values() for test in package.results("", texts)]
-    if has_ended and is_whole and not any(package.started or package.ended for package in packages.values()):
+        is_whole &= bool(package.started) or "[no tests to run]" in line
+        has_ended, package = True, _Package()
+    if has_ended and is_whole and not (package.started or package.ended):
         return Listed.whole(tests)
-    return Listed(tests + unfinished)
-
-
-def _unwrapped(line: str) -> tuple[str, str]:
-    """The package and the text of a line."""
-    if line.startswith('{"Time":'):
-        with suppress(ValueError):
-            event = json.loads(line)
-            return str(event.get("Package")), str(event.get("Output", "")).rstrip()
-    return "", line
+    return Listed(tests + package.results("", lines))

@@ -15,7 +15,7 @@ from cc.text.failures.readers.common import (
     without_repeats,
 )
 
-_FILE = re.compile(r" ?(?:PASS|FAIL)  ?(?: ?(\S+)  ?)?(\S+\.\w+)(?: \([\d.]+ ?m?s.*\))?$")
+_FILE = re.compile(r" ?(?:PASS|FAIL)  ?(?: ?([^\s/]+)  ?)?(\S.*\.\w+)(?: \([\d.]+ ?m?s.*\))?$")
 _ROW = re.compile(r"( +)(?:([✓✕√×]|○(?= skipped)|✎(?= todo)) (?:skipped |todo )?)?(\S.*?)(?: \([\d.]+ ?m?s\))?$")
 _FAILURE = re.compile(r"  ● (?!Console$)(.*)")
 _END = re.compile(r"  ● | ?(?:PASS|FAIL) |Test Suites: |Summary of all|-{10}")

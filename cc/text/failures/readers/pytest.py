@@ -20,12 +20,14 @@ from cc.text.failures.readers.common import (
 _STATUS = r"(?P<status>PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAILED)"
 _NODE = r"(?P<node>[\w.][^:\n]{0,300}\.\w+::[^\s\[]+(?:\[.*?])?"
 _IN_SUMMARY = re.compile(
-    rf"(?:\[gw\d+] (?:\[[ \d%/]+] )?)?{_STATUS}(?:[(\[].*?[)\]])? (?:\[[\d.]+s] )?{_NODE}|\S+\.py)(?: - (?P<why>.*))?$"
+    rf"(?:\[gw\d+] (?:\[[ \d%/]+] )?)?{_STATUS}(?P<subtest>[(\[].*?[)\]])? (?:\[[\d.]+s] )?"
+    rf"{_NODE}|\S+\.py)(?: - (?P<why>.*))?$"
 )
 _AS_IT_RUNS = re.compile(rf"{_NODE})(?: <- \S+)? {_STATUS}(?: \((?P<why>.*)\))?(?: \[[\d.]+s])?(?: +\[[ \d%/]+])?$")
 _PART = re.compile(r"=+ (\w[\w ]*) =+$")
 _TRACEBACK = re.compile(r"_+ (?!_ )(ERROR collecting |ERROR at \w+ of |\[doctest] )?(.+) _+$")
 _TRACEBACK_END = re.compile(r"_+ (?!_ ).+ _+$|=+ .* =+$|-+ Captured .* -+$")
+_CAPTURED = re.compile(r"-+ Captured .* -+$")
 _TOTALS = re.compile(r"(?:=+ )?(?:no tests ran|\d+ [a-z][a-z -]*(?:, \d+ [a-z][a-z -]*)*) in [\d.]+(?:s| seconds)\b")
 
 
@@ -35,9 +37,11 @@ def read(lines: Sequence[str]) -> Listed:
         match = ("::" in line or ".py" in line) and (_IN_SUMMARY.match(line) or _AS_IT_RUNS.match(line))
         if match and match["status"] == "RERUN":
             rerun.add(id_of_node(match["node"]))
-        elif match:
-            outcome = OUTCOMES[match["status"].lower()]
-            named.append(TestResult(id_of_node(match["node"]), outcome, match["why"] or "", lines=(at + 1,)))
+        elif match and not re.match(r"contains \d+ failed subtest", match["why"] or ""):
+            outcome, test_id = OUTCOMES[match["status"].lower()], id_of_node(match["node"])
+            if subtest := match.groupdict().get("subtest"):
+                test_id = test_id._replace(name=f"{test_id.name} {subtest}")
+            named.append(TestResult(test_id, outcome, match["why"] or "", lines=(at + 1,)))
     tests = {test.id: test for test in without_repeats(named)}
     totals = totals_in(lines, _TOTALS)
     for test in _with_tracebacks(lines, tests):
@@ -45,6 +49,25 @@ def read(lines: Sequence[str]) -> Listed:
     for again in rerun & tests.keys():
         tests[again] = tests[again]._replace(flaky=tests[again].outcome == PASSED)
     return Listed(list(tests.values()), totals)
+
+
+def blank_captured_output(lines: list[str]) -> None:
+    """What a test has printed may read like the results of any runner, even like a whole run of pytest."""
+    last_totals = max((at for at, _ in matches(_TOTALS, lines)), default=-1)
+    part, is_captured, is_nested = "", False, False
+    for at, line in enumerate(lines):
+        heading = _PART.match(line)
+        if is_captured and heading and heading[1] in ("test session starts", part) and at < last_totals:
+            is_nested = True
+        elif is_nested:
+            is_nested = not _TOTALS.match(line) and at < last_totals
+        elif _CAPTURED.match(line):
+            is_captured = True
+            continue
+        elif at == last_totals or (heading and not _TOTALS.match(line)) or _TRACEBACK.match(line):
+            part, is_captured = heading[1] if heading else part, False
+        if is_captured and at != last_totals:
+            lines[at] = ""
 
 
 def id_of_node(node: str) -> TestId:
@@ -67,7 +90,7 @@ def _with_tracebacks(lines: Sequence[str], named: dict[TestId, TestResult]) -> I
         if waiting.get(title):
             test = next((test for test in waiting[title] if f"{test.id.file}:" in trace), waiting[title][0])
             waiting[title].remove(test)
-        elif waiting:  # It is that of a subtest, a second error of one test, or what a test has printed.
+        elif waiting:  # It is a second error of one test, or that of a test whose subtests have failed.
             continue
         else:
             test = TestResult(_id_of_title(phase, title, trace), FAILED, lines=(at + 1,))

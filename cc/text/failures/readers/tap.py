@@ -1,7 +1,6 @@
 """The Test Anything Protocol, as `node --test`, tape, node-tap, Perl and bats print it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cc.core.results import TestId, TestResult
@@ -30,7 +29,7 @@ _SAYING = ("error", "message", "operator", "expected", "actual", "found", "wante
 def read(lines: Sequence[str]) -> Listed:
     tests: list[TestResult] = []
     suites = Headings()
-    namesakes = defaultdict[TestId, dict[str, int]](dict)  # by their numbers, in case a line is printed twice
+    seen: set[tuple[TestId, str, str]] = set()
     file, comment, planned, points = "", "", None, 0
     is_tape = any(line.startswith("# pass  ") for line in lines)
     is_node = any(line.startswith("# duration_ms ") for line in lines)
@@ -45,10 +44,9 @@ def read(lines: Sequence[str]) -> Listed:
             # tape has no subtests, but puts the name of each test in a comment above its assertions.
             path = (comment,) if is_tape and comment else suites.above(indent)
             test = TestId(file, path, name)
-            # Assertions often share a name. Node's namesakes have their files.
-            ordinal = namesakes[test].setdefault(point[3], len(namesakes[test]) + 1)
-            if ordinal > 1 and not is_node:
-                test = test._replace(name=f"{name} ({ordinal})")
+            if not is_node and (test, point[2], point[3]) in seen:  # A script has picked it out, and printed it again.
+                continue
+            seen.add((test, point[2], point[3]))
             tests += _result(test, point, lines, at, tests[starts.pop(indent, len(tests)) :])
         elif plan := _PLAN.match(line):
             planned = (planned or 0) + int(plan[1])

@@ -36,7 +36,7 @@ def read(lines: Sequence[str]) -> Listed:
 
 def id_of_title(title: str) -> TestId:
     named = _AS_IT_RUNS.match(title)
-    return _id(named[2], named[1]) if named else TestId("", (), title)
+    return _id(named[2], named[1], title[named.end() :]) if named else TestId("", (), title)
 
 
 def explained(test: TestId, lines: Sequence[str], heading: int, block: range) -> TestResult:
@@ -48,11 +48,11 @@ def explained(test: TestId, lines: Sequence[str], heading: int, block: range) ->
     return failure(test, lines, heading, said, "\n".join(lines[at] for at in frames))
 
 
-def _id(owner: str, name: str) -> TestId:
+def _id(owner: str, name: str, subtest: str = "") -> TestId:
     """Since Python 3.11, the owner is printed with the name."""
     if "_FailedTest" in owner:  # It stands for a module that cannot be imported.
         return TestId("", (owner.partition("_FailedTest.")[2] or name,), "")
-    return TestId("", (owner.removesuffix(f".{name}"),), "" if name in _FIXTURES else name)
+    return TestId("", (owner.removesuffix(f".{name}"),), "" if name in _FIXTURES else name + subtest)
 
 
 def _as_they_run(lines: Sequence[str]) -> Iterator[TestResult]:
@@ -65,15 +65,14 @@ def _as_they_run(lines: Sequence[str]) -> Iterator[TestResult]:
 
 
 def _failures(lines: Sequence[str]) -> Iterator[TestResult]:
-    """A failed subtest counts as a failure of its method."""
     for at, match in matches(_HEADING, lines):
         if match[1] or lines[at - 1].startswith("====="):
-            test = _id(match[2] or match[3], match[1] or match[4])
+            test = _id(match[2] or match[3], match[1] or match[4], lines[at][match.end() :])
             yield explained(test, lines, at, block_after(lines, at, _END))
 
 
 def _totals(lines: Sequence[str], failures: list[TestResult]) -> Counter[TestOutcome] | None:
-    """Its own count of failures has one for each subtest. A fixture that fails is not among the tests that ran."""
+    """A subtest or a fixture that fails counts as a failure, but not as a test that ran."""
     ran, counts = None, Counter[str]()
     for at, match in matches(_RAN, lines):
         ran = (ran or 0) + int(match[1])
@@ -82,8 +81,9 @@ def _totals(lines: Sequence[str], failures: list[TestResult]) -> Counter[TestOut
     if ran is None:
         return None
     failed = counts["failures"] + counts["errors"] + counts["unexpected successes"]
-    failed -= len(failures) - len({test.id for test in failures})
+    methods = {(test.id.suites, test.id.name.partition(" ")[0]) for test in failures}
+    subtests = len(failures) - len(methods)
     fixtures = sum(match[1] in _FIXTURES for _, match in matches(_HEADING, lines))
     totals = Counter({FAILED: failed, SKIPPED: counts["skipped"], EXPECTED_FAILURE: counts["expected failures"]})
-    totals[PASSED] = ran + fixtures - totals.total()
+    totals[PASSED] = ran + fixtures + subtests - totals.total()
     return +totals

@@ -1,7 +1,7 @@
 """JUnit XML, which has no standard. Writers differ most in how they name a test, and in how they show a rerun."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -40,8 +40,8 @@ def read_junit(root: Element, redact: Callable[[str], str]) -> list[TestResult]:
     for number, case in enumerate(cases):
         has_namesake = len(homes[case.element.get("classname"), case.element.get("name")]) > 1
         test = _result(case.element, _id(case, has_namesake), redact)
-        attempts[id(case.parent), test.id, case.element.get("line"), 0 if case.may_be_rerun else number].append(test)
-    return _told_apart([test for own in attempts.values() for test in _after_reruns(own)])
+        attempts[id(case.parent), test.id, case.element.get("line"), None if case.may_be_rerun else number].append(test)
+    return [test for own in attempts.values() for test in _after_reruns(own)]
 
 
 def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterator[_Case]:
@@ -49,7 +49,8 @@ def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterato
     may_be_rerun = may_rerun and not _has_namesakes(parent)
     for child in parent.children:
         if child.tag == "testcase":
-            yield _Case(child, parent, suites, may_be_rerun and child.get("classname") != "test")  # Node's class
+            is_nodes = child.get("classname") == "test" or "failure" in child.attributes
+            yield _Case(child, parent, suites, may_be_rerun and not is_nodes)
         elif child.tag in _SUITES:
             name = _TIME_STAMP.sub("", child.get("name"))
             is_empty = not child.named("testcase", *_SUITES)
@@ -63,13 +64,13 @@ def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterato
 
 
 def _has_namesakes(suite: Element) -> bool:
-    """Nothing is run again after it has passed. Where a name comes again all the same, others may be namesakes too."""
+    """Nothing is run again after it has passed. Where a name passes twice all the same, others may be namesakes too."""
     passed = set()
     for case in suite.named("testcase"):
         name = (case.get("classname"), case.get("name"))
-        if name in passed:
-            return True
         if not case.named(*_FAILURES, *_EARLIER_FAILURES, "skipped"):
+            if name in passed:
+                return True
             passed.add(name)
     return False
 
@@ -140,17 +141,7 @@ def _after_reruns(attempts: list[TestResult]) -> list[TestResult]:
         return [earlier[0]._replace(outcome=PASSED, flaky=True)]
     distinct: dict[str, TestResult] = {}
     for test in attempts:
-        if test.outcome == FAILED:
+        # pytest lists a test again if its tear-down fails too.
+        if test.outcome == FAILED and not (distinct and test.message.startswith("failed on teardown")):
             distinct.setdefault(test.message, test)
     return [*distinct.values(), *(test for test in attempts if test.outcome != FAILED)]
-
-
-def _told_apart(tests: list[TestResult]) -> list[TestResult]:
-    """Failures that the report gives one name are numbered, so that each counts."""
-    seen = Counter[TestId]()
-    for at, test in enumerate(tests):
-        if test.outcome == FAILED:
-            seen[test.id] += 1
-            if seen[test.id] > 1:
-                tests[at] = test._replace(id=test.id._replace(name=f"{test.id.name} ({seen[test.id]})".lstrip()))
-    return tests
