@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cc.agent.runtime import Runtime
@@ -40,6 +41,7 @@ class Prefetch:
             from cc.knowledge.gather.gatherer import prepare_snapshot
 
             snapshot = prepare_snapshot(runtime.project)
+            import_module("cc.knowledge.suspects.parts")  # Most failures start the search for suspects.
         load_catalog(runtime.project)
         if runtime.settings.tools and runtime.info.tools:
             runtime.registry.built_in_tools(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cc.agent.history.preamble import can_keep, preamble_of, under
 from cc.agent.request.assemble import Prompt
@@ -14,9 +14,11 @@ from cc.base.folders import project_root
 from cc.core.errors import Error, ModelError
 from cc.core.messages import Message, Opaque
 from cc.store import conversations as store
-from cc.store import jobs
 from cc.store.database import StoreError
 from cc.text.spool.spool import Spool
+
+if TYPE_CHECKING:
+    from cc.store.jobs import SavedJob
 
 MAX_KEPT_INPUT_BYTES = 2_000_000
 # Which of the project's conversations count: those of this terminal, then any, or those with an unapplied patch.
@@ -37,7 +39,7 @@ class Conversation:
         self._void: list[Opaque] = []
         self.id: int | None = None
         self.inputs: dict[str, Spool] = {}
-        self.job: jobs.SavedJob | None = None
+        self.job: SavedJob | None = None
 
     @property
     def history(self) -> tuple[Message, ...]:
@@ -83,8 +85,10 @@ class Conversation:
                 what = missing.get(scope, "unapplied patch")
                 raise Error(f"there is no {what} for {self.runtime.project.root}. {advice}")
 
-    def save_job(self, job: jobs.SavedJob) -> bool:
+    def save_job(self, job: "SavedJob") -> bool:
         """Returns whether it is stored."""
+        from cc.store import jobs
+
         if job != self.job and self.id is not None and self.runtime.settings.history:
             with self._tolerantly("the patch was not saved"):
                 jobs.save(self.id, job)
@@ -137,7 +141,11 @@ class Conversation:
         return store.Origin(self._terminal(), str(self.runtime.project.cwd))
 
     def _latest(self, scope: Scope) -> store.Header | None:
-        found = [*store.recent(self._place), *(store.headers() if scope != "here" else ())]
+        from cc.store import jobs
+
+        found = list(store.recent(self._place))
+        if scope != "here":
+            found += store.headers()
         if scope == "patch":
             patched = jobs.with_patch()
             found = [header for header in found if header.id in patched]
@@ -145,6 +153,8 @@ class Conversation:
         return next((header for header in found if project_root(Path(header.folder)) == root), None)
 
     def _load(self, header: store.Header) -> None:
+        from cc.store import jobs
+
         messages, inputs = store.messages(header.id), store.inputs(header.id)
         self.job = jobs.load(header.id)
         self._preamble = self._stored_preamble = store.preamble(header.id)

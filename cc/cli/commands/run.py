@@ -13,14 +13,12 @@ from cc.cli.options import new_app, takes
 from cc.cli.output.brief import print_brief
 from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
-from cc.cli.reports.record import describe_record
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
 from cc.tasks.run.output import Ran, wait_for
 from cc.tasks.run.programs import prints_its_result
-from cc.tasks.run.record import hook_variables, whole_record
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.shorten import SCREEN_CHARS
 
@@ -60,6 +58,7 @@ def run(
     import tempfile
 
     from cc.base.scratch import Scratch
+    from cc.tasks.run.record import hook_variables
 
     # Only JSON has room for every test. With nowhere to put the reports, the command still runs.
     with ExitStack() as stack:
@@ -108,6 +107,9 @@ def _report(
     saved = report.save(ran, shown, strict, terminal_id(), console.warn)
     with suppress(OutputClosed):
         if console.as_json:
+            from cc.cli.reports.record import describe_record
+            from cc.tasks.run.record import whole_record
+
             record = whole_record(ran, reports, redactor)
             console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": describe_record(record)})
         elif shown and not shown.whole:

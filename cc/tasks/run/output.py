@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from cc.core.errors import Error
 from cc.tasks.run.child import Child
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
-from cc.text.failures.record import read_record
 from cc.text.logs.reading import keep_up
 from cc.text.shorten import warm_up
 from cc.text.spool.binary_check import check_text
@@ -46,6 +45,8 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
     @cache
     def prepare_report() -> None:
         """The patterns compile on first use, which costs nothing while the command is still running."""
+        from cc.text.failures.record import read_record
+
         builds_or_tests(child.words)
         prints_its_result(child.words)
         warm_up(brief=True)

@@ -9,7 +9,6 @@ from cc.core.errors import Error
 from cc.core.results import RunRecord, TestOutcome
 from cc.tasks.run.output import Ran
 from cc.text.cleaning import clean
-from cc.text.failures.comparison import compare
 from cc.text.failures.record import MAX_CHARS, cut_short, in_project, read_record, tally
 from cc.text.logs.reading import open_log
 from cc.text.secrets.redactor import Redactor
@@ -27,6 +26,8 @@ def counts(output: Spool, saved: Path | None, earlier: Path | None) -> str:
     with suppress(Error), open_log(saved) as log, open_log(earlier) as old:  # Another run may have removed one.
         record, before = _of_log(log), _of_log(old)  # Both are redacted, so they name a test alike.
         if _names_every_failure(record, record) and _names_every_failure(before, record):
+            from cc.text.failures.comparison import compare
+
             comparison = compare(before, record)
             new = len(comparison.newly_failing) + len(comparison.new_errors)
             return f"{text}, {f'{new:,}' if new else 'none'} new since the last run"

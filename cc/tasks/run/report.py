@@ -10,7 +10,6 @@ from cc.core.wording import counted
 from cc.store import runs
 from cc.tasks.run.output import Ran
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
-from cc.tasks.run.record import counts
 from cc.text.diffs.sniff import looks_like_diff
 from cc.text.failures.brief import SHORT_LINES, reads_as_log
 from cc.text.logs.rank.documents import is_document
@@ -62,8 +61,11 @@ def footer(ran: Ran, shown: Excerpt | None, saved: Path | None, earlier: Path | 
     if shown and shown.warnings:
         text += f", {counted(shown.warnings, 'warning')}"
     # A file that merely holds a runner's words has run no tests.
-    if shown and not prints_its_result(ran.words) and (counted_tests := counts(ran.output, saved, earlier)):
-        text += f"; {counted_tests}"
+    if shown and not ran.output.is_blank and not prints_its_result(ran.words):
+        from cc.tasks.run.record import counts
+
+        if numbers := counts(ran.output, saved, earlier):
+            text += f"; {numbers}"
     if not saved:
         return text
     if ran.output.size > runs.MAX_RUN_BYTES:

@@ -14,7 +14,6 @@ from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.tools.access import MAX_FILE_BYTES, existing_path, reading_judge
 from cc.tools.builtin.paging import MAX_MATCHES, page_of_matches
-from cc.workspace.disk import is_direct
 from cc.workspace.project import Project
 
 MAX_SECONDS = 20
@@ -46,6 +45,7 @@ def grep_tool(project: Project, redactor: Redactor, page_tokens: int) -> Tool:
 def _search_files(project: Project, under: str, search: _Search, redactor: Redactor) -> Iterator[str]:
     """Each match as `path:line: text`, and a last line if not everything was searched."""
     from cc.text.spool.search import search_spool
+    from cc.workspace.disk import is_direct
 
     with Spool.of_text("\n", "pattern") as empty:
         list(search_spool(empty, search.pattern, redactor))  # A bad pattern is an error even if no file is opened.
@@ -94,6 +94,7 @@ def _candidates(locations: list[str], pattern: str) -> list[str]:
 
 def _search_file(project: Project, path: str, search: _Search, redactor: Redactor) -> Iterator[str]:
     from cc.text.spool.search import search_spool
+    from cc.workspace.disk import is_direct
 
     try:
         if not is_direct(project.root, path):
