@@ -45,7 +45,6 @@ def grep_tool(project: Project, redactor: Redactor, page_tokens: int) -> Tool:
 def _search_files(project: Project, under: str, search: _Search, redactor: Redactor) -> Iterator[str]:
     """Each match as `path:line: text`, and a last line if not everything was searched."""
     from cc.text.spool.search import search_spool
-    from cc.workspace.disk import is_direct
 
     with Spool.of_text("\n", "pattern") as empty:
         list(search_spool(empty, search.pattern, redactor))  # A bad pattern is an error even if no file is opened.
