@@ -82,10 +82,8 @@ class CheckRunner:
         plain = self.run(prepare, probes=(), cancelled=cancelled)
         if not plain.agrees_with(original):
             return plain
-        if self.run(prepare, cancelled=cancelled).agrees_with(
-            original
-        ):  # It was chance, which the caller must hear of.
-            return probed
+        if self.run(prepare, cancelled=cancelled).agrees_with(original):
+            return probed  # The difference was chance, which the caller must hear of.
         self.probes = ()
         return plain
 

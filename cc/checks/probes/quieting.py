@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from cc.text.failures.readers import go
+
 _OF_CARGO = re.compile(r"test .* \.\.\. (?:ok|FAILED|ignored)| +(?:Compiling|Finished|Running|Doc-tests) ")
-_GO_RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S+)")
-_GO_RESULT = re.compile(r"(\s*)--- (FAIL|PASS|SKIP): (\S+) \(")
-_GO_PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t")
 
 
 def as_if_quiet(output: str, runners: Sequence[str]) -> str:
@@ -24,16 +23,17 @@ def _quiet_go(lines: Sequence[str]) -> Iterator[str]:
     package: list[str] | None = None
     current = ""
     for line in lines:
-        if running := _GO_RUNNING.match(line):
-            current, package = running[1], package or []
+        if running := go.RUNNING.match(line):
+            current, package = running[2], package or []
             logs.setdefault(current, [])
         elif package is None:
             yield line
-        elif result := _GO_RESULT.match(line):
-            current, logged = "", logs.pop(result[3], [])
-            if result[2] == "FAIL":
-                package += (line, *(result[1] + text for text in logged))
-        elif end := _GO_PACKAGE.match(line):
+        elif result := go.RESULT.match(line):
+            current, logged = "", logs.pop(result[2], [])
+            if result[1] == "FAIL":
+                indent = line.partition("---")[0]
+                package += (line, *(indent + text for text in logged))
+        elif end := go.PACKAGE.match(line):
             if end[1] == "FAIL":
                 yield from (*package, *(text for logged in logs.values() for text in logged))
             yield line

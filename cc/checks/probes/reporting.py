@@ -70,24 +70,17 @@ def with_reports(printed: RunRecord, output: str, lists: Lists, passed: bool) ->
     """A runner's report takes the place of what it has printed, unless its output counts more tests."""
     merged = list(lists)
     for runner, listed in tests_in(output):
-        own = [reported for name, reported in lists if name == runner]
-        tests = [test for reported in own for test in reported.tests]
-        if lists and passed and _failures(listed):  # They did not fail the check, so a test has printed them.
+        if lists and passed and listed.failed:  # They did not fail the check, so a test has printed them.
             continue
+        own = [reported for name, reported in lists if name == runner]
         if not own:
             merged.append((runner, listed))
-        elif (
-            not any(test.outcome == TestOutcome.FAILED for test in tests) and _failures(listed) and not listed.is_stray
-        ):
-            merged.append((runner, Listed(_failures(listed))))  # It ran a second time, out of the hook's reach.
-        elif _count(listed) > len(tests):
+        elif listed.failed and not listed.is_stray and not any(reported.failed for reported in own):
+            merged.append((runner, Listed(listed.failed)))  # It ran a second time, out of the hook's reach.
+        elif _count(listed) > sum(len(reported.tests) for reported in own):
             merged.append((runner, Listed([])))
     record = record_of_lists(merged)
     return record._replace(diagnostics=printed.diagnostics, diagnostics_complete=printed.diagnostics_complete)
-
-
-def _failures(listed: Listed) -> list[TestResult]:
-    return [test for test in listed.tests if test.outcome == TestOutcome.FAILED]
 
 
 def _count(listed: Listed) -> int:

@@ -35,17 +35,11 @@ class _Stream(NamedTuple):
 
 def read_record(text: str) -> RunRecord:
     """`text` is cleaned. Of more than `MAX_CHARS`, only the end is read."""
-    skipped = text.count("\n", 0, max(0, len(text) - MAX_CHARS))
-    lines = text.split("\n")
-    record = record_of_lines(lines[skipped:], range(skipped + 1, len(lines) + 1))
-    return cut_short(record) if skipped else record
-
-
-def record_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> RunRecord:
-    """`numbers` has the number of each line in the whole output."""
     from cc.text.failures.diagnostics import read_diagnostics
 
-    streams = list(_streams(lines, numbers))
+    skipped = text.count("\n", 0, max(0, len(text) - MAX_CHARS))
+    lines = text.split("\n")
+    streams = list(_streams(lines[skipped:], range(skipped + 1, len(lines) + 1)))
     record = record_of_lists([listed for stream in streams for listed in _tests_of(stream)])
     diagnostics: list[Diagnostic] = []
     counts_agree = []
@@ -56,7 +50,8 @@ def record_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> RunRecord:
             counts_agree.append(is_complete)
     if record.failed:  # Lines that only have a place are then a test's messages and frames.
         diagnostics = [diagnostic for diagnostic in diagnostics if diagnostic.severity]
-    return record._replace(diagnostics=tuple(diagnostics), diagnostics_complete=all(counts_agree or [False]))
+    record = record._replace(diagnostics=tuple(diagnostics), diagnostics_complete=all(counts_agree or [False]))
+    return cut_short(record) if skipped else record
 
 
 def tests_in(text: str) -> list[tuple[str, Listed]]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from cc.core.results import Place, TestId, TestOutcome, TestResult
@@ -39,6 +38,10 @@ class Listed(NamedTuple):
     totals: Counter[TestOutcome] | None = None  # None unless it came to its end, and counted them
     is_stray: bool = False  # Nothing else shows that the runner ran, so a test may have printed these lines.
 
+    @property
+    def failed(self) -> list[TestResult]:
+        return [test for test in self.tests if test.outcome == FAILED]
+
     @classmethod
     def whole(cls, tests: list[TestResult]) -> "Listed":
         """For a runner that is known to have named every test."""
@@ -48,12 +51,7 @@ class Listed(NamedTuple):
 def failure(test: TestId, lines: Sequence[str], heading: int, block: Iterable[int], trace: str = "") -> TestResult:
     """`heading` and `block` are indexes into `lines`. The block is the message, and then any stack trace."""
     block = list(block)
-    said: list[int] = []
-    for at in block:
-        if len(said) == MAX_MESSAGE_LINES or (said and _FRAME.match(lines[at])):
-            break
-        if lines[at].strip():
-            said.append(at)
+    said = _message_lines(lines, block)
     place = place_in(trace or "\n".join(lines[at] for at in block), test)
     message = "\n".join(lines[at].strip() for at in said)
     return TestResult(test, FAILED, message, place, tuple(at + 1 for at in (heading, *said)))
@@ -62,7 +60,17 @@ def failure(test: TestId, lines: Sequence[str], heading: int, block: Iterable[in
 def message_in(text: str) -> str:
     """A failure's words without its stack trace."""
     lines = text.split("\n")
-    return failure(TestId("", (), ""), lines, 0, range(len(lines)), trace=" ").message
+    return "\n".join(lines[at].strip() for at in _message_lines(lines, range(len(lines))))
+
+
+def _message_lines(lines: Sequence[str], block: Iterable[int]) -> list[int]:
+    said: list[int] = []
+    for at in block:
+        if len(said) == MAX_MESSAGE_LINES or (said and _FRAME.match(lines[at])):
+            break
+        if lines[at].strip():
+            said.append(at)
+    return said
 
 
 def place_in(trace: str, test: TestId) -> Place | None:
@@ -128,17 +136,6 @@ def without_repeats(tests: Iterable[TestResult]) -> list[TestResult]:
         if (test.outcome == FAILED, bool(test.message)) > (known.outcome == FAILED, bool(known.message)):
             found[test.id] = test
     return list(found.values())
-
-
-def without_failed_parents(tests: list[TestResult]) -> list[TestResult]:
-    """Go fails `TestA` along with `TestA/b`. That is no second failure, unless it has a message of its own."""
-    names = sorted((test.id.suites, test.id.name.split("/")) for test in tests if test.outcome == FAILED)
-    parents = {
-        (suites, "/".join(name))
-        for (suites, name), (next_suites, next_name) in pairwise(names)
-        if suites == next_suites and len(next_name) > len(name) and next_name[: len(name)] == name
-    }
-    return [test for test in tests if test.message or (test.id.suites, test.id.name) not in parents]
 
 
 def _stem(path: str) -> str:

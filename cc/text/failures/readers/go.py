@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cc.core.results import TestId, TestResult
-from cc.text.failures.readers.common import FAILED, OUTCOMES, Listed, failure, without_failed_parents
+from cc.text.failures.readers.common import FAILED, OUTCOMES, PASSED, Listed, failure
 
-_RUNNING = re.compile(r"=== (RUN|CONT|NAME|PAUSE) +(\S+)")
-_RESULT = re.compile(r"\s*--- (FAIL|PASS|SKIP): (\S+) \(")
-_PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t(\S+)(?:\t| (\[.* failed])|$)")
+RUNNING = re.compile(r"=== (RUN|CONT|NAME|PAUSE) +(\S+)")
+RESULT = re.compile(r"\s*--- (FAIL|PASS|SKIP): (\S+) \(")
+PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t(\S+)(?:\t| (\[.* failed])|$)")
 _LOGGED = re.compile(r"\s+\S+\.go:\d+: ")
 _CRASH = re.compile(r"panic: |fatal error: ")
 
@@ -22,10 +23,10 @@ class _Package:
         self.has_crashed = False
 
     def take(self, at: int, line: str) -> None:
-        if running := _RUNNING.match(line):
+        if running := RUNNING.match(line):
             self.started.setdefault(running[2], at)
             self.current = "" if running[1] == "PAUSE" else running[2]
-        elif result := _RESULT.match(line):
+        elif result := RESULT.match(line):
             self.current = result[2]
             if self.ended.get(self.current, ("", 0))[0] != "FAIL":  # With -count, it runs several times.
                 self.ended[self.current] = (result[1], at)
@@ -40,22 +41,23 @@ class _Package:
         suites = (name,) if name else ()
         tests = []
         for test, (status, at) in self.ended.items():
+            if status == "PASS":
+                tests.append(TestResult(TestId("", suites, test), PASSED, lines=(at + 1,)))
+                continue
             said = self.said.get(test, [])
             # A log and a failure look alike. Where no panic gives the place, the last is likeliest to be a failure.
             located = [lines[number] for number in said if _LOGGED.match(lines[number])]
             trace = located[-1] if located and not (self.has_crashed and test == self.current) else ""
             result = failure(TestId("", suites, test), lines, at, said, trace)
-            if status == "PASS":
-                result = TestResult(result.id, OUTCOMES["pass"], lines=(at + 1,))
             tests.append(result._replace(outcome=OUTCOMES[status.lower()]))
-        return without_failed_parents(tests)
+        return _without_failed_parents(tests)
 
 
 def read(lines: Sequence[str]) -> Listed:
     tests: list[TestResult] = []
     is_whole, has_ended, package = True, False, _Package()
     for at, line in enumerate(lines):
-        if not (end := _PACKAGE.match(line)):
+        if not (end := PACKAGE.match(line)):
             package.take(at, line)
             continue
         own = package.results(end[2], lines)
@@ -68,3 +70,14 @@ def read(lines: Sequence[str]) -> Listed:
     if has_ended and is_whole and not (package.started or package.ended):
         return Listed.whole(tests)
     return Listed(tests + package.results("", lines))
+
+
+def _without_failed_parents(tests: list[TestResult]) -> list[TestResult]:
+    """Go fails `TestA` along with `TestA/b`. That is no second failure, unless it has a message of its own."""
+    names = sorted((test.id.suites, test.id.name.split("/")) for test in tests if test.outcome == FAILED)
+    parents = {
+        (suites, "/".join(name))
+        for (suites, name), (next_suites, next_name) in pairwise(names)
+        if suites == next_suites and len(next_name) > len(name) and next_name[: len(name)] == name
+    }
+    return [test for test in tests if test.message or (test.id.suites, test.id.name) not in parents]
