@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cc.store.database import open_database
+from cc.store.database import StoreError, is_made_by, open_copy, open_database
 
 TREND_DAYS = 14
 _DAY = 86_400
@@ -67,6 +67,14 @@ class Frequent(NamedTuple):
     last_seen: float
     flaky: bool
     trend: list[int]  # by day, the oldest first
+
+
+def require_history(path: Path) -> None:
+    """The user names the file, so it may be anything. Call this before any other function here."""
+    if not is_made_by(path, _MIGRATIONS):
+        raise StoreError(
+            f"{path} is not a history of cc triage, and was left as it is. Name another file, or a new one."
+        )
 
 
 def record(path: Path, run: CiRun, records: Sequence[FailureRecord], passed_jobs: Iterable[str]) -> dict[str, Known]:
@@ -143,7 +151,7 @@ def most_frequent(path: Path, limit: int) -> list[Frequent]:
     query = """SELECT fingerprint, title, seen, last_seen, flaky FROM failures
         WHERE fingerprint NOT IN (SELECT fingerprint FROM takeovers) ORDER BY seen DESC, last_seen DESC LIMIT ?"""
     found = []
-    with open_database(path, _MIGRATIONS, write=False) as database:
+    with open_copy(path, _MIGRATIONS) as database:
         for fingerprint, title, seen, last_seen, flaky in database.execute(query, (limit,)).fetchall():
             days = dict(database.execute(by_age, (time.time(), _DAY, fingerprint)))
             trend = [days.get(age, 0) for age in reversed(range(TREND_DAYS))]

@@ -18,7 +18,7 @@ from cc.cli.output.console import Console
 from cc.cli.reports import triage as reports
 from cc.cli.reports.markdown import append_summary
 from cc.core.errors import Error
-from cc.store.failure_history import most_frequent
+from cc.store.failure_history import most_frequent, require_history
 from cc.tasks.triage import run as task
 from cc.tasks.triage.ci_runs import current_run, fetch_run
 from cc.tasks.triage.groups import Triage
@@ -66,8 +66,7 @@ def triage(
       cc triage run.zip --format markdown >> "$GITHUB_STEP_SUMMARY"
     """
     console.as_json |= form == TriageFormat.JSON
-    if (top or fail_on) and not history:
-        raise Error(f"{'--top' if top else '--fail-on'} needs --history FILE.")
+    _check_history(history, "--top" if top else "--fail-on" if fail_on else "")
     if top and history:
         if logs or run or not history.is_file():
             raise Error("--top reads no logs. Leave them out." if logs or run else f"{history} does not exist.")
@@ -99,6 +98,13 @@ def triage(
         console.error(message)
     is_new = bool(fail_on) and any(group.new for group in found.groups)
     raise typer.Exit(max((error.exit_code for error in (*failures, *found.unreadable.values())), default=int(is_new)))
+
+
+def _check_history(history: Path | None, needed_by: str) -> None:
+    if history:
+        require_history(history)
+    elif needed_by:
+        raise Error(f"{needed_by} needs --history FILE.")
 
 
 def _sources(runtime: Runtime, console: Console, finder: LogFinder, paths: list[str]) -> list[LogFile]:
