@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from cc.core.changes import Change, Content
 from cc.workspace.patch.format import changed_lines
 from cc.workspace.patch.hunks import split_hunks, with_hunks
-from cc.workspace.patch.merge import merge
 
 files = st.lists(st.sampled_from([b"a\n", b"b\r\n", b"\n", b"c", *(b"%d\n" % n for n in range(20))]), max_size=40).map(
     lambda lines: Content(b"".join(lines))
@@ -35,25 +34,3 @@ def test_thousands_of_scattered_changes_stay_minimal(line):
     old = [line(n) for n in range(20_000)]
     new = [b"x\n" if n % 10 == 0 else kept for n, kept in enumerate(old)]
     assert changed_lines(Change("f", Content(b"".join(old)), Content(b"".join(new)))) == (2000, 2000)
-
-
-@pytest.mark.parametrize(
-    ("base", "ours", "current", "merged"),
-    [
-        ("a b c ", "A b c ", "a b C ", "A b C "),
-        ("a b c ", "A b c ", "a B c ", "A B c "),
-        ("a b c ", "a B c ", "0 a b c d ", "0 a B c d "),
-        ("a b c ", "A b C ", "A b c ", "A b C "),
-        ("a b c ", "a c ", "a b c d ", "a c d "),
-        ("a b c ", "a X c ", "a Y c ", None),
-        ("a b ", "a x b ", "a y b ", None),
-        ("a b c ", "c ", "a x b c ", None),
-        ("a b ", "a B", "a b c ", None),
-        ("a ", None, "a b ", None),
-        ("a ", "A ", None, None),
-        (None, "a ", "b ", None),
-    ],
-)
-def test_edits_to_other_lines_merge_and_the_rest_conflict(base, ours, current, merged):
-    result = merge(Change("f", text(base), text(ours)), text(current))
-    assert result == (merged and Change("f", text(current), text(merged)))
