@@ -1,8 +1,12 @@
 """The question before a patch is applied, and the other answers to it: choose, edit, or ask for a revision."""
 
+import time
+import zlib
 from typing import Literal, NamedTuple
 
 from cc.agent.editing.patch import masked, summary
+from cc.base.files import write_private
+from cc.base.folders import data_dir
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import Error, ToolError
 from cc.core.user import User
@@ -98,17 +102,35 @@ class PatchQuestion:
         return self._user.prompt(f"{question} [y/N]", detail=detail).lower() in YES
 
     def _edit(self) -> ChangeSet:
-        patch: bytes | None = format_patch(self._trial.changes)
-        while patch is not None:
-            if (patch := self._user.edit(patch, ".patch")) is None:
+        offered = draft = format_patch(self._trial.changes)
+        try:
+            while (edited := self._user.edit(draft, ".patch")) is not None:
+                draft = edited
+                try:
+                    changes = parse_patch(draft, offered, self._original, self._trial.scratch)
+                except Error as error:
+                    self._user.error(self._redactor.redact(f"the edited patch does not apply: {error}"))
+                    if not self._keeps("Go on editing it?"):
+                        break
+                else:
+                    draft = offered
+                    return changes
+            else:
                 self._user.error("the editor failed, so the patch stays as it was")
-                break
-            try:
-                return parse_patch(patch, self._original, self._trial.scratch)
-            except Error as error:
-                self._user.error(self._redactor.redact(f"the edited patch does not apply: {error}"))
-                patch = patch if self._keeps("Go on editing it?") else None
+        finally:
+            if draft != offered:
+                self._keep_draft(draft)
         return self._trial.changes
+
+    def _keep_draft(self, draft: bytes) -> None:
+        path = data_dir() / "drafts" / f"{time.strftime('%Y%m%d-%H%M%S')}-{zlib.crc32(draft):08x}.patch"
+        try:
+            write_private(path, draft)
+        except OSError as error:
+            self._user.error(f"your version cannot be saved: {error.strerror}. It reads:")
+            self._user.error(self._redactor.redact(draft.decode(errors="replace")))
+        else:
+            self._user.error(f"your version is not used, and is kept in {path}")
 
     def _original(self, path: str) -> Content | None:
         if self._trial.writable(path) != path:

@@ -1,4 +1,4 @@
-"""Turns a patch that the user has edited back into changes. git does the reading, so its counts need not be right."""
+"""Turns a patch that the user has edited back into changes."""
 
 import os
 import tempfile
@@ -6,21 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cc.base.git import git
-from cc.base.text_files import without_mark
 from cc.core.changes import Change, ChangeSet, Content
 from cc.workspace.disk import read_content, write_new
+from cc.workspace.patch.edited import exact_patch
 
-_APPLY = ("-c", "core.autocrlf=false", "apply", "--recount", "--whitespace=nowarn", "--no-ignore-whitespace")
+_APPLY = ("-c", "core.autocrlf=false", "apply", "--unidiff-zero", "--whitespace=nowarn", "--no-ignore-whitespace")
 
 
-def parse_patch(patch: bytes, original: Callable[[str], Content | None], scratch: Path) -> ChangeSet:
+def parse_patch(edited: bytes, offered: bytes, original: Callable[[str], Content | None], scratch: Path) -> ChangeSet:
     """`original` gives a file as it is before the patch. Raises `Error` if the patch does not apply."""
-    patch = without_mark(patch).lstrip()
-    if patch.partition(b"\n")[0].endswith(b"\r"):  # The editor has changed every line end.
-        patch = patch.replace(b"\r\n", b"\n")
-    if not patch:
+    if not (patch := exact_patch(edited, offered)):
         return ()
-    patch = patch.rstrip(b"\n") + b"\n"
     folder = Path(tempfile.mkdtemp(dir=scratch))
 
     def apply(*options: str) -> bytes:

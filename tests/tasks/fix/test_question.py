@@ -2,6 +2,7 @@
 
 import pytest
 
+from cc.base.folders import data_dir
 from tests.support.doubles import write_files
 from tests.support.program import Terminal
 from tests.support.server import call, calls
@@ -110,3 +111,12 @@ def test_a_allows_that_kind_of_command_for_the_run(server, broken):
     server.script(*(call("bash", command=line) for line in ("touch a", "touch b | cat", "mkdir c")), "Done.")
     _, screen = converse("cc do x", ("a allows 'touch *'", "a"), ("mkdir c", "n"), ("Apply", "n"))
     assert 'allow: ["touch *"]' in screen
+
+
+def test_a_refused_edit_is_offered_again_and_then_kept_in_a_file(server, broken):
+    server.script(calls(RIGHT), "Done.")
+    exchanges = ("Apply", "e"), ("line 7 is no part of a patch: mine", "y"), ("line 7", "n"), ("is kept in", "n")
+    _, screen = converse("cc do x", *exchanges, env={"EDITOR": "echo mine >>"})
+    [draft] = (data_dir() / "drafts").iterdir()
+    assert str(draft) in screen
+    assert draft.read_text().endswith("+right\nmine\nmine\n")
