@@ -16,6 +16,7 @@ MAY_START_A_CHILD = {
     "cli/output/editor.py",  # So has this one.
     "sandbox/confine.py",  # It is a program of its own, and imports nothing of ours.
     "tasks/run/child.py",  # The child starts before subprocess could be imported.
+    "tasks/run/signals.py",  # So does the witness of its signals.
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from cc.agent.metering import MeteredModel
 from cc.agent.request.assemble import Assembly
@@ -30,6 +31,7 @@ class Runtime(ExitStack):
         settings: Settings,
         user: User,
         *,
+        folder: Path | None = None,
         skills: Sequence[str] = (),
         preview: Preview | None = None,
         report: Callable[..., None] = lambda kind, **fields: None,
@@ -43,11 +45,12 @@ class Runtime(ExitStack):
         self.preview = preview
         self.report = report
         self.started = time.time_ns()
+        self._folder = folder
         self._model: MeteredModel | None = None
 
     @cached_property
     def project(self) -> Project:
-        return Project(working_dir(), self.settings.ignore)
+        return Project(self._folder or working_dir(), self.settings.ignore)
 
     @cached_property
     def redactor(self) -> Redactor:

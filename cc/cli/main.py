@@ -22,15 +22,17 @@ def main() -> NoReturn:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
     try:
-        status = run(sys.argv[1:]) if _fill_closed_streams() else 141
+        has_work = _fill_closed_streams() or sys.argv[1:2] == ["run"]
+        status = run(sys.argv[1:]) if has_work else 141
     except KeyboardInterrupt:
-        status = 130
+        status = -signal.SIGINT
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # From here on, Python would answer it with a traceback.
     ended.append(status)
-    sys.exit(status)
+    sys.exit(status if status >= 0 else 128 - status)
 
 
 def run(arguments: list[str]) -> int:
+    """The exit code, or the negated number of the signal to die of."""
     child = _start_early(arguments)
 
     import typer
@@ -42,13 +44,11 @@ def run(arguments: list[str]) -> int:
     from cc.core.errors import Error
 
     try:
-        os.getcwd()
-    except FileNotFoundError:
-        # / is no project, so nothing is gathered there and nothing is changed.
-        os.chdir("/")
-        Console().warn("the current folder no longer exists")
-    try:
-        ensure_home()
+        try:
+            ensure_home()
+        except (OSError, Error):
+            if arguments[:1] != ["run"]:  # That needs a home only for its log.
+                raise
         command = root_command()
         with command.make_context("cc", route(arguments), obj=child) as context:
             command.invoke(context)
@@ -92,7 +92,12 @@ def _skip_teardown(ended: list[int]) -> None:
         with suppress(OSError, AttributeError):  # Python reports a failed flush itself. A closed stream is None.
             sys.stdout.flush()
             sys.stderr.flush()
-            os._exit(ended[0])
+            if ended[0] >= 0:
+                os._exit(ended[0])
+        if ended[0] < 0:
+            from cc.base.signals import die_of
+
+            die_of(-ended[0])
 
 
 def _explain(error: Exception) -> str:

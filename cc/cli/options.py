@@ -59,6 +59,7 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     "quiet": (bool, Option("-q", "--quiet", help="Print only errors on stderr.")),
 }
 _NOT_SETTINGS = ("dry_run", "skill", "yes", "json", "events", "verbose", "quiet")
+_NEED_NO_FOLDER = ("ask", "chat", "condense", "doctor", "models", "sh", "triage", "usage")
 
 MODEL_FLAGS = ("model", "budget", "max_cost", "timeout", "cache", "dry_run", "no_redact", "verbose", "quiet")
 TOOL_FLAGS = ("no_tools", "read_only", "auto", "max_steps", "skill", "yes")
@@ -146,10 +147,19 @@ def _open_runtime(command: str, console: Console, given: Mapping[str, Any]) -> "
         for flag, value in given.items()
         if flag not in _NOT_SETTINGS and value is not None and value is not False
     }
-    settings = load_settings(project_root(working_dir()), overrides, console.warn)
+    try:
+        folder = working_dir()
+    except Error:
+        if command not in _NEED_NO_FOLDER:
+            raise
+        # / is no project, so nothing is gathered there. We do not move to it, and no tool is offered that could.
+        console.warn("the current folder no longer exists")
+        folder, overrides["tools"] = Path("/"), False
+    settings = load_settings(project_root(folder), overrides, console.warn)
     preview = None
     if given.get("dry_run"):
         from cc.cli.output.preview import print_preview
 
         preview = functools.partial(print_preview, console)
-    return Runtime(command, settings, console, skills=given.get("skill") or (), preview=preview, report=console.event)
+    skills = given.get("skill") or ()
+    return Runtime(command, settings, console, folder=folder, skills=skills, preview=preview, report=console.event)

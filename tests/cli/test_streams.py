@@ -1,5 +1,8 @@
 import os
+import signal
 import subprocess
+import threading
+import uuid
 
 import pytest
 from hypothesis import given
@@ -7,8 +10,10 @@ from hypothesis import strategies as st
 
 from cc.cli.output import escape
 from cc.cli.reports.github import annotation
-from tests.support.program import start
-from tests.support.server import call
+from tests.support.doubles import make_repository
+from tests.support.program import Terminal, start, wait_until
+from tests.support.sandboxes import running
+from tests.support.server import Raw, call
 
 
 def shell(command_line):
@@ -45,7 +50,7 @@ def test_a_deleted_working_folder_still_gets_an_answer(server):
     server.script("ok")
     result = shell("mkdir gone; cd gone; rmdir ../gone; echo hi | cc ask why")
     assert result.returncode == 0
-    assert result.stdout == "ok\n"
+    assert (result.stdout, server.requests[0].tool_names) == ("ok\n", [])
     assert "no longer exists" in result.stderr
 
 
@@ -76,3 +81,26 @@ def test_no_control_character_gets_through(text):
 def test_an_annotation_is_one_line_whatever_it_holds():
     line = annotation("error", "100%\r\n::stop-commands::x", title="a: b, c", file="x\n.c", line=3)
     assert line == "::error file=x%0A.c,line=3,title=a%3A b%2C c::100%25%0D%0A::stop-commands::x\n"
+
+
+@pytest.mark.parametrize("words", ["ask -f etc/passwd why", "condense etc/passwd", "do x", "index", "triage etc"])
+def test_in_a_deleted_folder_no_path_is_taken_from_the_root(server, words):
+    result = shell(f"mkdir gone; cd gone; rmdir ../gone; cc {words} </dev/null")
+    assert (result.returncode, result.stdout, server.requests) == (2, "", [])
+    assert "no longer exists" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "words", ["run -- sh wait.sh", "run --json sh wait.sh", "ask why", "fix -- sh wait.sh", "bisect -- sh wait.sh"]
+)
+def test_ctrl_c_stops_the_calling_script(server, project, words):
+    name = f"sleeper-{uuid.uuid4().hex}"
+    make_repository(project, {"wait.sh": f"exec bash -c 'exec -a {name} sleep 600'\n"})
+    over = threading.Event()
+    server.script(Raw([lambda: over.wait(60)]))
+    with Terminal(f"cc {words}; touch went-on") as terminal:
+        wait_until(lambda: server.requests or running(name))
+        terminal.type("\x03")
+        assert terminal.wait() == -signal.SIGINT
+    over.set()
+    assert not (project / "went-on").exists()

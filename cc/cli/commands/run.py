@@ -1,11 +1,12 @@
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
-from cc.base.folders import project_root, working_dir
+from cc.base.folders import project_root
 from cc.base.settings.load import load_settings
 from cc.base.settings.schema import Settings
 from cc.cli.input.terminal_id import terminal_id
@@ -74,48 +75,65 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
     if child.problem:
         console.error(child.problem)
         raise typer.Exit(child.status or 1)
-    strict = _redactor(console)
+    strict = _redactor(console, Path(child.folder))
     redactor = Redactor(enabled=False) if no_redact else strict
     try:
         with LiveTail(console, redactor, "running", _TAIL_ROWS) as live:
             ran = wait_for(child, live, console.warn)
         with ran.output:
-            _report(console, ran, report.excerpt_to_show(ran, redactor, chars), redactor, strict, reports)
+            _report(console, ran, chars, redactor, strict, reports)
     except Error as error:
         console.error(str(error))
-        raise typer.Exit(child.status or error.exit_code) from None
-    raise typer.Exit(ran.status)
+        raise typer.Exit(-child.fatal_signal or child.status or error.exit_code) from None
+    raise typer.Exit(-child.fatal_signal or ran.status)
 
 
-def _redactor(console: Console) -> Redactor:
+def _redactor(console: Console, folder: Path) -> Redactor:
     """The command is already running, so a mistake in the settings cannot stop us."""
     try:
-        return redactor_for(load_settings(project_root(working_dir()), {}, console.warn))
-    except Error as error:
+        return redactor_for(load_settings(project_root(folder), {}, console.warn))
+    except (OSError, Error) as error:
         console.warn(f"the settings are ignored: {error}")
         return redactor_for(Settings())
 
 
-def _report(
-    console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor, strict: Redactor, reports: Path | None
-) -> None:
+def _report(console: Console, ran: Ran, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None) -> None:
     """The output is printed first, since saving a long one takes a while."""
-    if not console.as_json:
-        with suppress(OutputClosed):
-            _print_output(console, ran, shown, redactor)
-    earlier = report.last_log(ran)
-    saved = report.save(ran, shown, strict, terminal_id(), console.warn)
+
+    @contextmanager
+    def dispensable(consequence: str) -> Iterator[None]:
+        """The command has run, and may not bear running again, so nothing may cost its output or its status."""
+        try:
+            yield
+        except Exception as error:
+            console.warn(strict.redact(f"{consequence}: {getattr(error, 'strerror', None) or error}"))
+
+    shown, earlier, saved, record = None, None, None, None
+    with dispensable("the output cannot be shortened"):
+        shown = report.excerpt_to_show(ran, redactor, chars)
+    try:
+        if not console.as_json:
+            with suppress(OutputClosed):
+                _print_output(console, ran, shown, redactor)
+    finally:
+        with dispensable("the output cannot be saved"):
+            earlier = report.last_log(ran)
+            saved = report.save(ran, shown, strict, terminal_id())
     with suppress(OutputClosed):
         if console.as_json:
             from cc.cli.reports.record import describe_record
             from cc.tasks.run.record import whole_record
 
-            record = whole_record(ran, reports, redactor)
-            console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": describe_record(record)})
-        elif shown and not shown.whole:
-            console.print(f"cc: {report.footer(ran, shown, saved, earlier)}")
-        else:
-            console.note(report.footer(ran, shown, saved, earlier))
+            with dispensable("the tests cannot be read"):
+                record = describe_record(whole_record(ran, reports, redactor))
+            console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": record})
+            return
+        with dispensable("the last line is missing"):
+            footer = report.footer(ran, shown, saved, earlier)
+            if shown and not shown.whole:
+                console.print(f"cc: {footer}")
+            else:
+                console.note(footer)
 
 
 def _print_output(console: Console, ran: Ran, shown: Excerpt | None, redactor: Redactor) -> None:

@@ -4,14 +4,12 @@ import errno
 import fcntl
 import os
 import signal
-import threading
 import time
 from contextlib import suppress
 
 from cc.tasks.run.arguments import is_program
+from cc.tasks.run.signals import FORWARDED, Forwarder
 
-_FORWARDED = {signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
-_FROM_KEYS = (signal.SIGINT, signal.SIGQUIT)
 _PIPE_BYTES = 1 << 20  # so that it is not held up while we import
 
 
@@ -19,17 +17,20 @@ class Child:
     def __init__(self, words: list[str], variables: dict[str, str] | None = None) -> None:
         """If it cannot be started, `problem` says why, and the status is what a shell would give."""
         self.words = words
+        self.folder = _current_folder()
         self.started = time.monotonic()
         self.seconds = 0.0
         self.status: int | None = None
+        self.fatal_signal = 0
         self.problem = ""
         self.output, writing = os.pipe()
         with suppress(OSError, AttributeError):  # Only Linux can.
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _FORWARDED)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our caller ignores it, the status would be discarded.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, FORWARDED)
         try:
             self._pid = _spawn(_as_program(words), os.environ | (variables or {}), writing, mask)
-            threading.Thread(target=self._forward_signals, daemon=True).start()
+            self._signals = Forwarder(self._pid)
         except OSError as error:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             is_missing = error.errno == errno.ENOENT
@@ -44,27 +45,24 @@ class Child:
             if ended:
                 code = os.waitstatus_to_exitcode(state)
                 self.status, self.seconds = code if code >= 0 else 128 - code, time.monotonic() - self.started
+                self.fatal_signal = max(0, -code)
+                self._signals.stop()
         return self.status
 
     def release_output(self) -> None:
         """A server that the command left running would die at its next write, if nobody read the pipe."""
         actions = [(os.POSIX_SPAWN_DUP2, self.output, 0)]
         silent = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-        os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=[*actions, *silent], setpgroup=0, setsigmask=())
+        with suppress(OSError):
+            os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=[*actions, *silent], setpgroup=0, setsigmask=())
 
-    def _forward_signals(self) -> None:
-        while True:
-            if hasattr(signal, "sigwaitinfo"):
-                info = signal.sigwaitinfo(_FORWARDED)
-                number, from_terminal = info.si_signo, not info.si_pid
-            else:
-                number, from_terminal = signal.sigwait(_FORWARDED), os.isatty(0) or os.isatty(2)
-            if self.status is not None:
-                if signal.getsignal(number) != signal.SIG_IGN:
-                    os._exit(128 + number)
-            elif not (from_terminal and number in _FROM_KEYS):  # A key has reached the whole group.
-                with suppress(OSError):
-                    os.kill(self._pid, number)
+
+def _current_folder() -> str:
+    """A command can run in a folder that has been deleted, and the shell still knows its name."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.path.join("/", os.environ.get("PWD", ""))
 
 
 def _as_program(words: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ import shlex
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -53,9 +54,10 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
         read_record("a.c:1:2: error: sample\n1 failed, 1 passed in 0.1s\n")
 
     def watch_and_prepare(data: bytes) -> None:
-        watch(data)
-        if child.poll() is None:
-            prepare_report()
+        with suppress(Exception):  # Neither is worth the output.
+            watch(data)
+            if child.poll() is None:
+                prepare_report()
 
     def warn_if_binary(head: bytes, name: str) -> None:
         try:
@@ -65,12 +67,12 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
 
     stream = _ChildOutput(child, watch_and_prepare)
     try:
-        output = Spool.read(io.BufferedReader(stream), "the output", keep_up, check=warn_if_binary)
+        output = Spool.read(io.BufferedReader(stream), "the output", keep_up, check=warn_if_binary, or_in_memory=True)
     finally:
         stream.drain()
         if stream.dropped_bytes:
             warn(f"the output is too long, so {stream.dropped_bytes:,} bytes before its end were dropped")
-    return Ran(child.words, os.getcwd(), child.status or 0, child.seconds, output)
+    return Ran(child.words, child.folder, child.status or 0, child.seconds, output)
 
 
 class _ChildOutput(io.RawIOBase):

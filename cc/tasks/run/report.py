@@ -1,6 +1,5 @@
 """Decides how much of a command's output is shown, and saves all of it."""
 
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -32,9 +31,7 @@ def excerpt_to_show(ran: Ran, redactor: Redactor, chars: int) -> Excerpt | None:
         )
 
 
-def save(
-    ran: Ran, shown: Excerpt | None, redactor: Redactor, terminal: str | None, warn: Callable[[str], None]
-) -> Path | None:
+def save(ran: Ran, shown: Excerpt | None, redactor: Redactor, terminal: str | None) -> Path:
     """Redacting is slow, so of a huge output the middle becomes blank lines, except around those that were shown."""
     kept = shown.kept if shown else ()
     half = runs.MAX_RUN_BYTES // 2
@@ -44,11 +41,7 @@ def save(
         return start < half or start > ran.output.size - half or is_shown
 
     pieces = ran.output.redacted_pieces(redactor, is_wanted)
-    try:
-        return runs.save_run(_key(ran), redactor.redact(ran.line), ran.folder, ran.status, terminal, pieces).path
-    except OSError as error:
-        warn(f"the output cannot be saved: {error.strerror}")
-        return None
+    return runs.save_run(_key(ran), redactor.redact(ran.line), ran.folder, ran.status, terminal, pieces).path
 
 
 def last_log(ran: Ran) -> Path | None:

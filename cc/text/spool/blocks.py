@@ -27,11 +27,14 @@ class Block(NamedTuple):
 
 
 class BlockStore:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, or_in_memory: bool = False) -> None:
+        """`or_in_memory` is for input that cannot be had again: if the file cannot be written, memory holds it all."""
         self.name = name
         self.size = 0
         self.line_count = 0
         self.blocks: list[Block] = []
+        self._or_in_memory = or_in_memory
+        self._memory_bytes = MEMORY_BYTES
         self._memory = bytearray()
         self._file: IO[bytes] | None = None
         self._open_start = 0  # where the unfinished block starts
@@ -90,9 +93,9 @@ class BlockStore:
             raise Error(
                 f"{self.name} is larger than the limit of {MAX_BYTES >> 30} GiB. Pass a part, as with tail -c 500M."
             )
-        if self.size <= MEMORY_BYTES:
+        if self.size <= self._memory_bytes:
             self._memory += data
-            return
+            return None
         try:
             if self._file is None:
                 import tempfile
@@ -102,9 +105,16 @@ class BlockStore:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
+            if self._or_in_memory:
+                return self._return_to_memory(data)
             raise Error(
                 f"cannot keep {self.name} in a temporary file: {error.strerror}. Free some space, or set TMPDIR."
             ) from None
+
+    def _return_to_memory(self, unwritten: bytes) -> None:
+        self._memory = bytearray(self.read(0, self.size - len(unwritten))) + unwritten
+        self.close()
+        self._file, self._memory_bytes = None, MAX_BYTES
 
 
 class BlockReader(io.RawIOBase):

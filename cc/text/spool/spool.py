@@ -24,9 +24,9 @@ _BLOCKS_PER_PIECE = 32
 
 
 class Spool:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, or_in_memory: bool = False) -> None:
         self.name = name
-        self.store = BlockStore(name)
+        self.store = BlockStore(name, or_in_memory)
         self.is_blank = True
         self._secret_lines = SecretLines(self.store)
         self._taught: list[Redactor] = []
@@ -40,9 +40,10 @@ class Spool:
         on_data: "Callable[[Spool], None] | None" = None,
         *,
         check: Callable[[bytes, str], None] = check_text,
+        or_in_memory: bool = False,
     ) -> Self:
         """Reads a buffered stream to its end. `on_data` may work on what a pipe has brought so far."""
-        spool = cls(name)
+        spool = cls(name, or_in_memory)
         try:
             spool._fill(stream, on_data, check)
         except BaseException:
