@@ -118,7 +118,7 @@ _cc_ai_complete() {
         'undo '*)
             depth=1
             words=''
-            flags='-l --list --dry-run -y --yes --json -q --quiet -h --help'
+            flags='-l --list --dry-run --forget -y --yes --json -q --quiet -h --help'
             ;;
         'bisect '*)
             depth=1

@@ -132,6 +132,7 @@ complete -c cc -c cc-ai -n '_cc_ai_is do' -l events -d 'Print a line of JSON for
 complete -c cc -c cc-ai -n '_cc_ai_is do' -s h -l help -d 'Show the help.'
 complete -c cc -c cc-ai -n '_cc_ai_is undo' -s l -l list -d 'List the changes that can be undone.'
 complete -c cc -c cc-ai -n '_cc_ai_is undo' -l dry-run -d 'Print the reverse patch, and change nothing.'
+complete -c cc -c cc-ai -n '_cc_ai_is undo' -l forget -d 'Drop the change from the list, and leave the files.'
 complete -c cc -c cc-ai -n '_cc_ai_is undo' -s y -l yes -d 'Approve commands and changes. High-risk ones still ask.'
 complete -c cc -c cc-ai -n '_cc_ai_is undo' -l json -d 'Print JSON.'
 complete -c cc -c cc-ai -n '_cc_ai_is undo' -s q -l quiet -d 'Print only errors on stderr.'

@@ -282,6 +282,7 @@ _cc_ai_complete() {
                 '-l:List the changes that can be undone.'
                 '--list:List the changes that can be undone.'
                 '--dry-run:Print the reverse patch, and change nothing.'
+                '--forget:Drop the change from the list, and leave the files.'
                 '-y:Approve commands and changes. High-risk ones still ask.'
                 '--yes:Approve commands and changes. High-risk ones still ask.'
                 '--json:Print JSON.'

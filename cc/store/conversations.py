@@ -40,6 +40,11 @@ _MIGRATIONS = [
             PRIMARY KEY (conversation, path))""",
     ],
     ["ALTER TABLE conversations ADD COLUMN preamble TEXT"],
+    [
+        """CREATE TABLE set_aside (
+            conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, path BLOB NOT NULL,
+            before BLOB, before_executable INTEGER, after BLOB, after_executable INTEGER)"""
+    ],
 ]
 _COLUMNS = "id, name, title, model, folder, updated, summary, summarised"
 

@@ -29,8 +29,9 @@ class Chat:
         self.editing = None if project.is_broad else EditSession(runtime)
         self._watcher = None if project.is_broad else Watcher(project)
         self.applied: set[str] = set()  # the files that /commit stages
-        if self.editing and (saved := conversation.job) and saved.changes and saved.root == str(project.root):
+        if self.editing and (saved := conversation.job) and not conversation.edits_another_project:
             self.editing.resume(saved)
+        if self.editing and self.editing.trial.changes:
             runtime.user.note("the unapplied edits are in place; /diff shows them")
 
     def save_edits(self) -> bool:
@@ -38,7 +39,7 @@ class Chat:
         if not self.editing or self.runtime.preview:
             return False
         trial, earlier = self.editing.trial, self.conversation.job
-        if not (trial.changes or earlier) or (earlier and earlier.root != str(trial.root)):
+        if not (trial.changes or earlier) or self.conversation.edits_another_project:
             return False
         return self.conversation.save_job(self.editing.to_save("cc chat", earlier))
 

@@ -5,23 +5,17 @@ from collections import Counter
 
 from cc.base.settings.schema import Settings
 from cc.core.changes import Change, ChangeSet, Content
-from cc.core.errors import Error
 from cc.core.user import User
-from cc.core.wording import counted, first_names
+from cc.core.wording import counted
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from cc.tools.lsp.check import diagnose
 from cc.workspace.patch.apply import apply_changes
 from cc.workspace.patch.format import changed_lines, format_patch
-from cc.workspace.patch.merge import rebase
 from cc.workspace.text_edits import TextFile, as_shown
 from cc.workspace.trial.trial import Trial
 
 _MAX_DIAGNOSTICS = 10
 _TITLE_CHARS = 80
-
-
-class Conflict(Error):
-    """The user and the patch have changed the same lines."""
 
 
 def masked_patch(changes: ChangeSet, redactor: Redactor) -> str:
@@ -48,20 +42,6 @@ def newly_broken(trial: Trial, settings: Settings, user: User, redactor: Redacto
     if len(new) > _MAX_DIAGNOSTICS:
         new[_MAX_DIAGNOSTICS:] = [f"{len(new) - _MAX_DIAGNOSTICS} more"]
     return new
-
-
-def merge_with_project(trial: Trial, user: User) -> bool:
-    """Carry the trial's changes over to what the user has saved since. Returns whether there was anything."""
-    merged, conflicting = rebase(trial.root, trial.changes)
-    if conflicting:
-        names = first_names([change.path for change in conflicting], 3)
-        raise Conflict(f"{names} changed while cc was working, in the lines that it edited, so nothing was applied.")
-    if merged == trial.changes:
-        return False
-    moved = [change.path for change in trial.changes if change not in merged]
-    trial.replace_changes(merged)
-    user.note(f"merged the patch with your changes to {first_names(moved)}")
-    return True
 
 
 def apply_patch(trial: Trial, title: str, user: User, redactor: Redactor) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -85,10 +86,16 @@ class Conversation:
                 what = missing.get(scope, "unapplied patch")
                 raise Error(f"there is no {what} for {self.runtime.project.root}. {advice}")
 
+    @property
+    def edits_another_project(self) -> bool:
+        return self.job is not None and self.job.project != self._project_key
+
     def save_job(self, job: "SavedJob") -> bool:
         """Returns whether it is stored."""
+        from cc.agent.history.saved_job import without_needless_secrets
         from cc.store import jobs
 
+        job = without_needless_secrets(job, self.runtime.strict_redactor)._replace(project=self._project_key)
         if job != self.job and self.id is not None and self.runtime.settings.history:
             with self._tolerantly("the patch was not saved"):
                 jobs.save(self.id, job)
@@ -146,17 +153,42 @@ class Conversation:
         found = list(store.recent(self._place))
         if scope != "here":
             found += store.headers()
-        if scope == "patch":
-            patched = jobs.with_patch()
-            found = [header for header in found if header.id in patched]
-        root = self.runtime.project.root
-        return next((header for header in found if project_root(Path(header.folder)) == root), None)
+        root, known = self.runtime.project.root, jobs.without_changes()
 
-    def _load(self, header: store.Header) -> None:
+        def is_ours(header: store.Header) -> bool:
+            """A job knows its project wherever that has moved. A name may have taken its conversation elsewhere."""
+            job = known.get(header.id)
+            if job and job.project == self._project_key:
+                return True
+            if job and (scope != "here" or job.root == str(root)):
+                return False
+            return project_root(Path(header.folder)) == root
+
+        if scope != "patch":
+            return next(filter(is_ours, found), None)
+        patched = jobs.with_patch()
+        ours = (header for header in found if header.id in patched and is_ours(header))
+        return next((header for header in ours if (job := self._saved_job(header)) and job.changes), None)
+
+    @cached_property
+    def _project_key(self) -> str:
+        from cc.store.projects import project_key
+
+        return project_key(self.runtime.project.root)
+
+    def _saved_job(self, header: store.Header) -> "SavedJob | None":
         from cc.store import jobs
 
+        job = jobs.load(header.id)
+        if job is None or job.project != self._project_key:
+            return job
+        from cc.agent.history.saved_job import fitted
+
+        return fitted(job, self.runtime.project.root)
+
+    def _load(self, header: store.Header) -> None:
         messages, inputs = store.messages(header.id), store.inputs(header.id)
-        self.job = jobs.load(header.id)
+        self.job = self._saved_job(header)
         self._preamble = self._stored_preamble = store.preamble(header.id)
         self._recent = messages[header.summarised :]
         self.id, self._summary, self._summarised = header.id, header.summary, header.summarised

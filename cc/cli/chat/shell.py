@@ -9,12 +9,14 @@ from cc.base.text_files import decode_text
 from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks.chat import Chat
+from cc.text.command_line import learn_command, redact_command
 from cc.text.spool.spool import Spool
 
 
 def run_in_shell(chat: Chat, console: Console, command: str) -> None:
     if not command:
         raise Error("a command must follow the !, as in: !make test")
+    learn_command(command, chat.runtime.strict_redactor)
     output = bytearray()
     shell = [os.environ.get("SHELL") or "/bin/sh", "-c", command]
     with subprocess.Popen(shell, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0) as process:
@@ -26,7 +28,8 @@ def run_in_shell(chat: Chat, console: Console, command: str) -> None:
             process.terminate()
     if output and not output.endswith(b"\n"):
         console.write("\n")
-    text = f"$ {command}\n{decode_text(bytes(output)).rstrip()}\n[exit status {process.returncode}]\n"
+    line = redact_command(command, chat.runtime.redactor)
+    text = f"$ {line}\n{decode_text(bytes(output)).rstrip()}\n[exit status {process.returncode}]\n"
     number = len(chat.conversation.inputs) + len(chat.waiting_inputs.texts) + 1
     spool = chat.runtime.enter_context(Spool.of_text(text, f"the user's command {number}"))
     chat.waiting_inputs = chat.waiting_inputs.plus(Inputs((spool,)))

@@ -2,7 +2,7 @@
 
 import re
 
-from cc.agent.editing.patch import apply_patch, merge_with_project, summary
+from cc.agent.editing.patch import apply_patch, summary
 from cc.agent.editing.question import PatchQuestion
 from cc.agent.request.inputs import Inputs
 from cc.base.git import hand_over_to_git
@@ -122,7 +122,7 @@ class SlashCommands:
             chat.news.append(render_prompt("fix_changed"))
             self.diff("")
         if decision.action == "apply":
-            merge_with_project(editing.trial, console)
+            editing.merge_with_project()
             if self.pending:
                 apply_patch(editing.trial, title or "cc chat", console, chat.runtime.strict_redactor)
             for reminder in editing.reminders():

@@ -11,6 +11,7 @@ from cc.cli.reports.record import describe_test
 from cc.core.errors import Error, Stopped
 from cc.tasks.bisect.commits import NoCulprit
 from cc.tasks.bisect.run import Bisection
+from cc.text.command_line import learn_command
 from cc.text.diffs.model import one_line
 
 app = new_app()
@@ -37,6 +38,7 @@ def bisect(
     """
     if not check:
         raise Error("a check is needed, as in: cc bisect -- pytest")
+    learn_command(check, runtime.strict_redactor)
     search = Bisection(runtime, check, jobs, timeout)
     found, failure = search.found, None
     try:

@@ -20,6 +20,7 @@ from cc.tasks.run import report
 from cc.tasks.run.child import Child
 from cc.tasks.run.output import Ran, wait_for
 from cc.tasks.run.programs import prints_its_result
+from cc.text.command_line import join_command, learn_command, redact_command
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.shorten import SCREEN_CHARS
 
@@ -73,9 +74,10 @@ def run(
 
 def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: Path | None = None) -> None:
     if child.problem:
-        console.error(child.problem)
+        console.error(redact_command(child.problem, redactor_for(Settings())))
         raise typer.Exit(child.status or 1)
     strict = _redactor(console, Path(child.folder))
+    learn_command(join_command(child.words), strict)
     redactor = Redactor(enabled=False) if no_redact else strict
     try:
         with LiveTail(console, redactor, "running", _TAIL_ROWS) as live:
@@ -156,7 +158,7 @@ def _as_json(
         "omitted": shown.omitted,
         "causes": shown.causes,
         "warnings": shown.warnings,
-        "command": strict.redact(ran.line),
+        "command": redact_command(ran.line, strict),
         "seconds": round(ran.seconds, 3),
         "log": str(saved) if saved else None,
     }

@@ -23,6 +23,7 @@ def undo(
     number: Annotated[int | None, Argument(metavar="[NUMBER]", min=1, show_default=False)] = None,
     listing: Annotated[bool, Option("-l", "--list", help="List the changes that can be undone.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the reverse patch, and change nothing.")] = False,
+    forget: Annotated[bool, Option("--forget", help="Drop the change from the list, and leave the files.")] = False,
 ) -> None:
     """Undo the last change that cc applied to this project. NUMBER picks an earlier one from --list.
 
@@ -39,10 +40,13 @@ def undo(
         entries = [task.find(runtime, number)]
         if not console.as_json:
             print_patch(runtime, console, reverse(entries[0].changes))
+    elif forget:
+        entries = [task.forget(runtime, number)]
     else:
         entries = [entry] if (entry := task.undo(runtime, number)) else []
     if console.as_json:
-        console.print_json({"version": 1, "undone": not (listing or dry_run), "changes": list(map(_report, entries))})
+        undone = not (listing or dry_run or forget)
+        console.print_json({"version": 1, "undone": undone, "changes": list(map(_report, entries))})
 
 
 def _list(console: Console, entries: list[JournalEntry]) -> None:

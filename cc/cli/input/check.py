@@ -1,6 +1,5 @@
 """The arguments that `cc fix` and `cc do` share, above all the check after `--`."""
 
-import shlex
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +11,7 @@ from cc.agent.runtime import Runtime
 from cc.cli.input.files import read_files, read_stdin
 from cc.cli.input.stdin import stdin_is_piped
 from cc.core.errors import Error
+from cc.text.command_line import join_command
 
 Plan = Annotated[
     bool, typer.Option("--plan", help="Show a plan for approval first, and have the model review the patch.")
@@ -30,7 +30,7 @@ class TakesCheck(TyperCommand):
             args, words = args[: args.index("--")], args[args.index("--") + 1 :]
             if not "".join(words).strip():
                 raise Error(f"a check must follow --, as in: cc {self.name} ... -- pytest")
-            args += ["--check", words[0] if len(words) == 1 else " ".join(map(_quoted, words))]
+            args += ["--check", join_command(words)]
         return super().parse_args(ctx, args)
 
 
@@ -43,9 +43,3 @@ def read_task(
         inputs = read_stdin(runtime, prefetch.start).plus(inputs)
         prefetch.wait()
     return " ".join(word for word in words if word != "-").strip(), inputs
-
-
-def _quoted(word: str) -> str:
-    """The name in `NAME=a b` stays outside the quotes, or the shell would take the word for a command."""
-    name, equals, value = word.partition("=")
-    return f"{name}={shlex.quote(value)}" if equals and name.isidentifier() else shlex.quote(word)

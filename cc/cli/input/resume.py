@@ -8,6 +8,7 @@ from cc.agent.runtime import Runtime
 from cc.cli.input.terminal_id import terminal_id
 from cc.core.errors import Error
 from cc.tasks.fix.request import FixRequest
+from cc.text.secrets.redactor import placeholders_in
 
 
 def open_job(runtime: Runtime, request: FixRequest, resume: bool, name: str | None) -> tuple[Conversation, FixRequest]:
@@ -24,10 +25,12 @@ def open_job(runtime: Runtime, request: FixRequest, resume: bool, name: str | No
             conversation.resume("project")  # A failure may have been the subject of cc ask.
     if not (saved := conversation.job):
         return conversation, request
-    if saved.root != str(runtime.project.root):
-        raise Error(f"that conversation edits {saved.root}. Change to that folder to go on with it.")
+    if conversation.edits_another_project:
+        raise Error(f"that conversation edits another project, last seen at {saved.root}. Go on with it there.")
     if not (has_words or saved.changes or request.check or saved.unfinished):
         raise Error(f'that conversation has no unapplied patch. Say what to do: cc {runtime.command} -c "WORDS"')
+    if not request.check and placeholders_in(saved.check):
+        raise Error(f"that conversation's check held a secret, which is not kept. Give it again: -- {saved.check}")
     if not request.check and saved.check:
         request = request._replace(check=saved.check, cwd=Path(saved.cwd) if os.path.isdir(saved.cwd) else None)
     # A check that passes by now does not make the user's words needless.

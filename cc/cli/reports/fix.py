@@ -11,6 +11,7 @@ from cc.cli.reports.record import describe_record
 from cc.tasks.fix.offer import offer_patch
 from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.run import FixJob
+from cc.text.command_line import redact_command
 
 
 def run_and_print(conversation: Conversation, console: Console, request: FixRequest, prefetch: Prefetch) -> None:
@@ -38,9 +39,8 @@ def run_and_print(conversation: Conversation, console: Console, request: FixRequ
         # A program gets one patch: the last.
         if shown and console.as_json:
             report = _report(runtime, console, request, result)
-            console.print_json(
-                report | {"install_commands": list(map(runtime.redactor.redact, job.editing.install_commands))}
-            )
+            installs = [redact_command(command, runtime.redactor) for command in job.editing.install_commands]
+            console.print_json(report | {"install_commands": installs})
         elif shown and result.changes and not console.stdout_is_terminal:
             print_patch(runtime, console, result.changes)
 
@@ -48,7 +48,7 @@ def run_and_print(conversation: Conversation, console: Console, request: FixRequ
 def _report(runtime: Runtime, console: Console, request: FixRequest, result: FixResult) -> dict[str, Any]:
     run = result.check
     check = {
-        "command": runtime.redactor.redact(request.check),
+        "command": redact_command(request.check, runtime.redactor),
         "passed": run.passed if run else None,
         "record": describe_record(run.record) if run else None,
     }

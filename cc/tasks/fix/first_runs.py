@@ -14,6 +14,7 @@ from cc.core.errors import Error, Stopped
 from cc.knowledge.suspects.clues import Observed
 from cc.sandbox.endings import why_unrunnable
 from cc.tasks.fix.request import FixRequest
+from cc.text.command_line import redact_command
 from cc.workspace.trial.trial import Trial
 
 
@@ -26,7 +27,7 @@ def check_unedited(
     runtime: Runtime, request: FixRequest, runner: CheckRunner, trial: Trial, prefetch: Prefetch
 ) -> FirstRun:
     user, settings, redactor = runtime.user, runtime.settings, runtime.redactor
-    user.note(f"running the check: {redactor.redact(request.check)}")
+    user.note(f"running the check: {redact_command(request.check, redactor)}")
     limits = Limits(settings)
     with SandboxRuns(runner, trial, settings) as inside:
         reference = runner.run(confined=False, probes=())

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from cc.agent.editing.patch import Conflict, apply_patch, masked_patch, merge_with_project
-from cc.agent.editing.session import EditSession
+from cc.agent.editing.patch import apply_patch, masked_patch
+from cc.agent.editing.session import Conflict, EditSession
 from cc.agent.history.conversation import Conversation
 from cc.agent.limits import Limits
 from cc.agent.prefetch import Prefetch
@@ -14,6 +14,7 @@ from cc.agent.runner import RunResult, run_prompt
 from cc.base.prompts import render_prompt
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner
+from cc.core.changes import ChangeSet
 from cc.core.errors import Error, ModelError, Stopped, ToolsUnsupported
 from cc.core.messages import Event, Message, Reply
 from cc.store.jobs import SavedJob
@@ -21,6 +22,7 @@ from cc.tasks.fix import planning
 from cc.tasks.fix.first_runs import FirstRun, check_unedited
 from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.start import first_prompt, no_tools, with_check_output, with_text
+from cc.text.command_line import redact_command
 from cc.workspace.patch.merge import rebase
 
 MAX_ROUNDS = 5
@@ -45,6 +47,8 @@ class FixJob:
         self._typed = ""  # what the user said, until it is stored
         self._news: list[str] = []  # for the model, with the next question
         self._finished = not (self._earlier and self._earlier.unfinished)
+        self._has_started = False  # Until then, the trial lacks the saved patch.
+        self._to_redo: ChangeSet = ()  # what conflicts of the saved patch
 
     def start(self) -> None:
         """What a limit or the model cut short is in `result` all the same, with its `failure`."""
@@ -52,6 +56,7 @@ class FixJob:
         if self._earlier:
             self.editing.resume(self._earlier)
             result.explanation = self._earlier.explanation
+        self._has_started = True
         if trial.changes and not (request.text or any(request.inputs)):
             result.changes, result.at_limit = trial.changes, not self._finished
             with suppress(Conflict):  # It is reported with the patch.
@@ -86,7 +91,7 @@ class FixJob:
 
     def merge(self) -> bool:
         """With what the user has saved since. Returns whether that changed the patch. Raises `Conflict`."""
-        if merged := merge_with_project(self.editing.trial, self.runtime.user):
+        if merged := self.editing.merge_with_project():
             self.check()
             self.result.already_made = not self.result.changes
         return merged
@@ -103,7 +108,7 @@ class FixJob:
 
     def save(self) -> bool:
         """Returns whether a later run can go on from here."""
-        if self.runtime.preview:
+        if self.runtime.preview or not self._has_started:
             return False
         job = self.editing.to_save(self._title)._replace(
             check=self.request.check,
@@ -113,13 +118,19 @@ class FixJob:
         )
         if self.result.applied:
             job = job._replace(applied=True, unfinished=False, install_commands=(), changes=())
+        elif not (job.changes and self._finished):
+            job = _with_changes(job, self._to_redo)
         return self._conversation.save_job(job)
 
     @property
     def _title(self) -> str:
         if self._earlier and self._earlier.changes:
             return self._earlier.title
-        return self.runtime.strict_redactor.redact(f"{self.runtime.command} {self.request.text or self.request.check}")
+        return self.runtime.strict_redactor.redact(f"{self.runtime.command} {self.request.text or self._shown_check}")
+
+    @property
+    def _shown_check(self) -> str:
+        return redact_command(self.request.check, self.runtime.strict_redactor)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -137,10 +148,12 @@ class FixJob:
     def _tell_of_earlier_edits(self, earlier: SavedJob) -> None:
         trial = self.editing.trial
         merged, conflicting = rebase(trial.root, trial.changes)
-        trial.replace_changes(merged)
+        self._to_redo = conflicting
+        self.editing.carry_over(merged)
         if earlier.applied or merged:
             self._news.append(render_prompt("fix_applied" if earlier.applied else "fix_in_place"))
         if conflicting:
+            self._finished = False
             names = ", ".join(change.path for change in conflicting)
             self.runtime.user.warn(f"you have changed the same lines of {names}, so the model redoes those edits")
             self._news.append(render_prompt("fix_conflict"))
@@ -153,7 +166,7 @@ class FixJob:
     def _work(self, first: Prompt) -> None:
         runtime, result, prompt = self.runtime, self.result, first
         result.suspects = first.suspects
-        self._typed = self.request.text or f"fix {self.request.check}".strip()
+        self._typed = self.request.text or f"fix {self._shown_check}".strip()
         if self.request.plan:
             result.plan, prompt = planning.agree_on_plan(runtime.user, prompt, self._turn)
         self._edit(prompt)
@@ -220,3 +233,11 @@ class FixJob:
     def _show_lead_in(self, event: Event) -> None:
         if isinstance(event, Reply) and event.message.calls:
             self.runtime.user.show(event.message.text)
+
+
+def _with_changes(job: SavedJob, set_aside: ChangeSet) -> SavedJob:
+    """These stay part of the patch, where the model has not redone their files."""
+    redone = {change.path for change in job.changes}
+    kept = [change for change in set_aside if change.path not in redone]
+    others = tuple(change for change in job.set_aside if change not in kept)
+    return job._replace(changes=tuple(sorted((*job.changes, *kept))), set_aside=others)

@@ -18,6 +18,7 @@ from cc.core.errors import Error
 from cc.knowledge.suspects.clues import Observed
 from cc.tasks.fix.first_runs import FirstRun
 from cc.tasks.fix.request import FixRequest
+from cc.text.command_line import redact_command
 from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
 from cc.tools.toolset import Toolset
@@ -45,7 +46,7 @@ def first_prompt(
     prompt = build_prompt(
         runtime,
         render_prompt("fix"),
-        _question(request, editing.trial, run),
+        _question(request._replace(check=redact_command(request.check, runtime.redactor)), editing.trial, run),
         inputs,
         context="at_least_rules" if conversation.job else "always",
         keywords=request.text,
@@ -93,7 +94,8 @@ def _show_suspects(runtime: Runtime, request: FixRequest, inputs: Inputs, observ
         if suspects := [f"  {suspect}" for part in parts for suspect in part.suspects]:
             user.show("\n".join(("The likeliest code:", *suspects)))
         if request.check and project.is_git:
-            user.note(f"to find the change that broke it, with no model: cc bisect -- {redactor.redact(request.check)}")
+            check = redact_command(request.check, redactor)
+            user.note(f"to find the change that broke it, with no model: cc bisect -- {check}")
 
 
 def _spool(runtime: Runtime, text: str, name: str) -> Spool:

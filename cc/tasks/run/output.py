@@ -2,9 +2,7 @@
 
 import io
 import os
-import re
 import select
-import shlex
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,6 +13,7 @@ from typing import Any, NamedTuple
 from cc.core.errors import Error
 from cc.tasks.run.child import Child
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.text.command_line import join_command
 from cc.text.logs.reading import keep_up
 from cc.text.shorten import warm_up
 from cc.text.spool.binary_check import check_text
@@ -37,7 +36,7 @@ class Ran(NamedTuple):
 
     @property
     def line(self) -> str:
-        return self.words[0] if len(self.words) == 1 and re.search(r"\s", self.words[0]) else shlex.join(self.words)
+        return join_command(self.words)
 
 
 def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str], None]) -> Ran:

@@ -9,6 +9,7 @@ from cc.core.wording import counted
 from cc.store import runs
 from cc.tasks.run.output import Ran
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.text.command_line import redact_command
 from cc.text.diffs.sniff import looks_like_diff
 from cc.text.failures.brief import SHORT_LINES, reads_as_log
 from cc.text.logs.rank.documents import is_document
@@ -41,7 +42,7 @@ def save(ran: Ran, shown: Excerpt | None, redactor: Redactor, terminal: str | No
         return start < half or start > ran.output.size - half or is_shown
 
     pieces = ran.output.redacted_pieces(redactor, is_wanted)
-    return runs.save_run(_key(ran), redactor.redact(ran.line), ran.folder, ran.status, terminal, pieces).path
+    return runs.save_run(_key(ran), redact_command(ran.line, redactor), ran.folder, ran.status, terminal, pieces).path
 
 
 def last_log(ran: Ran) -> Path | None:

@@ -17,7 +17,7 @@ from cc.core.user import User
 from cc.core.wording import first_names
 from cc.workspace.disk import is_direct, lstat, read_content, write_new
 from cc.workspace.patch.journal import Journal, JournalEntry, journal_folder, open_journal
-from cc.workspace.patch.merge import rebase
+from cc.workspace.patch.merge import left_out, rebase
 
 
 def apply_changes(root: Path, changes: ChangeSet, title: str) -> None:
@@ -34,10 +34,10 @@ def apply_changes(root: Path, changes: ChangeSet, title: str) -> None:
         journal.commit(entry)
 
 
-def undo_entry(root: Path, entry: JournalEntry) -> None:
+def undo_entry(root: Path, entry: JournalEntry) -> ChangeSet:
+    """Returns the changes that the files did not hold whole. They may be in a stash, so the entry keeps them."""
     with open_journal(root) as journal:
-        if entry.number not in journal.applied() or journal.read(entry.number) != entry:
-            raise Error("that change has already been undone.")
+        _require_applied(journal, entry)
         changes = undoing(root, entry)
         journal.reopen(entry)
         try:
@@ -46,7 +46,24 @@ def undo_entry(root: Path, entry: JournalEntry) -> None:
             _write_all(root, reverse([change for change in changes if _holds(root, change.path, change.after)]), {})
             journal.commit(entry)
             raise
-        _forget(root, journal, entry)
+        if absent := reverse(left_out(reverse(entry.changes), changes)):
+            journal.narrow(entry, absent)
+            _remove_folders(root, entry)
+        else:
+            _forget(root, journal, entry)
+        return absent
+
+
+def forget_entry(root: Path, entry: JournalEntry) -> None:
+    """No file is changed."""
+    with open_journal(root) as journal:
+        _require_applied(journal, entry)
+        journal.forget(entry)
+
+
+def _require_applied(journal: Journal, entry: JournalEntry) -> None:
+    if entry.number not in journal.applied() or journal.read(entry.number) != entry:
+        raise Error("that change has already been undone.")
 
 
 def undoing(root: Path, entry: JournalEntry) -> ChangeSet:
@@ -56,7 +73,13 @@ def undoing(root: Path, entry: JournalEntry) -> ChangeSet:
         raise Error(
             f"{_names([change.path for change in conflicting])} changed after cc's edit, in the same lines, and "
             "undoing would lose those changes. Nothing was undone.\n"
-            f"To undo by hand, start from: cc undo {entry.number} --dry-run"
+            f"To undo by hand, start from: cc undo {entry.number} --dry-run\n"
+            f"To get past it: cc undo {entry.number} --forget"
+        )
+    if not changes:
+        raise Error(
+            f"your files do not hold change {entry.number} ({entry.title}), so nothing was undone. It may be in a "
+            f"stash or on another branch.\nIf you have taken it back yourself: cc undo {entry.number} --forget"
         )
     return changes
 
@@ -89,10 +112,14 @@ def _take_back(root: Path, journal: Journal, entry: JournalEntry) -> list[str]:
 
 
 def _forget(root: Path, journal: Journal, entry: JournalEntry) -> None:
+    _remove_folders(root, entry)
+    journal.discard(entry)
+
+
+def _remove_folders(root: Path, entry: JournalEntry) -> None:
     for folder in reversed(entry.folders):
         with suppress(OSError):  # It holds something else by now.
             (root / folder).rmdir()
-    journal.discard(entry)
 
 
 def _write_all(root: Path, changes: ChangeSet, modes: Mapping[str, int]) -> None:

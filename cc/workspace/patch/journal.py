@@ -1,7 +1,6 @@
 """The record of each applied change, written before the first file is touched."""
 
 import base64
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from cc.base.folders import data_dir
 from cc.base.json_file import JsonFile
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import Error
+from cc.store.projects import project_key
 
 VERSION = 1
 KEPT = 50
@@ -48,10 +48,8 @@ class Journal:
     def begin(self, title: str, changes: ChangeSet, modes: dict[str, int], folders: tuple[str, ...]) -> JournalEntry:
         number = max([0, *self.applied(), *self.pending()]) + 1
         entry = JournalEntry(number, datetime.now(UTC).isoformat(timespec="seconds"), title, changes, modes, folders)
-        files = [{"path": path, "before": _dump(before), "after": _dump(after)} for path, before, after in changes]
-        record = {"time": entry.time, "title": title, "modes": modes, "folders": folders, "files": files}
         try:
-            JsonFile(self._path(number, "pending"), VERSION).write(record)
+            JsonFile(self._path(number, "pending"), VERSION).write(_record(entry))
         except OSError as error:
             raise Error(
                 f"cannot write the undo journal in {self._folder}: {error.strerror}. Nothing was changed."
@@ -70,6 +68,14 @@ class Journal:
     def discard(self, entry: JournalEntry) -> None:
         self._path(entry.number, "pending").unlink()
 
+    def narrow(self, entry: JournalEntry, changes: ChangeSet) -> None:
+        """A pending entry counts as applied again, with only these of its changes."""
+        self.commit(entry)
+        JsonFile(self._path(entry.number, "json"), VERSION).write(_record(entry._replace(changes=changes)))
+
+    def forget(self, entry: JournalEntry) -> None:
+        self._path(entry.number, "json").unlink()
+
     def _rename(self, entry: JournalEntry, old: str, new: str) -> None:
         os.replace(self._path(entry.number, old), self._path(entry.number, new))
         _sync_folder(self._folder)
@@ -84,7 +90,7 @@ class Journal:
 
 
 def journal_folder(root: Path) -> Path:
-    return data_dir() / "undo" / hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
+    return data_dir() / "undo" / project_key(root)
 
 
 @contextmanager
@@ -103,6 +109,11 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _record(entry: JournalEntry) -> dict[str, Any]:
+    files = [{"path": path, "before": _dump(before), "after": _dump(after)} for path, before, after in entry.changes]
+    return {"time": entry.time, "title": entry.title, "modes": entry.modes, "folders": entry.folders, "files": files}
 
 
 def _entry(number: int, record: dict[str, Any]) -> JournalEntry:

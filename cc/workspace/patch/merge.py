@@ -45,6 +45,22 @@ def merge(change: Change, current: Content | None) -> Change | None:
     return Change(path, current, Content(b"".join(lines), executable))
 
 
+def is_partly_made(change: Change, current: Content | None) -> bool:
+    """Whether the file has some of the change already, or all of it, so that a merge leaves that out."""
+    _, base, ours = change
+    if base is None or ours is None or current is None or current in (base, ours):
+        return current == ours
+    old = lines_of(base)
+    has_mode = current.executable == ours.executable != base.executable
+    return has_mode or not set(line_edits(old, lines_of(ours))).isdisjoint(line_edits(old, lines_of(current)))
+
+
+def left_out(changes: ChangeSet, rebased: ChangeSet) -> ChangeSet:
+    """Those of the changes that `rebase` has not carried over whole."""
+    current = {change.path: change.before for change in rebased}
+    return tuple(one for one in changes if one.path not in current or is_partly_made(one, current[one.path]))
+
+
 def _collide(old: Sequence[bytes], mine: set[LineEdit], theirs: set[LineEdit]) -> bool:
     """Whether two edits overlap or touch. Only those that replace line for line may be neighbours."""
     reaches = sorted((*_reach(old, edit), side, edit) for side, edits in enumerate((mine, theirs)) for edit in edits)

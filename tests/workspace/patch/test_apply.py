@@ -116,6 +116,32 @@ def test_undo_keeps_later_edits_and_can_reach_past_them(project, before, open_ru
     assert tree(project) == before
 
 
+def test_an_undo_that_finds_nothing_keeps_its_entry_until_that_is_forgotten(cc, project, before):
+    apply_changes(project, CHANGES, "first")
+    apply_changes(project, (Change("other", None, Content(b"x")),), "second")
+    (project / "other").unlink()
+    for result in (cc("undo", "--yes"), cc("undo", "--yes")):
+        assert (result.code, "cc undo 2 --forget" in result.err) == (2, True)
+    assert [cc("undo", *flags).code for flags in (["--forget"], ["--forget", "--dry-run", "--yes"])] == [4, 0]
+    assert (cc("undo", "--forget", "--yes").code, (project / "edited").read_text()) == (0, "new\n")
+    assert (cc("undo", "--yes").code, tree(project)) == (0, before)
+
+
+@pytest.mark.parametrize("stashed", [b"a\n-\n-\nb\n", b"A\n-\n-\nb\n"])
+def test_what_an_undo_did_not_find_is_the_next_to_be_undone(project, before, open_runtime, stashed):
+    apply_changes(project, CHANGES, "first")
+    change = Change("two", Content(b"a\n-\n-\nb\n"), Content(b"A\n-\n-\nB\n"))
+    (project / "two").write_bytes(change.before.data)
+    apply_changes(project, (Change("one", None, Content(b"x")), change), "second")
+    (project / "two").write_bytes(stashed)
+    undo(open_runtime("undo"))
+    assert not (project / "one").exists()
+    (project / "two").write_bytes(change.after.data)
+    assert undo(open_runtime("undo")).changes == (change,)
+    assert (project / "two").read_bytes() == change.before.data
+    assert [entry.title for entry in history(open_runtime("undo"))] == ["first"]
+
+
 def test_the_journal_is_private(project, before):
     apply_changes(project, CHANGES, "test")
     assert [path.stat().st_mode & 0o777 for path in journal_folder(project).iterdir()] == [0o600]
