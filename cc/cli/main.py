@@ -25,7 +25,8 @@ def main() -> NoReturn:
         has_work = _fill_closed_streams() or sys.argv[1:2] == ["run"]
         status = run(sys.argv[1:]) if has_work else 141
     except KeyboardInterrupt:
-        status = -signal.SIGINT
+        # A shell stops its script only if we die of the signal. The leader of a session has no shell above it.
+        status = 130 if os.getsid(0) == os.getpid() else -signal.SIGINT
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # From here on, Python would answer it with a traceback.
     ended.append(status)
     sys.exit(status if status >= 0 else 128 - status)

@@ -26,7 +26,7 @@ def open_job(runtime: Runtime, request: FixRequest, resume: bool, name: str | No
     if not (saved := conversation.job):
         return conversation, request
     if conversation.edits_another_project:
-        raise Error(f"that conversation edits another project, last seen at {saved.root}. Go on with it there.")
+        raise Error(f"that conversation edits {saved.root}, or the project that was there. Go on with it in that one.")
     if not (has_words or saved.changes or request.check or saved.unfinished):
         raise Error(f'that conversation has no unapplied patch. Say what to do: cc {runtime.command} -c "WORDS"')
     if not request.check and placeholders_in(saved.check):

@@ -217,10 +217,10 @@ def test_the_python_api_answers_with_the_callers_tools(server, capfd):
     assert cc.__all__ == ["Error", "Tool", "ToolError", "__version__", "ask"]
 
 
-def test_it_dies_of_ctrl_c_and_sigterm_is_143(server):
+def test_ctrl_c_is_130_and_sigterm_143(server):
     release = threading.Event()
     server.default = Raw([lambda: release.wait(60)])
-    for count, (signal, code) in enumerate([(2, -2), (15, 143)], 1):
+    for count, (signal, code) in enumerate([(2, 130), (15, 143)], 1):
         with start("ask", "hello") as process:
             wait_until(lambda count=count: len(server.requests) == count)
             process.send_signal(signal)

@@ -1,4 +1,3 @@
-import signal
 import uuid
 
 import pytest
@@ -47,7 +46,7 @@ def test_ctrl_c_ends_the_command_with_its_children_and_a_second_one_exits(server
             wait_until(lambda name=name: running(name))
             terminal.type("\x03")
             wait_until(lambda name=name: not running(name))
-        assert terminal.wait() == -signal.SIGINT
+        assert terminal.wait() == 130
     assert ((broken / "value.txt").read_text(), list(scratch.iterdir())) == ("wrong\n", [])
 
 

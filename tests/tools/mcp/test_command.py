@@ -42,4 +42,4 @@ def test_ctrl_c_leaves_no_server_running(scripted, write_settings):
         wait_until(lambda: scripted.starts)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=PATIENCE) == (b"", b"")
-    assert (process.returncode, scripted.running) == (-signal.SIGINT, [])
+    assert (process.returncode, scripted.running) == (130, [])
