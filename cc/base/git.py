@@ -17,6 +17,8 @@ _SETTINGS = (
     *(f"core.hooksPath={os.devnull}", "log.showSignature=false", "maintenance.auto=false", "gc.auto=0"),
     *("diff.submodule=short", "diff.ignoreSubmodules=dirty", "submodule.recurse=false"),
     *("status.submoduleSummary=false", "fetch.recurseSubmodules=false"),
+    # Otherwise `git diff` rewrites the index. The price is that a list of names may hold a file that was only touched.
+    "diff.autoRefreshIndex=false",
 )
 # To see whether a submodule is dirty, git runs in it, with its settings. Only a flag outranks `.gitmodules`.
 _OUTSIDE_SUBMODULES = ("--ignore-submodules=dirty",)
@@ -80,6 +82,15 @@ def git_diff(cwd: Path, *arguments: str, literal: bool = False) -> AbstractConte
     """`git diff` as a stream, in one form whatever the user's settings. The caller's flags have the last word."""
     options = ["--literal-pathspecs"] if literal else []
     return stream_git(cwd, *options, "diff", *_PLAIN_DIFF, *arguments, env={"GIT_DIFF_OPTS": ""})
+
+
+def git_write_files(cwd: Path, *arguments: str, index: Path, stdin: bytes = b"") -> None:
+    """A checkout through an index of our own. It fails where git would pass over a filter that cannot run."""
+    listing = git(cwd, *_split(arguments)[0], "config", "--list", "--name-only", "-z")
+    filters = re.findall(r"(?:^|\0)(filter\.[^\0]*)\.(?:smudge|process)(?=\0)", os.fsdecode(listing))
+    required = [f"--config-env={name}.required=CC_GIT_TRUE" for name in filters]
+    own = {"GIT_INDEX_FILE": str(index), "CC_GIT_TRUE": "true"}
+    git(cwd, "-c", "core.splitIndex=false", *required, *arguments, stdin=stdin, env=own)
 
 
 def hand_over_to_git(cwd: Path, *arguments: str) -> int:
@@ -150,4 +161,7 @@ def _check(process: subprocess.Popen[bytes], arguments: tuple[str, ...], complai
         reason = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0] if lines else "")
         if "promisor" in reason or "lazy fetch" in reason or re.search("transport .* not allowed", reason):
             reason += ". If this partial clone is yours, let git fetch with: cc config trust"
+        held_back = re.findall(r"--config-env=filter\.(.*)\.\w+=CC_GIT_VALUE", "\n".join(arguments))
+        if any(f"smudge filter {name} failed" in reason for name in held_back):
+            reason += ". If this repository is yours, let git run its filter with: cc config trust"
         raise GitError(f"git: {reason or f'{_split(arguments)[1]} exited with {process.returncode}'}")

@@ -11,8 +11,22 @@ def linked_repository(root: Path) -> tuple[Path, Path] | None:
     if not os.path.isfile(root / ".git"):
         return None
     own = (root / read_text(root / ".git").removeprefix("gitdir:").strip()).resolve()
-    common = own.parent.parent if own.parent.name == "worktrees" else own
-    return (own, common) if os.path.isfile(common / "HEAD") and os.path.isdir(common / "objects") else None
+    common = common_folder(own)
+    return (own, common) if is_repository(common) else None
+
+
+def own_folder(root: Path) -> Path:
+    """The one that holds a work tree's `HEAD` and index."""
+    linked = linked_repository(root)
+    return linked[0] if linked else root / ".git"
+
+
+def common_folder(own: Path) -> Path:
+    return own.parent.parent if own.parent.name == "worktrees" else own
+
+
+def is_repository(folder: Path) -> bool:
+    return os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects")
 
 
 def outside_folders(root: Path) -> list[Path]:

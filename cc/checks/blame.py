@@ -8,7 +8,7 @@ from cc.checks.hunk_search import HunkSearch
 from cc.checks.judge import StateJudge
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner
-from cc.checks.states import States
+from cc.checks.states import State, States
 from cc.core.changes import Change
 from cc.core.errors import Error
 from cc.core.results import LineScores
@@ -24,10 +24,10 @@ def blamed_lines(runner: CheckRunner, trial: Trial, failure: CheckRun, run_secon
     if not (trial.is_git and sandbox.isolated and sandbox.is_quick) or 3 * run_seconds > MAX_SECONDS:
         return {}
     with suppress(Error, OSError):
-        states = States(trial, sandbox.check)
+        states = States(trial, sandbox.check, thorough=False)
         judge = StateJudge(runner, states, seconds=MAX_SECONDS)
         judge.failure = failure
-        search = HunkSearch(judge, states.uncommitted(), {})
+        search = HunkSearch(judge, states.uncommitted(), State())
         if len(search) > 1 and run_seconds * (1 + 1.5 * math.log2(len(search))) <= MAX_SECONDS:
             return {change.path: dict.fromkeys(_changed(change), 1) for change in search.find() if change.after}
     return {}

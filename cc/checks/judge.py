@@ -13,6 +13,7 @@ from cc.checks.states import State, States
 from cc.core.errors import Stopped
 from cc.text.failures.comparison import Comparison
 from cc.text.failures.identity import family_of
+from cc.workspace.trial.checkout import Unfaithful
 
 _SKIP_STATUS = 125  # as for git bisect run
 _QUICK_SECONDS = 2
@@ -21,12 +22,23 @@ _QUICK_SECONDS = 2
 class StateVerdict(Enum):
     GOOD = "passes"
     GOOD_IN_PART = "the failing tests pass, though others fail"
+    GOOD_UNTESTED = "passes, but does not run the failing tests"
     BAD = "fails"
+    BAD_OTHERWISE = "fails, though not in the same words"
     SKIP = "fails in another way, so it is skipped"
+    UNFAITHFUL = "cannot be made as it was, so it is skipped"
 
     @property
     def is_good(self) -> bool:
-        return self in (StateVerdict.GOOD, StateVerdict.GOOD_IN_PART)
+        return self in (StateVerdict.GOOD, StateVerdict.GOOD_IN_PART, StateVerdict.GOOD_UNTESTED)
+
+    @property
+    def is_bad(self) -> bool:
+        return self in (StateVerdict.BAD, StateVerdict.BAD_OTHERWISE)
+
+    @property
+    def is_skipped(self) -> bool:
+        return not (self.is_good or self.is_bad)
 
 
 class StateJudge:
@@ -42,8 +54,9 @@ class StateJudge:
         """`seconds` is the time for all runs together."""
         self.jobs = jobs
         self.failure: CheckRun | None = None
+        self.obstacle = ""  # why a state could not be made, the last time that happened
         self._runner = runner
-        self._states = states
+        self.states = states
         self._seconds = seconds
         self._started = time.monotonic()
         self._report = report
@@ -51,23 +64,23 @@ class StateJudge:
 
     def run_plainly(self) -> CheckRun:
         """On the working tree, with no probes."""
-        return self._in_time(self._runner.run(partial(self._states.put, {}), probes=(), cancelled=self._is_over))
+        return self._in_time(self._runner.run(partial(self.states.put, State()), probes=(), cancelled=self._is_over))
 
     def take_failure(self, plain: CheckRun) -> CheckRun:
         """Runs the working tree again, to learn all its tests. Raises `Flaky`."""
-        prepare = partial(self._states.put, {})
+        prepare = partial(self.states.put, State())
         self.failure = self._in_time(self._runner.repeat(plain, prepare=prepare, cancelled=self._is_over))
         if self.failure.passed:
             raise Flaky
         if self._is_quick():
-            self._expect([({}, False)] * 2)
+            self._expect([(State(), False)] * 2)
         return self.failure
 
     def judge(self, states: Sequence[tuple[str, State]]) -> list[StateVerdict]:
         """Each state comes with its name. They run `jobs` at a time."""
-        futures = background_all((partial(self._run, state) for _, state in states), threads=self.jobs)
+        futures = background_all((partial(self._judge_one, state) for _, state in states), threads=self.jobs)
         try:
-            verdicts = [self._verdict(future.result()) for future in futures]
+            verdicts = [future.result() for future in futures]
         except BaseException:
             self._over.set()
             for future in futures:  # Their processes must end before the scratch folder goes.
@@ -82,11 +95,16 @@ class StateJudge:
         self._expect([(bad, False), (good, True)] * (3 if self._is_quick() else 1))
 
     def _expect(self, expected: list[tuple[State, bool]]) -> None:
-        if any(self._verdict(self._run(state)).is_good != is_good for state, is_good in expected):
+        if any(self._judge_one(state).is_good != is_good for state, is_good in expected):
             raise Flaky
 
-    def _run(self, state: State) -> CheckRun:
-        return self._in_time(self._runner.run(partial(self._states.put, state), cancelled=self._is_over))
+    def _judge_one(self, state: State) -> StateVerdict:
+        try:
+            run = self._runner.run(partial(self.states.put, state), cancelled=self._is_over)
+        except Unfaithful as error:
+            self.obstacle = str(error)
+            return StateVerdict.UNFAITHFUL
+        return self._verdict(self._in_time(run))
 
     def _in_time(self, run: CheckRun) -> CheckRun:
         if self._is_over():
@@ -103,13 +121,16 @@ class StateJudge:
         failure, ended = self.failure, run.finished
         assert failure
         if run.passed:
+            can_tell = failure.record.failed and run.record.tests_complete
+            if can_tell and not run.compared_with(failure).fixed:
+                return StateVerdict.GOOD_UNTESTED
             return StateVerdict.GOOD
         if ended.stopped or failure.finished.stopped:
             return StateVerdict.BAD if ended.stopped and failure.finished.stopped else StateVerdict.SKIP
         if ended.status != failure.finished.status and (ended.status == _SKIP_STATUS or not ended.output.strip()):
             return StateVerdict.SKIP
         if run.fails_like(failure):
-            return StateVerdict.BAD
+            return StateVerdict.BAD if run.has_messages_of(failure) else StateVerdict.BAD_OTHERWISE
         if failure.record.failed and _all_fixed(run.compared_with(failure), len(failure.record.failed)):
             return StateVerdict.GOOD_IN_PART
         return StateVerdict.SKIP

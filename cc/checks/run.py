@@ -63,6 +63,10 @@ class CheckRun(NamedTuple):
         theirs, ours = self._records_beside(original)
         return comparison.is_same_failure(theirs, original.text, ours, self.text)
 
+    def has_messages_of(self, original: "CheckRun") -> bool:
+        theirs, ours = self._records_beside(original)
+        return comparison.has_same_messages(theirs, original.text, ours, self.text)
+
     def new_failures(self, original: "CheckRun") -> list[str]:
         theirs, ours = self._records_beside(original)
         return comparison.new_failures(theirs, original.text, ours, self.text)

@@ -1,99 +1,184 @@
-"""States of the project other than its working tree. git only reads the repository, through an index of our own."""
+"""States of the project on which a check can run: the working tree or a commit, with some files changed."""
 
 import os
 import re
 import tempfile
+import time
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
-from cc.base.git import git, git_paths
-from cc.core.changes import Change, Content
+from cc.base.git import git, git_paths, git_write_files
+from cc.checks.carrying import carried_back
+from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import ToolError
 from cc.workspace.dependencies import is_dependency
 from cc.workspace.disk import is_direct, read_content
-from cc.workspace.kinds import looks_generated
+from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
 from cc.workspace.text_edits import TextFile
+from cc.workspace.trial.checkout import Checkouts, Unfaithful
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
-# How it differs from the working tree: each file's content, or a file to copy, or None where there is no file.
-State = Mapping[str, Content | Path | None]
+_NAMES = ("diff", "--name-only", "-z", "--no-renames", "--no-relative")
+_CHECK_SCRIPT = r"(?i)check|verify|smoke|repro"
 
-_RAW_DIFF = ("diff", "--raw", "-z", "--no-renames", "--no-relative", "--ignore-submodules=all")
-_NOT_BUILT = r"(?:^|/)(?:__pycache__|\.[^/]+)(?:/|$)|\.(?:log|egg-info/)$"
+
+class State(NamedTuple):
+    commit: str | None = None  # None for the working tree
+    files: Mapping[str, Content | None] = MappingProxyType({})  # those that differ from it
+    carried: ChangeSet = ()  # later changes that are made on top, the oldest first
+    whole_tests: bool = False  # A carried test brings all of its file, and not only its own lines.
+    clean: bool = False  # The user's leftovers are not there.
 
 
 class States:
-    def __init__(self, trial: Trial, check: str) -> None:
+    def __init__(self, trial: Trial, check: str, *, thorough: bool = True) -> None:
+        """Unless `thorough`, the working tree's files are made new only if the project seems to hold a build."""
+        self.checkouts = Checkouts(trial)
         self._trial = trial
         self._root = trial.root
-        self._check = check
+        self._thorough = thorough
+        self._named = {os.path.normpath(trial.cwd / word) for word in re.findall(r"[\w./+-]+", check)}
 
-    def of_commit(self, commit: str) -> State:
-        """Untracked files stay, as with git bisect."""
-        return self._exported(commit, self._differing(commit))
+    def put(self, state: State, layer: Layer) -> None:
+        """Every source is newer than what the user has built. Raises `Unfaithful`."""
+        if state.clean:
+            layer.remove(self.leftovers, self._trial.cwd)
+        if state.commit:
+            self._wait_for_a_new_second()
+            self.checkouts.put(state.commit, layer)
+        elif self._thorough or self._seems_built:
+            self.checkouts.detach_submodules(layer)
+            for path in self._sources:
+                layer.put(path, self._root / path)
+                os.utime(layer.folder / path)
+        self._write(state.files, layer)
+        for change in state.carried:
+            self._write({change.path: self._carried(change, layer, whole=state.whole_tests)}, layer)
 
     def uncommitted(self) -> list[Change]:
-        """From the last commit to the working tree. A new script that the check names is part of the check."""
-        old = self.of_commit("HEAD")
-        named = {os.path.normpath(self._trial.cwd / word) for word in re.findall(r"[\w./+-]+", self._check)}
-        new = [path for path in self._untracked if path not in self._products and str(self._root / path) not in named]
-        return _changes(dict.fromkeys(new) | dict(old), {path: self._root / path for path in (*old, *new)})
+        """From the last commit to the working tree. A new file that the check names is part of the check."""
+        new = (path for path in self._untracked if path not in self.leftovers and not self._is_named(path))
+        paths = sorted({*self._differing("HEAD"), *self._hidden_from_git, *new})
+        return _changes(paths, self._exported("HEAD", paths), self._root)
 
     def made_by(self, commit: str) -> list[Change]:
         paths = self._differing(f"{commit}^", commit)
-        return _changes(self._exported(f"{commit}^", paths), self._exported(commit, paths))
+        return _changes(paths, self._exported(f"{commit}^", paths), self._exported(commit, paths))
 
-    def put(self, state: State, layer: Layer) -> None:
-        """Every source is newer than what the user has built, so that no such product decides the result."""
-        everything = {**dict.fromkeys(self._products), **{path: self._root / path for path in self._rebuilt}, **state}
-        for path, source in sorted(everything.items(), key=lambda entry: entry[1] is not None):
-            if isinstance(source, Path):
-                layer.put(path, source)
-                os.utime(layer.folder / path, follow_symlinks=False)
-            elif source or os.path.lexists(self._root / path):
-                layer.write(path, source)
+    def is_local_setting(self, change: Change) -> bool:
+        """An edit that the user has told git to overlook, so that it stays through every checkout."""
+        return change.path in self._hidden_from_git
+
+    def is_test(self, path: str) -> bool:
+        return is_test(path) or (self._is_named(path) and bool(re.match(_CHECK_SCRIPT, Path(path).name)))
+
+    @cached_property
+    def leftovers(self) -> set[str]:
+        """What an earlier build may have left, though some may be the check's input. Packages are not among them, nor
+        the folders of tools that know when to build again."""
+        ignored = [
+            prefix + path.rstrip("/")
+            for prefix in self.checkouts.work_trees
+            for path in git_paths(self._root / prefix, "--others", "--ignored", "--exclude-standard", "--directory")
+        ]
+        products = [path for path in self._untracked if looks_generated(self._root, path) or self._is_program(path)]
+        return {path for path in (*ignored, *products) if not self._is_lasting(path)}
+
+    @cached_property
+    def _seems_built(self) -> bool:
+        return any(_may_be_built(self._root / path) for path in self.leftovers)
+
+    def _is_lasting(self, path: str) -> bool:
+        return (
+            "__pycache__" in Path(path).parts
+            or is_dependency(self._root, path)
+            or self._trial.cwd.is_relative_to(self._root / path)
+            or any(os.path.exists(self._root / path / marker) for marker in BUILD_MARKERS)
+        )
+
+    def _write(self, files: Mapping[str, Content | None], layer: Layer) -> None:
+        layer.remove((path for path, content in files.items() if not content and layer.has(path)), self._trial.cwd)
+        for path, content in files.items():
+            if content:
+                layer.write(path, content)
+
+    def _carried(self, change: Change, layer: Layer, *, whole: bool) -> Content | None:
+        if whole and self.is_test(change.path):
+            return change.after
+        try:
+            return carried_back(change, layer.read(change.path), may_replace=self.is_test(change.path))
+        except ToolError as error:
+            raise Unfaithful(str(error)) from None
+
+    def _wait_for_a_new_second(self) -> None:
+        """Python takes a file for the one that it has compiled if they agree in size and in whole seconds."""
+        wait = self._newest_second + 1.02 - time.time()
+        if 0 < wait < 2:
+            time.sleep(wait)
+
+    @cached_property
+    def _newest_second(self) -> int:
+        return max((int(os.path.getmtime(self._root / path)) for path in self._sources), default=0)
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        paths = (prefix + path for prefix in self.checkouts.work_trees for path in git_paths(self._root / prefix))
+        return [path for path in paths if is_direct(self._root, path) and os.path.isfile(self._root / path)]
 
     @cached_property
     def _untracked(self) -> list[str]:
         paths = git_paths(self._root, "--others", "--exclude-standard")
-        return [path for path in paths if not path.endswith("/") and not is_dependency(self._root, path)]
-
-    @cached_property
-    def _products(self) -> set[str]:
-        """Those that git does not ignore."""
-        return {path for path in self._untracked if looks_generated(self._root, path) or _is_program(self._root / path)}
-
-    @cached_property
-    def _rebuilt(self) -> list[str]:
-        ignored = git_paths(self._root, "--others", "--ignored", "--exclude-standard", "--directory")
-        if all(re.search(_NOT_BUILT, path) or is_dependency(self._root, path) for path in ignored):
-            return []
         return [
-            path for path in git_paths(self._root) if is_direct(self._root, path) and os.path.isfile(self._root / path)
+            path
+            for path in paths
+            if not (path.endswith("/") or "__pycache__" in Path(path).parts or is_dependency(self._root, path))
         ]
 
+    @cached_property
+    def _hidden_from_git(self) -> set[str]:
+        """Marked skip-worktree or assume-unchanged. A sparse checkout marks the files that it leaves out, too."""
+        marked = (entry[2:] for entry in git_paths(self._root, "-v") if entry[0] == "S" or entry[0].islower())
+        return {path for path in marked if os.path.lexists(self._root / path)}
+
+    def _is_named(self, path: str) -> bool:
+        return str(self._root / path) in self._named
+
+    def _is_program(self, path: str) -> bool:
+        if not is_direct(self._root, path) or not os.access(self._root / path, os.X_OK):
+            return False
+        with (self._root / path).open("rb") as file:
+            return TextFile.decode(file.read(1024)) is None
+
     def _differing(self, *commits: str) -> list[str]:
-        return os.fsdecode(git(self._root, *_RAW_DIFF, *commits, "--")).split("\0")[1::2]
+        names = git(self._root, *_NAMES, "--ignore-submodules=all", *commits, "--")
+        return os.fsdecode(names).split("\0")[:-1]
 
-    def _exported(self, commit: str, paths: list[str]) -> dict[str, Path | None]:
-        """As a checkout would write them: with their line ends, modes and links."""
+    def _exported(self, commit: str, paths: list[str]) -> Path:
+        """A folder with these files as a checkout would write them: through their filters, and with their modes."""
         folder = Path(tempfile.mkdtemp(dir=self._trial.scratch))
-        own = {"GIT_INDEX_FILE": f"{folder}.index"}
-        git(self._root, "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, env=own)
-        present = set(git_paths(self._root, env=own)).intersection(paths)
+        index, where = Path(f"{folder}.index"), ("--work-tree", str(folder))
+        git_write_files(self._root, *where, "read-tree", "--no-sparse-checkout", commit, index=index)
+        present = set(git_paths(self._root, env={"GIT_INDEX_FILE": str(index)})).intersection(paths)
         names = b"".join(os.fsencode(path) + b"\0" for path in present)
-        git(self._root, "checkout-index", "-z", "--stdin", f"--prefix={folder}/", stdin=names, env=own)
-        return {path: folder / path if path in present else None for path in paths}
+        git_write_files(self._root, *where, "checkout-index", "-z", "--stdin", index=index, stdin=names)
+        return folder
 
 
-def _changes(before: State, after: State) -> list[Change]:
+def _may_be_built(path: Path) -> bool:
+    is_setting = path.name.startswith(".") and not path.is_dir()
+    return not is_setting and path.suffix not in (".log", ".egg-info")
+
+
+def _changes(paths: list[str], before: Path, after: Path) -> list[Change]:
     """Links and very large files have no hunks, so they are left out."""
     changes = []
-    for path in sorted(before):
+    for path in paths:
         try:
-            change = Change(path, *(_content(side[path]) for side in (before, after)))
+            change = Change(path, _content(before, path), _content(after, path))
         except ToolError:
             continue
         if change.before != change.after:
@@ -101,12 +186,8 @@ def _changes(before: State, after: State) -> list[Change]:
     return changes
 
 
-def _content(source: Content | Path | None) -> Content | None:
-    return read_content(source.parent, source.name) if isinstance(source, Path) else source
-
-
-def _is_program(path: Path) -> bool:
-    if path.is_symlink() or not os.access(path, os.X_OK):
-        return False
-    with path.open("rb") as file:
-        return TextFile.decode(file.read(1024)) is None
+def _content(folder: Path, path: str) -> Content | None:
+    """Where the other side has a file, a folder counts as none."""
+    if is_direct(folder, path) and os.path.isdir(folder / path):
+        return None
+    return read_content(folder, path)

@@ -25,7 +25,8 @@ _CREDENTIAL_VALUE = r"://[^/\s]*@"
 # git sets these for a hook. They would lead a check out of the trial.
 _REAL_REPOSITORY = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 # `uv run` would install the trial copy into a virtual environment that it shares with the project.
-_FIXED = {"TERM": "dumb", "UV_NO_SYNC": "1"}
+# `git status` would rewrite the index, which is the user's own where there is no sandbox.
+_FIXED = {"TERM": "dumb", "UV_NO_SYNC": "1", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 def sandbox_environment(settings: Settings, network: bool = False) -> dict[str, str]:

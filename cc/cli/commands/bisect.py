@@ -9,6 +9,7 @@ from cc.cli.output.console import Console
 from cc.cli.output.patches import patch_report, print_patch
 from cc.cli.reports.record import describe_test
 from cc.core.errors import Error, Stopped
+from cc.core.wording import first_names
 from cc.tasks.bisect.commits import NoCulprit
 from cc.tasks.bisect.run import Bisection
 from cc.text.command_line import learn_command
@@ -40,11 +41,12 @@ def bisect(
         raise Error("a check is needed, as in: cc bisect -- pytest")
     learn_command(check, runtime.strict_redactor)
     search = Bisection(runtime, check, jobs, timeout)
-    found, failure = search.found, None
+    failure = None
     try:
         search.run(good)
     except (NoCulprit, Stopped) as error:
         failure = error
+    found = search.found
     subject = found.subject and runtime.redactor.redact(found.subject)
     if console.as_json:
         console.print_json(
@@ -55,6 +57,7 @@ def bisect(
                 "subject": subject,
                 **patch_report(runtime, console, found.changes),
                 "skipped": found.skipped,
+                "carried": found.carried,
                 "runs": found.runs,
                 "tests": [describe_test(test) for test in found.failed],
                 "reason": failure and runtime.redactor.redact(str(failure)),
@@ -66,6 +69,8 @@ def bisect(
         print_patch(runtime, console, found.changes)
     if failure:
         raise failure
+    if found.carried:
+        console.note(f"older commits were checked with the later changes to {first_names(found.carried)}")
     if not found.commit:
         what = "the failing tests pass" if found.others_fail else "the check passes"
         console.note(f"{what} without these uncommitted changes; git apply -R takes them out")

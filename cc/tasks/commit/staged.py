@@ -8,7 +8,7 @@ from cc.base.text_files import read_text
 from cc.core.errors import Error
 from cc.tasks.commit.compose import Commit
 from cc.text.diffs.model import SUBMODULE_MODE, Diff
-from cc.workspace.diffs import empty_tree, require_repository, staged_change
+from cc.workspace.diffs import empty_tree, head_or_nothing, require_repository, staged_change
 from cc.workspace.project import Project
 
 MESSAGE_FILE = "CC_COMMIT_EDITMSG"
@@ -36,10 +36,10 @@ def require_staged(project: Project, piped: Diff, commit: Commit, *, amend: bool
         raise Error("the piped diff is not what is staged. Stage it with git add, or leave the pipe out.")
 
 
-def snapshot(project: Project) -> tuple[str | None, str | None]:
+def snapshot(project: Project) -> tuple[str | None, bytes]:
     """Changes whenever a commit made now would be another one."""
-    require_repository(project)
-    return try_git(project.cwd, "rev-parse", "--quiet", "--verify", "HEAD"), try_git(project.cwd, "write-tree")
+    staged = git(project.root, "diff-index", "--cached", "-z", head_or_nothing(project))
+    return try_git(project.cwd, "rev-parse", "--quiet", "--verify", "HEAD"), staged
 
 
 def save_message(project: Project, message: str) -> Path:

@@ -36,7 +36,7 @@ def current_run(root: Path) -> CiRun:
     variable = os.environ.get
     attempt = variable("GITHUB_RUN_ID") and f"{variable('GITHUB_RUN_ID')}.{variable('GITHUB_RUN_ATTEMPT', '1')}"
     commit = variable("GITHUB_SHA") or variable("CI_COMMIT_SHA") or variable("GIT_COMMIT")
-    if not commit and try_git(root, "diff", "--quiet", "HEAD") is not None:
+    if not commit and try_git(root, "status", "--porcelain", "--untracked-files=no") == "":
         commit = try_git(root, "rev-parse", "HEAD")
     branch = variable("GITHUB_HEAD_REF") or variable("GITHUB_REF_NAME") or variable("CI_COMMIT_REF_NAME")
     branch = branch or try_git(root, "symbolic-ref", "--short", "--quiet", "HEAD")

@@ -71,6 +71,13 @@ def is_same_failure(original: RunRecord, original_text: str, record: RunRecord, 
     return ours == theirs or any(len(one & other) >= 0.6 * len(one | other) for one in ours for other in theirs)
 
 
+def has_same_messages(original: RunRecord, original_text: str, record: RunRecord, text: str) -> bool:
+    """For a run that shows the same failure: whether even its values are the same."""
+    if original.failed:
+        return {_gist(test) for test in compare(original, record).still_failing} <= set(map(_gist, original.failed))
+    return bool(original.errors) or text == original_text
+
+
 def new_failures(original: RunRecord, original_text: str, record: RunRecord, text: str) -> list[str]:
     """In words, the plainest last. A line that merely lacks some words, such as a variable's value, is not new."""
     tests = [f"{test.id} fails" for test in compare(original, record).newly_failing]

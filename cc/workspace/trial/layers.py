@@ -85,6 +85,27 @@ class Layer:
             _remove(self.folder / relative)
             shutil.copy2(source, self.folder / relative, follow_symlinks=False)
 
+    def move_in(self, source: Path, relative: Path = Path()) -> None:
+        """Lay all that is in a folder over the project's files. It is on the same file system, and is used up."""
+        for entry in list(os.scandir(source / relative)):
+            path = relative / entry.name
+            if entry.is_dir(follow_symlinks=False):
+                self._make_folder(path)
+                self.move_in(source, path)
+            else:
+                _remove(self.folder / path)
+                os.rename(entry.path, self.folder / path)
+
+    def remove(self, paths: Iterable[str], cwd: Path) -> None:
+        """Like git, it removes the folders that this leaves empty, but for the current one. Bytecode does not count."""
+        parents: set[Path] = set()
+        for path in paths:
+            self.write(path, None)
+            parents.update(Path(path).parents[:-1])
+        for folder in sorted(parents, reverse=True):
+            if self._names(folder) <= {"__pycache__"} and not cwd.is_relative_to(self.root / folder):
+                self.write(str(folder), None)
+
     def mask(self, hidden: Iterable[str], mask: bytes) -> None:
         """Where no mount can cover these files, they are replaced. Any that were so before come back."""
         shared = tuple(f"{folder}/" for folder in self.tree.shared)
@@ -129,6 +150,11 @@ class Layer:
             f"{what} the scratch space in {self.folder.parent.parent}: it is full. Free some, or set TMPDIR."
         )
 
+    def _names(self, folder: Path) -> set[str]:
+        """What a command finds in one of the layer's own folders."""
+        shared = (path.name for path in map(Path, self.tree.shared) if path.parent == folder)
+        return {*os.listdir(self.folder / folder), *shared}
+
     def _make_folder(self, relative: Path) -> None:
         status = lstat(self.folder / relative)
         if status is None or not stat.S_ISDIR(status.st_mode):
@@ -169,6 +195,12 @@ class Overlay(Layer):
             if _is_file(status) or not (is_folder or hides_folder):
                 snapshot[path] = (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
         return snapshot
+
+    def _names(self, folder: Path) -> set[str]:
+        is_covered = any(_is_opaque(self.folder / step) for step in (folder, *folder.parents))
+        below = [] if is_covered or not os.path.isdir(self.root / folder) else os.listdir(self.root / folder)
+        own = {entry.name: entry.stat(follow_symlinks=False) for entry in os.scandir(self.folder / folder)}
+        return {name for name in (*below, *own) if name not in own or not stat.S_ISCHR(own[name].st_mode)}
 
     def _make_folder(self, relative: Path) -> None:
         status = lstat(self.folder / relative)

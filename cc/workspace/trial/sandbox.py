@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cc.base.prompts import render_prompt
 from cc.core.changes import Content
+from cc.core.errors import Error
 from cc.core.sandbox import Finished, Job, Overlays, Sandbox, Tree
 from cc.core.user import User
 from cc.sandbox.shell import MASK
@@ -113,8 +114,12 @@ class TrialSandbox:
             layer = self._new_layer()
             for change in trial.changes:
                 layer.write(change.path, change.after)
-            if prepare:
-                prepare(layer)
+            try:
+                if prepare:
+                    prepare(layer)
+            except Error:
+                layer.close()
+                raise
             earlier = layer.snapshot()
             finished = (execute or self.sandbox.run)(layer.place(job))
             if self._gives_up_overlays(layer, finished):

@@ -12,9 +12,8 @@ CODE = "".join(f"v{number} = {number}\n" for number in range(20))
 FILES = {"lib.py": CODE, "check.py": "import lib\nassert lib.v5 + lib.v15 < 25, 'too large'\n"}
 
 
-@pytest.fixture(params=["auto", "local"])
-def repository(request, project, monkeypatch):
-    monkeypatch.setenv("CC_SANDBOX", request.param)
+@pytest.fixture
+def repository(any_layer, project):
     make_repository(project, FILES)
     return project
 
