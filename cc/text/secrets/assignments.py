@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cc.text.secrets.commands import programs
+from cc.text.secrets.continued import lines_below
 from cc.text.secrets.forms import ASSIGNMENT, FORMS, LINE_START, NAME, Form
 from cc.text.secrets.patterns import Span
+from cc.text.secrets.switches import is_setting
 from cc.text.secrets.values import is_generated, is_harmless, is_mixed, is_prose, looks_secret
 
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
@@ -107,6 +109,8 @@ def assigned_secrets(text: str, start: int, end: int) -> Iterator[Span]:
             # A value that is no secret may hold another assignment. Only a short one is read twice.
             position = match.end() if span or len(match[0]) > 300 else position
         if not name["plural"]:
+            if end - name.end() < _REACH and end < len(text):
+                yield from (Span(*span, kind) for span in _continued(named, name))
             following = text[name.end() : name.end() + _REACH].lower()
             for form in FORMS:
                 if any(hint in following for hint in form.hints) and (span := _in_form(form, named, name)):
@@ -163,6 +167,18 @@ def _assigned(named: _Pair, name: re.Match[str], match: re.Match[str]) -> tuple[
     return (start, end) if secret else None
 
 
+def _continued(named: _Pair, name: re.Match[str]) -> list[tuple[int, int]]:
+    """If the first line is a secret, so are the others."""
+    text = name.string
+    lines = lines_below(text, name.end() - len(named.name), name.end())
+    if not lines:
+        return []
+    value = text[slice(*lines[0])]
+    pair = named._replace(sign=" = ", value=value, quoted=True)
+    is_secret = (looks_secret(value) and " " not in value) or (pair.is_password and _is_chosen(value))
+    return lines if is_secret and not _is_plainly_harmless(pair) and _is_assigned_secret(pair) else []
+
+
 def _in_form(form: Form, named: _Pair, name: re.Match[str]) -> tuple[int, int] | None:
     if not re.search(form.name, named.name) or (form.before and not re.search(rf"(?:{form.before})\Z", named.before)):
         return None
@@ -198,6 +214,8 @@ def _is_chosen(value: str) -> bool:
 def _is_plainly_harmless(pair: _Pair) -> bool:
     name, value = pair.name.lower(), pair.value
     if is_harmless(value) or value.lower() == name.rpartition(".")[2]:
+        return True
+    if pair.is_variable and is_setting(pair.name, value):
         return True
     if pair.quoted:  # "Enter your password"
         is_label = value[:1].isupper() or value.rstrip().endswith(":") or is_prose(value)

@@ -1,12 +1,17 @@
-"""Takes one layer of escapes off a text, so that each form of secret is also known inside JSON, HTML, a URL or CSV."""
+"""Takes one layer of escapes off a text, so that each form of secret is known in JSON, HTML, a URL, CSV or a shell."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
 # Only lines that hold one of these are worth a second look.
-HINTS = ('\\"', "\\'", "\\n", "\\u00", "\\x22", "&quot;", "&#", "&lt;", "&apos;", "%22", "%3d", "%3a", '"":', '""=')
+HINTS = (
+    *('\\"', "\\'", "\\n", "\\u00", "\\x22", "&quot;", "&#", "&lt;", "&apos;", "%22", "%3d", "%3a", '"":', '""='),
+    *("'\"'\"", "\"'\"'"),
+)
 _ESCAPE = (
+    # A shell closes its quotes to write a quote, and opens them again if anything follows.
+    r"""'(?:\\|")(?P<single>')(?:"'|"(?!\S)|(?<=\\')'?)|"'(?P<double>")'"|"""
     r"""\\(?P<letter>["'\\/nrt])|(?:\\u00|\\x|%)(?P<hex>[2-7][0-9A-Fa-f])|&#x(?P<entity>[2-7][0-9A-Fa-f]);"""
     r"""|&#0?(?P<decimal>[3-9][0-9]);|&(?P<name>quot|apos|lt|gt|amp);|"(?P<doubled>")"""
 )

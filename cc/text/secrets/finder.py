@@ -10,16 +10,18 @@ from cc.text.secrets.assignments import assigned_secrets, is_secret_name
 from cc.text.secrets.commands import argument_secrets, programs
 from cc.text.secrets.forms import NAME_HINTS
 from cc.text.secrets.patterns import Span
-from cc.text.secrets.structures import column_secrets, kubernetes_secrets
+from cc.text.secrets.structures import kubernetes_secrets
+from cc.text.secrets.switches import is_setting
+from cc.text.secrets.tables import column_secrets
 from cc.text.secrets.values import is_path, is_stand_in, looks_secret
 
 _DEFAULT_PASSWORDS = ("password", "postgres")
 _VALUE_MARKS = frozenset("=:\"'`>|?,;\t0123456789")
 _MAX_ESCAPE_LAYERS = 4
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
-_CONTEXT_WORDS = (b"password", b"secret", b"token", b"key")
-# After such a word: the end of a Secret's kind, of a name whose value is below, or of a column's heading.
-_CONTEXT = rb"""(?:["']?:? ?[,{|>]?-?\r?\n| *+(?:\||\xe2\x94)|,\w|\t|  |</|[^\n]{0,80}\\\n)"""
+_CONTEXT_WORDS = (b"pass(?:word|wd|phrase)?", b"pwd", b"secret", b"token", b"key", b"credential")
+# After such a word: the end of a Secret's kind, or of a name whose value is below.
+_CONTEXT = rb"""(?:(?:_\w{1,30}+)?(?:: \w{1,20}+ =)?[^\w\n]{0,40}+(?:\n|(?<=[#/] )\w)|</|[^\n]{0,80}\\\n)"""
 
 
 def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
@@ -57,6 +59,12 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
             yield Span(inner.origin(start), inner.origin(end), kind)
 
 
+def block_secrets(text: str) -> Iterator[Span]:
+    """Those that may stand any number of lines from what gives them away."""
+    yield from _key_blocks(text)
+    yield from kubernetes_secrets(text)
+
+
 def needs_context(data: bytes) -> bool:
     """Whether a line of this text may hold a secret that only another line gives away."""
     lowered = data.lower()
@@ -70,7 +78,7 @@ def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     """
     found: list[str] = []
     for name, value in environment.items():
-        if is_secret_name(name):
+        if is_secret_name(name) and not is_setting(name, value):
             found += map(str.strip, value.split("\n"))
         if "@" in value:
             found.append(value.partition("://")[2].partition("/")[0].rpartition("@")[0].partition(":")[2])
@@ -124,37 +132,35 @@ def _value_may_follow(after: str) -> bool:
 def _key_blocks(text: str) -> Iterator[Span]:
     """The body of each private key, also where the text holds only its beginning or only its end."""
     marks = list(re.finditer(f"({patterns.KEY_BLOCK_BEGIN})|{patterns.KEY_BLOCK_END}", text))
-    reach = patterns.KEY_BLOCK_MAX_LINES * 120
     for index, mark in enumerate(marks):
         before = marks[index - 1] if index else None
         after = marks[index + 1] if index + 1 < len(marks) else None
         if mark[1]:
-            end = min(after.start() if after else len(text), mark.end() + reach)
-            closed = after is not None and not after[1] and end == after.start()
+            end = after.start() if after else len(text)
+            closed = after is not None and not after[1] and end - mark.end() <= patterns.KEY_BLOCK_USUAL_CHARS
             lines = _key_lines(text, mark.end(), end)
             yield from filter(None, lines) if closed else _while_key(lines)
         elif before is None or not before[1]:
-            start = max(before.end() if before else 0, mark.start() - reach)
-            yield from _while_key(_key_lines(text, start, mark.start())[::-1])
+            yield from _while_key([*_key_lines(text, before.end() if before else 0, mark.start())][::-1])
 
 
-def _key_lines(text: str, start: int, end: int) -> list[Span | None]:
+def _key_lines(text: str, start: int, end: int) -> Iterator[Span | None]:
     """For each line, the base64 that ends it, after whatever prefix a log or a diff has added."""
-    spans: list[Span | None] = []
+    span = None
     for line in re.compile(r"[^\n]*\n|[^\n]+").finditer(text, start, end):
         runs = list(re.compile(r"[A-Za-z0-9+/=]+(?:\\+[rn][A-Za-z0-9+/=]*)*").finditer(text, *line.span()))
         long = [run for run in runs if len(run[0]) >= 20]
         padded = runs and runs[-1][0].endswith("=") and len(runs[-1][0]) >= 4
-        alone = len(runs) == 1 and len(runs[0][0]) % 4 == 0 and bool(spans) and spans[-1] is not None
+        alone = len(runs) == 1 and len(runs[0][0]) % 4 == 0 and span is not None
         if long or padded or alone:
-            spans.append(Span((long or runs[-1:])[0].start(), runs[-1].end(), "private-key"))
+            span = Span((long or runs[-1:])[0].start(), runs[-1].end(), "private-key")
         else:
-            spans.append(None)
-    return spans
+            span = None
+        yield span
 
 
-def _while_key(lines: list[Span | None]) -> Iterator[Span]:
-    """Without the other marker, the key ends where its base64 does. Headers may come first."""
+def _while_key(lines: Iterable[Span | None]) -> Iterator[Span]:
+    """Without the other marker nearby, the key ends where its base64 does. Headers may come first."""
     seen = False
     for index, span in enumerate(lines):
         if span:

@@ -194,4 +194,4 @@ PLACES = (
 KEY_BLOCK_HINT = "PRIVATE KEY"
 KEY_BLOCK_BEGIN = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 KEY_BLOCK_END = r"-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-KEY_BLOCK_MAX_LINES = 200
+KEY_BLOCK_USUAL_CHARS = 24_000  # Markers that are further apart may only be mentions.

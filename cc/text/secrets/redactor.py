@@ -6,11 +6,13 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from cc.base.settings.schema import Settings
+from cc.core.errors import Error
 from cc.text.secrets.finder import environment_secrets, find_secrets
+from cc.text.secrets.known import LEAST_CHARS, KnownValues
 from cc.text.secrets.patterns import Span
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"
-_MAX_KNOWN = 300  # each one is looked for in every text
+_PATTERN_SECONDS = 10  # for one of the user's patterns, and as much again for each megabyte
 
 
 class Redactor:
@@ -22,8 +24,10 @@ class Redactor:
     def __init__(self, known: Iterable[str] = (), patterns: Iterable[str] = (), *, enabled: bool = True) -> None:
         """`known` holds values that are secret wherever they appear; `patterns` are the user's own."""
         self.enabled = enabled
-        self._known = dict.fromkeys(known, "secret")
-        self._patterns = [re.compile(pattern, re.MULTILINE) for pattern in patterns]
+        self._known = KnownValues()
+        for value in known:
+            self._known.add(value, "secret")
+        self._patterns = tuple(patterns)
         self._placeholders: dict[str, str] = {}
         self._last_number = 0
         self._lock = threading.Lock()
@@ -45,18 +49,21 @@ class Redactor:
 
     def find(self, text: str) -> list[Span]:
         """The secrets in the text, in order and without overlap, even when redaction is off."""
-        spans = [*self.learn(text), *self._custom_matches(text)]
-        for value, kind in self._known.copy().items():
-            spans += _occurrences(value, text, kind)
+        spans = [*self.learn(text), *self._custom_matches(text), *self._known.occurrences(text)]
         return _merged(_outside_placeholders(spans, text))
 
     def learn(self, text: str) -> list[Span]:
         """Recognise secrets, and remember them: they are just as secret where nothing gives them away."""
         spans = list(find_secrets(text))
         for start, end, kind in spans:
-            if len(self._known) < _MAX_KNOWN and _is_distinctive(text[start:end]):
-                self._known.setdefault(text[start:end], kind)
+            self.remember(text[start:end], kind)
         return spans
+
+    def remember(self, secret: str, kind: str) -> None:
+        """Unless it could be an ordinary word or number."""
+        if _is_distinctive(secret):
+            with self._lock:
+                self._known.add(secret, kind)
 
     def placeholder(self, secret: str, kind: str) -> str:
         with self._lock:
@@ -68,7 +75,8 @@ class Redactor:
     def add_known(self, secret: str) -> None:
         # Local servers take any word as a key, and such a word would match innocent text.
         if len(secret) >= 8:
-            self._known[secret] = "secret"
+            with self._lock:
+                self._known.add(secret, "secret")
 
     def reserve(self, text: str) -> None:
         """Never give out the numbers that an earlier run used in this text."""
@@ -83,8 +91,15 @@ class Redactor:
 
     def _custom_matches(self, text: str) -> Iterator[Span]:
         for pattern in self._patterns:
-            for match in pattern.finditer(text):
-                for line in re.compile(r"[^\r\n]+").finditer(text, *match.span()):
+            from cc.text.foreign_patterns import compile_foreign
+
+            try:
+                matches = compile_foreign(pattern).finditer(text, timeout=_PATTERN_SECONDS * (1 + len(text) / 1e6))
+                places = [match.span() for match in matches]
+            except TimeoutError:
+                raise Error(f"{pattern!r} in redact_patterns takes too long. Simplify it.") from None
+            for place in places:
+                for line in re.compile(r"[^\r\n]+").finditer(text, *place):
                     yield Span(*line.span(), "custom")
 
 
@@ -102,14 +117,9 @@ def placeholders_in(text: str) -> set[str]:
 
 
 def _is_distinctive(value: str) -> bool:
-    return 7 <= len(value) <= 500 and "[REDACTED:" not in value and any(map(str.isdigit, value)) and not value.isdigit()
-
-
-def _occurrences(value: str, text: str, kind: str) -> Iterator[Span]:
-    start = text.find(value)
-    while start >= 0:
-        yield Span(start, start + len(value), kind)
-        start = text.find(value, start + len(value))
+    if len(value) < LEAST_CHARS or "[REDACTED:" in value or value.isdigit():
+        return False
+    return any(map(str.isdigit, value)) or bool(re.fullmatch(r"[A-Za-z+/]{40,}=*|[A-Za-z+/]+=+", value))
 
 
 def _outside_placeholders(spans: list[Span], text: str) -> list[Span]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import regex
 
 from cc.core.errors import Error
+from cc.text.foreign_patterns import compile_foreign
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.blocks import MEMORY_BYTES, Block
 from cc.text.spool.long_lines import cut_middle, window, window_starts
@@ -14,12 +15,11 @@ from cc.text.spool.spool import Spool
 MAX_SECONDS = 30
 _LINE_SECONDS = 2
 _MATCH_CHARS = 1000
-_MAX_REPEAT = 1000
 
 
 def search_spool(spool: Spool, expression: str, redactor: Redactor) -> Iterator[tuple[int, str]]:
     """The lines whose redacted text matches. Raises `Error` for a bad or too slow pattern."""
-    pattern = _compile(expression)
+    pattern = compile_foreign(expression)
     deadline = time.monotonic() + MAX_SECONDS
     # Redaction is the slow part, so in a large input it is spared where nothing can match.
     worth_redacting = _prefilter(pattern) if spool.size > MEMORY_BYTES else bool
@@ -36,19 +36,6 @@ def search_spool(spool: Spool, expression: str, redactor: Redactor) -> Iterator[
         raise Error(f"the search for {expression!r} took too long. Use a simpler pattern.") from None
 
 
-def _compile(expression: str) -> regex.Pattern[str]:
-    # The library unrolls counted repeats, so that a few characters could take gigabytes.
-    repeats = 1
-    for count in regex.findall(r"\{(\d{1,20})", expression):
-        repeats *= max(1, int(count))
-    if repeats > _MAX_REPEAT**2:
-        raise Error(f"{expression!r} has too many repetitions. Use smaller counts, or + and *.")
-    try:
-        return regex.compile(expression, regex.MULTILINE)
-    except (regex.error, RecursionError, ValueError, KeyError) as error:
-        raise Error(f"{expression!r} is not a regular expression: {error}.") from None
-
-
 def _prefilter(pattern: regex.Pattern[str]) -> Callable[[str], bool]:
     def may_match(text: str) -> bool:
         try:
@@ -63,7 +50,7 @@ def _prefilter(pattern: regex.Pattern[str]) -> Callable[[str], bool]:
 def _candidates(
     spool: Spool, block: Block, redactor: Redactor, worth_redacting: Callable[[str], bool]
 ) -> Iterator[tuple[int, str]]:
-    if block.giant:
+    if block.giant and not spool.is_unreadable_row(block, redactor):
         spool.teach(redactor)
         for start in window_starts(block):
             if worth_redacting(window(spool.store, block, start, str)):

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain, groupby
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from cc.base.text_files import decode_text, stream_decoder
 from cc.text.cleaning import clean
@@ -14,13 +14,16 @@ from cc.text.secrets.redactor import Redactor
 from cc.text.spool.binary_check import HEAD_BYTES, check_text, ends_lines_with_cr
 from cc.text.spool.blocks import BLOCK_BYTES, MEMORY_BYTES, Block, BlockReader, BlockStore
 from cc.text.spool.long_lines import abridged, cut_middle
-from cc.text.spool.secret_lines import SecretLines
+
+if TYPE_CHECKING:
+    from cc.text.spool.survey import Survey
 
 T = TypeVar("T")
 
 MAX_LINE_CHARS = 4000
 _READ_BYTES = 256 << 10
 _BLOCKS_PER_PIECE = 32
+_UNREADABLE_ROW = "[a row that is too long to be searched for secrets]"
 
 
 class Spool:
@@ -28,7 +31,6 @@ class Spool:
         self.name = name
         self.store = BlockStore(name, or_in_memory)
         self.is_blank = True
-        self._secret_lines = SecretLines(self.store)
         self._taught: list[Redactor] = []
         self._derived: dict[Hashable, Any] = {}
 
@@ -108,12 +110,7 @@ class Spool:
             if not is_wanted(own[0].start, own[0].first_line, own[0].first_line + count - 1):
                 yield f"[{count:,} lines were not saved]" + "\n" * count
                 continue
-            # A secret may span lines, so the redactor sees what stands around the piece.
-            start = max(0, own[0].start - BLOCK_BYTES)
-            data = self.store.read(start, min(self.size, own[-1].end + BLOCK_BYTES))
-            first = data.count(b"\n", 0, own[0].start - start)
-            lines = redactor.redact(clean(decode_text(data))).split("\n")[first : first + count]
-            yield "\n".join((*lines, ""))
+            yield "\n".join((*self._in_context(at, at + len(own) - 1, redactor), ""))
 
     def lines(self, first: int, last: int, redactor: Redactor) -> Iterator[tuple[int, str]]:
         """Each line with its number. A very long one is shortened."""
@@ -123,27 +120,56 @@ class Spool:
     def full_lines(self, numbers: Iterable[int], redactor: Redactor) -> Iterator[tuple[int, str]]:
         """The lines of these rising numbers. Only a giant line is abridged."""
         for after, group in groupby(numbers, partial(bisect_right, self._first_lines)):
-            yield from self._redacted(self.store.blocks[after - 1], list(group), redactor)
+            yield from self._redacted(after - 1, list(group), redactor)
 
     def teach(self, redactor: Redactor) -> None:
         """Show the redactor the secrets that are given away in one block, and may stand bare in another."""
         if len(self.store.blocks) > 1 and redactor.enabled and redactor not in self._taught:
-            redactor.learn(self._secret_lines.text())
+            for secret, kind in self._survey.secrets().items():
+                redactor.remember(secret, kind)
             self._taught.append(redactor)
+
+    def is_unreadable_row(self, block: Block, redactor: Redactor) -> bool:
+        """A giant line is read in pieces, which do not tell the columns of a table apart."""
+        return block.giant and self._headings_above(block, redactor) is not None
+
+    @cached_property
+    def _survey(self) -> "Survey":
+        from cc.text.spool.survey import Survey
+
+        return Survey(self.store)
 
     @cached_property
     def _first_lines(self) -> list[int]:
         return [block.first_line for block in self.store.blocks]
 
-    def _redacted(self, block: Block, numbers: list[int], redactor: Redactor) -> list[tuple[int, str]]:
-        """Where a secret may span lines, the redactor sees all that stands around them."""
+    def _headings_above(self, block: Block, redactor: Redactor) -> str | None:
+        return self._survey.headings_above(block) if len(self.store.blocks) > 1 and redactor.enabled else None
+
+    def _in_context(self, first: int, last: int, redactor: Redactor) -> list[str]:
+        """The lines of these blocks. A secret may span lines, so the redactor sees what stands around them."""
+        blocks = self.store.blocks
+        lead = blocks[first - 1] if first and not blocks[first - 1].giant else blocks[first]
+        headings = self._headings_above(lead, redactor) or ""
+        text = headings + self.store.text(lead.start, min(self.size, blocks[last].end + BLOCK_BYTES))
+        skipped = headings.count("\n") + blocks[first].first_line - lead.first_line
+        count = blocks[last].first_line + blocks[last].lines - blocks[first].first_line
+        return redactor.redact(text).split("\n")[skipped : skipped + count]
+
+    def _redacted(self, at: int, numbers: list[int], redactor: Redactor) -> list[tuple[int, str]]:
         self.teach(redactor)
+        block = self.store.blocks[at]
+        if self.is_unreadable_row(block, redactor):
+            return [(block.first_line, _UNREADABLE_ROW)]
         if block.giant:
             return [(block.first_line, abridged(self.store, block, redactor.redact))]
-        start, end = max(0, block.start - BLOCK_BYTES), min(self.size, block.end + BLOCK_BYTES)
-        data = self.store.read(start, end)
-        if len(self.store.blocks) == 1 or redactor.has_patterns or needs_context(data):
-            lines = redactor.redact(clean(decode_text(data))).split("\n")[data.count(b"\n", 0, block.start - start) :]
+        if (
+            len(self.store.blocks) == 1
+            or redactor.has_patterns
+            or self._headings_above(block, redactor) is not None
+            or needs_context(self.store.read(max(0, block.start - BLOCK_BYTES), block.end + BLOCK_BYTES))
+        ):
+            lines = self._in_context(at, at, redactor)
             return [(number, lines[number - block.first_line]) for number in numbers]
         lines = self.store.text(block.start, block.end).split("\n")
         text = redactor.redact("\n".join(lines[number - block.first_line] for number in numbers))
@@ -160,7 +186,8 @@ class Spool:
         for data in chain([head], rest):
             self._append(decode(data, False).encode())
             if is_live and self.size >= HEAD_BYTES:
-                self._secret_lines.catch_up()
+                if self.store.blocks:
+                    self._survey.catch_up()
                 if on_data:
                     on_data(self)
         self._append(decode(b"", True).encode())

@@ -1,0 +1,103 @@
+"""One pass over a whole input, for what a part of it needs to be redacted: far-off secrets and headings."""
+
+import re
+from collections.abc import Iterable
+
+from cc.base.text_files import decode_text
+from cc.text.cleaning import clean
+from cc.text.secrets.finder import block_secrets, find_secrets
+from cc.text.secrets.patterns import Span
+from cc.text.secrets.structures import SECRET_KIND
+from cc.text.secrets.tables import TableReader
+from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
+
+_HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer")
+# After a hint: the rest of a name, then a value with a digit in it.
+_ASSIGNED = rb"""[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
+_URL = rb"://[^\s/:@]{0,100}+:[^\s/@]{7,400}+@"
+_NO_NAME = {b"pass": rb"(?!ed|ing)"}
+_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?: *+(?:[|,;\t\r\n]|\xe2[\x94\x95\x96])|  )"""
+_HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
+_CONTEXT_BYTES = 300
+_MAX_SEEN = 100_000  # Forgetting them only costs time.
+_OVERLAP_BYTES = 16 << 10
+_STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, and than any key
+
+
+class Survey:
+    def __init__(self, store: BlockStore) -> None:
+        self._store = store
+        self._done = 0
+        self._secrets: dict[str, str] = {}
+        self._seen: set[bytes] = set()
+        self._stretches: set[int] = set()  # that hold the mark of a key or of a Kubernetes Secret
+        self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
+        self._headings = ""
+
+    def catch_up(self) -> None:
+        for block in self._store.blocks[self._done :]:
+            self._done += 1
+            may_have_table = False
+            for start in range(block.start, block.end, GIANT_LINE_BYTES):
+                data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
+                lowered = data.lower()
+                hints = [hint for hint in _HINTS if hint in lowered]
+                self._collect(data, lowered, hints)
+                may_have_table = may_have_table or any(re.search(hint + _HEADING_END, lowered) for hint in hints)
+                if _has_mark(data, hints):
+                    self._stretches.add(start // _STRETCH_BYTES)
+            if self._headings or may_have_table:
+                self._follow_tables(block)
+
+    def secrets(self) -> dict[str, str]:
+        """Those that one place gives away, each with its kind. They may stand bare in another."""
+        self.catch_up()
+        while self._stretches:
+            middle = self._stretches.pop() * _STRETCH_BYTES
+            text = self._store.text(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
+            self._keep(text, block_secrets(text))
+        return self._secrets
+
+    def headings_above(self, block: Block) -> str | None:
+        """The lines that head a table which goes on into the block. None if no table with secrets touches it."""
+        self.catch_up()
+        return self._tables.get(block.start)
+
+    def _collect(self, data: bytes, lowered: bytes, hints: list[bytes]) -> None:
+        patterns = [hint + _NO_NAME.get(hint, b"") + _ASSIGNED for hint in hints]
+        lines = []
+        for pattern in (*patterns, _URL) if b"@" in data else patterns:
+            for match in re.finditer(pattern, lowered):
+                start, end = match.span()
+                before = data[max(0, start - 60) : start].rpartition(b"\n")[2]
+                # Lines that differ only in their time stamps are judged once.
+                gist = before.translate(None, b"0123456789") + data[start:end]
+                if gist not in self._seen:
+                    self._seen.add(gist)
+                    lines.append(before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0])
+        if len(self._seen) > _MAX_SEEN:
+            self._seen.clear()
+        if lines:
+            text = clean(decode_text(b"\n".join(lines)))
+            self._keep(text, find_secrets(text))
+
+    def _keep(self, text: str, spans: Iterable[Span]) -> None:
+        for start, end, kind in spans:
+            self._secrets.setdefault(text[start:end], kind)
+
+    def _follow_tables(self, block: Block) -> None:
+        inherited, has_cells = self._headings, False
+        if not block.giant:
+            text = inherited + self._store.text(block.start, block.end)
+            starts = (text.rfind("\n", 0, word.start()) + 1 for word in re.finditer(_HEADING_WORD, text))
+            reader = TableReader(text, starts)
+            has_cells = sum(1 for _ in reader.cells()) > 0
+            self._headings = reader.still_open()
+        if inherited or has_cells or self._headings:
+            self._tables[block.start] = inherited
+
+
+def _has_mark(data: bytes, hints: list[bytes]) -> bool:
+    if b"key" in hints and b"PRIVATE KEY" in data:
+        return True
+    return b"secret" in hints and bool(re.search(SECRET_KIND.encode(), data))
