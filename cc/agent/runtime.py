@@ -17,6 +17,7 @@ from cc.core.user import User
 from cc.text.budget import first_request_budget
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.tools.registry import ToolRegistry
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 Preview = Callable[[Assembly, ModelInfo], None]
@@ -60,6 +61,10 @@ class Runtime(ExitStack):
     def strict_redactor(self) -> Redactor:
         """For what is stored or shown: `--no-redact` does not turn it off."""
         return redactor_for(self.settings)
+
+    @property
+    def guard(self) -> Guard:
+        return Guard(self.project, self.redactor)
 
     @cached_property
     def registry(self) -> ToolRegistry:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
-from cc.base.text_files import read_text
 from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.knowledge.gather.locate import locate
@@ -25,7 +24,6 @@ _SOURCE_CHARS = 1100
 _PLACES = 2
 _ABOVE, _BELOW = 8, 3
 _SHORT_FILE_LINES = 22
-_MAX_FILE_BYTES = 1_000_000
 # Messages that do not say what they mean, and the prompt that does. Larger models know.
 _HINTS = {"hint_link": r"undefined reference to|Undefined symbols for", "hint_make": r"\*\*\* missing separator"}
 
@@ -54,8 +52,7 @@ def _sources(runtime: Runtime, evidence: str) -> Iterator[Part]:
     for path, first, last in _places(runtime, evidence):
         if path not in seen and len(seen) < _PLACES:
             seen.add(path)
-            source = read_text(runtime.project.location(path), max_bytes=_MAX_FILE_BYTES)
-            lines = runtime.redactor.redact(source).rstrip().split("\n")
+            lines = runtime.guard.read(path).rstrip().split("\n")
             text = "\n".join(lines if len(lines) <= _SHORT_FILE_LINES else lines[max(0, first - 1) : last])
             if len(text) <= room:
                 room -= len(text)
@@ -73,6 +70,6 @@ def _places(runtime: Runtime, evidence: str) -> Sequence[tuple[str, int, int]]:
     named: dict[str, list[FileReference]] = {}
     for path, reference in found:
         named.setdefault(path, []).append(reference)
-    parts = suspect_parts(runtime.project, snapshot.files, evidence, named, Observed(), runtime.redactor, set())
+    parts = suspect_parts(runtime.guard, snapshot.files, evidence, named, Observed(), set())
     suspects = [(one.path, one.first_line, one.last_line) for part in parts for one in part.suspects]
     return [*suspects[:1], *at_lines]

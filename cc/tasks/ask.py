@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cc.agent.history.conversation import Conversation
 from cc.agent.prompt import ToolScope, build_prompt
 from cc.agent.request.assemble import Prompt
-from cc.agent.request.inputs import Inputs, evidence, input_part
+from cc.agent.request.inputs import Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runner import RunResult, run_prompt
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
@@ -46,6 +46,7 @@ def ask(
         if question.inputs.texts:
             runtime.user.show(evidence(question.inputs.texts, runtime.redactor, question.text, NO_MODEL_CHARS))
         raise
+    question = question._replace(inputs=guarded_diffs(runtime, question.inputs, runtime.guard))
     prompt = _plain_prompt(runtime, question) if small else full_prompt(runtime, question, conversation)
     if conversation and conversation.history:
         conversation.compact()

@@ -107,7 +107,7 @@ class LogTools:
             if project.is_broad:
                 raise ToolError(f"{project.root} is not a project, so only the logs of cc run can be read.")
             for name in {project.confine(path), os.path.relpath(project.root / path, project.root)} - {"."}:
-                if reason := "it is part of git's own data" if ".git" in name.split("/") else project.withholds(name):
+                if reason := project.refusal(name, listed=[name, f"{name}/"]):
                     raise ToolError(f"{path} is off limits: {reason}.")
         if real.exists() and not (real.is_file() or real.is_dir()):
             raise ToolError(f"{path} is not a regular file.")

@@ -8,8 +8,6 @@ from cc.core.errors import ToolError
 from cc.core.tool import Judge, Ruling, Verdict
 from cc.workspace.project import Project
 
-MAX_FILE_BYTES = 50_000_000
-
 
 def reading_judge(project: Project) -> Judge:
     """Refuses a path that is off limits, and asks where the folder is too broad to be a project."""

@@ -18,6 +18,7 @@ from cc.tools.builtin.diagnostics import diagnostics_tool
 from cc.tools.builtin.grep import grep_tool
 from cc.tools.builtin.read import file_tools
 from cc.tools.builtin.search_index import index_tool
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 BUILT_IN = (
@@ -49,7 +50,7 @@ class ToolRegistry(ExitStack):
         return [
             *file_tools(project, redactor, page_tokens),
             grep_tool(project, redactor, page_tokens),
-            diagnostics_tool(project, settings),
+            diagnostics_tool(Guard(project, redactor), settings),
             *([index_tool(project, settings, user)] if has_index(project) else []),
             bash_tool(project, settings, user, redactor, lambda: sandbox or self.open_sandbox(), page_tokens, check),
         ]

@@ -10,16 +10,19 @@ from cc.core.errors import Error
 from cc.text.diffs.model import Diff, FileDiff
 from cc.text.diffs.noise import GENERATED, noise_kind
 from cc.text.diffs.reader import read_diff
-from cc.workspace.project import Project
+from cc.workspace.project import IGNORED_BY_GIT, Project
 
 
 def piped_change(project: Project, stream: IO[bytes], name: str) -> Diff:
+    return placed_in_project(project, read_diff(stream, name))
+
+
+def placed_in_project(project: Project, diff: Diff) -> Diff:
     """Its paths start at the project's root, wherever the diff was made."""
-    diff = read_diff(stream, name)
     for file in diff.files:
         if file.status != "deleted":
             file.path = _locate(project, file)
-    return _classified(project, diff)
+    return _classified(project, diff, is_piped=True)
 
 
 def staged_change(project: Project, paths: Sequence[str] = (), *, since: str = "") -> Diff:
@@ -30,6 +33,16 @@ def staged_change(project: Project, paths: Sequence[str] = (), *, since: str = "
 def working_change(project: Project, paths: Sequence[str] = (), *, since: str = "") -> Diff:
     """From a commit, by default the last, to the tracked files as they are now."""
     return _ask_git(project, since or head_or_nothing(project), "--", *paths)
+
+
+def changed_lines(project: Project, since: str, paths: Sequence[str]) -> list[FileDiff]:
+    """From a commit to the working tree, with no lines of context. A file that is gone is left out."""
+    options = ("--no-renames", "--unified=0", "--diff-filter=d")
+    with git_diff(project.root, *options, since, "--", *paths, literal=True) as stream:
+        files = read_diff(stream, "git's diff").files
+    for file in files:
+        file.withheld, file.noise = _withheld(project, file), noise_kind(file)
+    return files
 
 
 def untracked_files(project: Project, paths: Sequence[str]) -> list[str]:
@@ -78,10 +91,14 @@ def _locate(project: Project, file: FileDiff) -> str:
     return file.path
 
 
-def _classified(project: Project, diff: Diff) -> Diff:
+def _classified(project: Project, diff: Diff, *, is_piped: bool = False) -> Diff:
     generated = _marked_generated(project, diff.files)
+    # git ignores no file that it tracks, but a diff may show one that it has stopped tracking.
+    doubtful = [file.path for file in diff.files if file.status == "deleted" or (is_piped and file.mode)]
+    ignored = project.ignored_by_git([*doubtful, *(file.old_path for file in diff.files if file.old_path)])
     for file in diff.files:
-        file.withheld = _withheld(project, file)
+        is_ignored = file.path in ignored or file.old_path in ignored
+        file.withheld = _withheld(project, file) or (IGNORED_BY_GIT if is_ignored else "")
         file.noise = GENERATED if file.path in generated else noise_kind(file)
     return diff
 

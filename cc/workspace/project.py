@@ -1,7 +1,7 @@
 """The project's files as a model may see them: inside the root, not ignored, and not secret."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ Lines = Iterable[tuple[int, str]]  # with their numbers
 
 MAX_FILES = 200_000
 MAY_HOLD_SECRETS = "may hold secrets"
+IGNORED_BY_GIT = "it is ignored by .gitignore"
 IGNORED_BY_USER = "is ignored by .ccignore or the settings"
 
 
@@ -38,11 +39,12 @@ class Project:
         self.is_broad = home.is_relative_to(self.root)
         self._listed: frozenset[str] = frozenset()
 
-    def resolve(self, path: str, *, dependencies: bool = False) -> str:
+    def resolve(self, path: str, *, dependencies: bool = False, listed: Container[str] = ()) -> str:
         """The path relative to the root, with symlinks followed. Raises `ToolError` if it is off limits.
 
         A relative path starts at the root. The file need not exist. With `dependencies`, installed packages are not
         off limits, and one in a Python environment outside the project keeps its absolute path.
+        `listed` are files that git has just listed as not ignored.
         """
         if dependencies and path.startswith("/") and "\0" not in path:
             real = Path(os.path.realpath(path))
@@ -52,9 +54,14 @@ class Project:
         # A link must not be a way round the rules, whichever of its two names they cover.
         written = os.path.relpath(self.root / path, self.root)
         for name in {relative, written}:
-            if not name.startswith("../") and (reason := self.refusal(name, dependencies)):
+            if not name.startswith("../") and (reason := self.refusal(name, dependencies, listed)):
                 raise ToolError(f"{path} is off limits: {reason}.")
         return relative
+
+    def resolve_instructions(self, path: str) -> str:
+        """Like `resolve`, for rules and skills. People may keep such a file out of git, and still want it read."""
+        relative = os.path.normpath(path)
+        return self.resolve(path, listed=[relative] if self.confine(path) == relative else [])
 
     @contextmanager
     def listed_once(self) -> Iterator[None]:
@@ -75,7 +82,7 @@ class Project:
             raise ToolError(f"{path} is outside the project.")
         return str(real.relative_to(self.root))
 
-    def refusal(self, relative: str, dependencies: bool = False) -> str:
+    def refusal(self, relative: str, dependencies: bool = False, listed: Container[str] = ()) -> str:
         """Why the file may not be read, or nothing."""
         if relative == ".":
             return ""
@@ -84,7 +91,7 @@ class Project:
         name = f"{relative}/" if os.path.isdir(self.location(relative)) else relative
         if (reason := self.withholds(name)) or (dependencies and is_dependency(self.root, relative)):
             return reason
-        return "it is ignored by .gitignore" if self.git_ignores(name) else ""
+        return IGNORED_BY_GIT if name not in listed and self.git_ignores(name) else ""
 
     def withholds(self, relative: str) -> str:
         """Why the file's content may not be sent even where git has it, or nothing."""
@@ -106,6 +113,21 @@ class Project:
                 if git_paths(self.root, "--", relative, literal=True):
                     return False
         return self._git_rules.ignores(relative)
+
+    def ignored_by_git(self, paths: Sequence[str]) -> set[str]:
+        """Like `git_ignores`, for many files at once."""
+        inside = [path for path in paths if not os.path.normpath(path).startswith(("/", "../"))]
+        if not (inside and self.is_git):
+            return set()
+        from cc.base.git import GitError, git
+
+        asked = b"".join(os.fsencode(f"./{path}\0") for path in inside)
+        try:
+            answer = git(self.root, "check-ignore", "--stdin", "-z", stdin=asked)
+        except GitError as error:
+            # git fails in silence if it ignores none, and aloud at a path in a submodule or beyond a link.
+            return set(filter(self.git_ignores, inside)) if "fatal:" in str(error) else set()
+        return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
 
     def location(self, relative: str) -> Path:
         """Where the content of a resolved path is to be read."""

@@ -89,7 +89,7 @@ def test_secret_ignored_and_generated_files_are_only_named(project):
     hidden = dict.fromkeys((".env", "private/plan.md", "api.py"), "hidden\n")
     write_files(project, hidden | {"innocent.txt": f"hidden {NUMBERS}hidden\n"})
     git(project, "add", "-A")
-    text = condense_diff(staged_change(Project(project)), Redactor(enabled=False), 2000).text
+    text = condense_diff(staged_change(Project(project)), Redactor(enabled=False), 2000, lambda file: file).text
     assert text.split("\n") == [
         "=== .env (added, +1 -0, content withheld)",
         "=== api.py (added, +1 -0, generated)",

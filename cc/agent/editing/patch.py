@@ -9,6 +9,7 @@ from cc.core.user import User
 from cc.core.wording import counted
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from cc.tools.lsp.check import diagnose
+from cc.workspace.guard import Guard
 from cc.workspace.patch.apply import apply_changes
 from cc.workspace.patch.format import changed_lines, format_patch
 from cc.workspace.text_edits import TextFile, as_shown
@@ -31,14 +32,14 @@ def holds_secret(changes: ChangeSet, redactor: Redactor) -> bool:
 def newly_broken(trial: Trial, settings: Settings, user: User, redactor: Redactor) -> list[str]:
     """What language servers report for the changed files, and did not before. Lines move, so they do not count."""
     paths = [change.path for change in trial.changes]
-    after = diagnose(trial, settings, user, paths)
-    before = diagnose(trial.original, settings, user, {found.path for found in after})
+    after = diagnose(Guard(trial, redactor), settings, user, paths)
+    before = diagnose(Guard(trial.original, redactor), settings, user, {found.path for found in after})
     known = Counter((found.path, found.message) for found in before)
     new = []
     for found in after:
         known[found.path, found.message] -= 1
         if known[found.path, found.message] < 0:
-            new.append(redactor.redact(str(found)))
+            new.append(str(found))
     if len(new) > _MAX_DIAGNOSTICS:
         new[_MAX_DIAGNOSTICS:] = [f"{len(new) - _MAX_DIAGNOSTICS} more"]
     return new

@@ -11,10 +11,12 @@ from cc.core.errors import Error
 from cc.core.excerpt import Excerpt, Part
 from cc.core.messages import Image
 from cc.core.user import User
+from cc.text.diffs.sniff import looks_like_diff
 from cc.text.logs.reading import open_input, read_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
+from cc.workspace.guard import MAX_OPENED_BYTES, Guard
 from cc.workspace.project import Project
 
 EVIDENCE_CHARS = 6000
@@ -54,6 +56,22 @@ def read_stream(resources: ExitStack, stream: io.BufferedReader, name: str) -> I
     return Inputs(images=(Image(f"image/{kind}", data),))
 
 
+def guarded_diffs(resources: ExitStack, inputs: Inputs, guard: Guard) -> Inputs:
+    """A hunk may show a secret and not what gives it away, so a diff is redacted with the files that it is about."""
+    texts = []
+    for spool in inputs.texts:
+        if looks_like_diff(spool.store.text(0, 8192)):
+            from cc.workspace.printed import safe_diff
+
+            if spool.size > MAX_OPENED_BYTES:
+                raise Error(f"{spool.name} is a diff of more than {MAX_OPENED_BYTES:,} bytes. Leave some files out.")
+            printed = spool.store.text(0, spool.size)
+            if (safe := safe_diff(guard, printed)) != printed:
+                spool = resources.enter_context(Spool.of_text(safe, spool.name))
+        texts.append(spool)
+    return inputs._replace(texts=tuple(texts))
+
+
 def input_part(spool: Spool, redactor: Redactor, question: str, *, chars: int | None = None) -> Part:
     def fit(tokens: int) -> Excerpt:
         return shorten(spool, redactor, Limit(chars, tokens), question=question)
@@ -89,7 +107,6 @@ def _by_shape(
     spool: Spool, question: str, project: Project, redactor: Redactor, user: User
 ) -> Callable[[int], Excerpt] | None:
     from cc.knowledge import outline
-    from cc.text.diffs.sniff import looks_like_diff
 
     if outline.can_outline(spool.name) and spool.size <= outline.MAX_CHARS:
         from cc.knowledge.source import SourceFile
@@ -100,7 +117,7 @@ def _by_shape(
         from cc.workspace.diffs import piped_change
 
         with suppress(Error):  # A damaged diff is still text.
-            return diff_part(piped_change(project, spool.raw(), spool.name), redactor, user).fit
+            return diff_part(piped_change(project, spool.raw(), spool.name), Guard(project, redactor), user).fit
     return None
 
 

@@ -19,6 +19,7 @@ from cc.knowledge.skills.choice import find_skill
 from cc.tasks.chat import Chat
 from cc.tasks.commit import staged
 from cc.tasks.commit.compose import compose
+from cc.tasks.commit.secrets import warn_of_secrets
 from cc.tasks.undo import undo
 from cc.workspace.diffs import require_repository
 
@@ -148,9 +149,11 @@ class SlashCommands:
                 raise Error("git did not stage the files, so nothing was committed.")
             self._console.note(f"staged {first_names(sorted(chat.applied))}")
         described = staged.snapshot(project)
-        message = compose(chat.runtime, staged.next_commit(project, hint, amend=False))
+        change = staged.next_commit(project, hint, amend=False)
+        secrets = warn_of_secrets(chat.runtime, change.diff, committing=True)
+        message = compose(chat.runtime, change)
         self._console.print(message)
-        commit_on_yes(project, self._console, message, described, amend=False)
+        commit_on_yes(project, self._console, message, described, secrets, amend=False)
         chat.applied.clear()
         chat.news.append("The user committed the applied edits.")
 

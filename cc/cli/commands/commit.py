@@ -13,6 +13,7 @@ from cc.cli.output.console import Console
 from cc.core.errors import Error
 from cc.tasks.commit import hook, staged
 from cc.tasks.commit.compose import Commit, compose
+from cc.tasks.commit.secrets import warn_of_secrets
 
 app = new_app()
 
@@ -49,7 +50,9 @@ def commit(
         return
     described = staged.snapshot(runtime.project) if apply else None
     why = " ".join(hint or ()).strip()
-    message = compose(runtime, _commit(runtime, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend))
+    change = _commit(runtime, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend)
+    secrets = warn_of_secrets(runtime, change.diff, committing=apply)
+    message = compose(runtime, change)
     if console.as_json:
         subject, _, body = message.strip().partition("\n\n")
         console.print_json(
@@ -60,7 +63,7 @@ def commit(
     if apply:
         from cc.cli.input.commit_question import commit_on_yes
 
-        commit_on_yes(runtime.project, console, message, described, amend=amend)
+        commit_on_yes(runtime.project, console, message, described, secrets, amend=amend)
 
 
 def _commit(runtime: Runtime, hint: str, *, piped: bool, apply: bool, amend: bool) -> Commit:

@@ -10,9 +10,13 @@ from cc.tasks.commit import staged
 from cc.workspace.project import Project
 
 
-def commit_on_yes(project: Project, console: Console, message: str, described: object, *, amend: bool) -> None:
-    """`described` is the snapshot that the message was written for."""
+def commit_on_yes(
+    project: Project, console: Console, message: str, described: object, secrets: list[str], *, amend: bool
+) -> None:
+    """`described` is the snapshot that the message was written for. `secrets` are the warnings about those in it."""
     path = staged.save_message(project, message)
+    if secrets and not console.confirm("Commit what may be a secret?", detail="\n".join(secrets), in_person=True):
+        raise Stopped(f"nothing was committed. The message is kept in {path}.")
     if console.assume_yes or not console.reachable:
         answer = "y" if console.confirm("Commit with this message?") else "n"
     else:

@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from pathlib import Path
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from cc.base.background import background
-from cc.base.text_files import ReadError, read_text
+from cc.base.text_files import ReadError
 from cc.core.excerpt import Excerpt, Part, Priority
 from cc.core.user import User
 from cc.knowledge.gather import machine
@@ -23,13 +22,13 @@ from cc.knowledge.source import SourceFile
 from cc.knowledge.text_part import text_part
 from cc.text.failures.signs import may_show_failure
 from cc.text.secrets.redactor import Redactor
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 if TYPE_CHECKING:
     from cc.knowledge.suspects.clues import Observed
 
 MAX_FILES = 6
-MAX_FILE_BYTES = 1_000_000
 OUTLINED_CHARS = 150_000  # in one request; parsing is the slowest step
 _SELDOM_WHOLE_CHARS = 15_000
 _NAMED_SHARE = 0.5
@@ -85,8 +84,8 @@ class Gatherer:
         return parts + [self._text(title, text, Priority.BACKGROUND, 0.04) for title, text in state.items() if text]
 
     def rules(self) -> Iterator[Part]:
-        for title, path in rule_files(self._project, self._user):
-            if text := self._read(path):
+        for title, text in rule_files(Guard(self._project, self._redactor), self._user):
+            if text.strip():
                 yield text_part(title, text, Priority.RULES, 0.2)
 
     def _suspects(
@@ -113,15 +112,8 @@ class Gatherer:
         asked = {path: lines for path, lines in asked.items() if not (path in in_check and is_test(path))}
         whole = {path: references for path, references in named.items() if path in asked or not can_outline(path)}
         whole |= manifests
-        parts = suspect_parts(
-            self._project,
-            self._snapshot.files,
-            evidence,
-            named,
-            observed or Observed(),
-            self._redactor,
-            {*sent, *whole},
-        )
+        files = self._snapshot.files
+        parts = suspect_parts(self._guard, files, evidence, named, observed or Observed(), {*sent, *whole})
         return parts, whole if parts else named | whole
 
     def _named(self, references: Sequence[FileReference]) -> _Named:
@@ -158,7 +150,7 @@ class Gatherer:
         return sources if status else sorted(sources, key=lambda path: -changed_at(self._project.root / path))
 
     def _source(self, path: str, lines: Sequence[int], question: str) -> SourceFile | None:
-        text = self._read(self._project.location(path))
+        text = self._read(path)
         if not text:
             return None
         outline = self._outlined + len(text) <= OUTLINED_CHARS or not self._outlined
@@ -168,14 +160,18 @@ class Gatherer:
             source.parse()  # while git is still at work
         return source
 
-    def _read(self, path: Path) -> str:
-        """Redacted whole, before anything is cut. Empty if it cannot be read."""
+    def _read(self, path: str) -> str:
+        """Empty if it cannot be read."""
         try:
-            text = read_text(path, max_bytes=MAX_FILE_BYTES, keep_cr=True)
+            text = self._guard.read(path)
         except ReadError as error:
-            self._user.note(f"not sent: {path.name}: {error.reason}")
+            self._user.note(f"not sent: {os.path.basename(path)}: {error.reason}")
             return ""
-        return "" if text.isspace() else self._redactor.redact(text)
+        return "" if text.isspace() else text
+
+    @cached_property
+    def _guard(self) -> Guard:
+        return Guard(self._project, self._redactor).among(self._snapshot.files)
 
     def _resolve_all(self, paths: Iterable[str]) -> Iterator[str]:
         root = self._project.root

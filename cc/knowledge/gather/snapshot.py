@@ -52,10 +52,7 @@ class ProjectSnapshot:
         try:
             if not os.path.isfile(project.root / path):
                 return None
-            # A file in the list is known not to be ignored, which saves asking git.
-            if project.confine(path) == path and path in self.files:
-                return None if project.withholds(path) else path
-            return project.resolve(path)
+            return project.resolve(path, listed=self.files)
         except ToolError:
             return None
 

@@ -6,18 +6,16 @@ import re
 import stat
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 from cc.base.settings.schema import Settings
-from cc.base.text_files import ReadError, read_text
+from cc.base.text_files import ReadError
 from cc.core.errors import ToolError
 from cc.knowledge.index.chunks import cut
 from cc.knowledge.index.store import IndexedFile
-from cc.text.cleaning import clean
 from cc.text.secrets.redactor import PLACEHOLDER, redactor_for
-from cc.workspace.project import Project
+from cc.workspace.guard import MAX_BYTES, Guard
+from cc.workspace.project import FileListing, Project
 
-MAX_FILE_BYTES = 1_000_000
 _GENERATED = (
     *(".lock", "-lock.json", "-lock.yaml", "go.sum", ".min.js", ".min.css", ".map", ".snap", ".ambr"),
     *(".csv", ".tsv", ".jsonl", ".log", ".svg", ".po", ".pdf", ".ipynb"),
@@ -29,7 +27,9 @@ _HIDDEN = "[REDACTED:secret#0]"
 class Sources:
     def __init__(self, project: Project, settings: Settings) -> None:
         self._project = project
-        self._redactor = redactor_for(settings)
+        self._listed: set[str] = set()
+        # The index holds the files as they are saved, and not the edits of a trial.
+        self._saved = Guard(Project(project.cwd, project.ignore), redactor_for(settings), self._listed)
         # With other patterns to redact, every file counts as changed.
         self._salt = hashlib.sha256(repr(settings.redact_patterns).encode()).hexdigest()[:8]
         self.skipped: dict[str, list[str]] = defaultdict(list)  # by reason
@@ -48,35 +48,32 @@ class Sources:
                 stamps[path] = f"{self._salt} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         return stamps
 
+    def listing(self, under: str = ".") -> FileListing:
+        listing = self._project.files(under)
+        self._listed.update(listing.paths)
+        return listing
+
     def still_allowed(self, paths: Iterable[str]) -> set[str]:
         """Those of the indexed files that have not been ignored since."""
-        if not self._project.is_broad and (listing := self._project.files()).complete:
+        if not self._project.is_broad and (listing := self.listing()).complete:
             return set(listing.paths).intersection(paths)
         return {path for path in paths if not self._project.withholds(path)}
 
     def entry(self, path: str, stamp: str) -> IndexedFile:
         """A file that cannot be used has no chunks."""
         try:
-            location = self._project.root / self._project.confine(path)
-            digest, text = self._digest(location), read_text(location, max_bytes=MAX_FILE_BYTES)
+            digest, text = self._saved.digest(path, self._salt), self._saved.read(path, cleaned=True)
         except (OSError, ToolError, ReadError) as error:
             self.skipped["not UTF-8 text" if isinstance(error, ReadError) else "unreadable"].append(path)
             return IndexedFile(path, stamp, "", ())
-        return IndexedFile(
-            path, stamp, digest, cut(path, re.sub(PLACEHOLDER, _HIDDEN, self._redactor.redact(clean(text))))
-        )
+        return IndexedFile(path, stamp, digest, cut(path, re.sub(PLACEHOLDER, _HIDDEN, text)))
 
     def current_digest(self, path: str) -> str | None:
         """None if the file is gone or off limits. In a trial copy, this is the file as it was edited."""
         try:
-            location = self._project.location(self._project.resolve(path))
-            return self._digest(location) if location.is_file() else None
+            return Guard(self._project, self._saved.redactor).digest(path, self._salt)
         except (OSError, ToolError):
             return None
-
-    def _digest(self, location: Path) -> str:
-        with location.open("rb") as file:
-            return hashlib.sha256(self._salt.encode() + file.read(MAX_FILE_BYTES + 1)).hexdigest()
 
 
 def _unfit(path: str, status: os.stat_result) -> str:
@@ -84,6 +81,6 @@ def _unfit(path: str, status: os.stat_result) -> str:
         return "links or special files"
     if path.lower().endswith(_GENERATED):
         return "generated or data"
-    if status.st_size > MAX_FILE_BYTES:
-        return f"over {MAX_FILE_BYTES:,} bytes"
+    if status.st_size > MAX_BYTES:
+        return f"over {MAX_BYTES:,} bytes"
     return "" if path.encode(errors="replace").decode() == path else "not named in UTF-8"

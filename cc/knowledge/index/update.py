@@ -29,7 +29,7 @@ class Report(NamedTuple):
 def update_index(project: Project, settings: Settings, user: User, paths: Sequence[str]) -> Report:
     """Add the files below the resolved paths, and refresh those that are already in the index."""
     sources, store = Sources(project, settings), Store(index_path(project))
-    wanted = sources.stamps(_listed(project, paths))
+    wanted = sources.stamps(_listed(sources, paths))
     if not wanted and not has_index(project):
         _tell_skipped(sources.skipped, user)
         raise Error("there is nothing to index: every file here is ignored, secret, generated or too large.")
@@ -66,10 +66,10 @@ def embed_chunks(store: Store, embedder: Embedder, chunks: Sequence[int], advanc
         advance(len(batch))
 
 
-def _listed(project: Project, paths: Sequence[str]) -> set[str]:
+def _listed(sources: Sources, paths: Sequence[str]) -> set[str]:
     listed: set[str] = set()
     for path in paths:
-        listing = project.files(path)
+        listing = sources.listing(path)
         if not listing.complete:
             raise Error(f"there are more than {MAX_FILES:,} files below {path}. Name smaller folders.")
         listed.update(listing.paths)

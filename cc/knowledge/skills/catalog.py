@@ -9,7 +9,6 @@ from typing import NamedTuple
 from cc.base.folders import bundled, config_dir
 from cc.base.text_files import read_text
 from cc.core.errors import Error
-from cc.knowledge.gather.access import instructions_path
 from cc.knowledge.skills.skill import FOLDER_FILE, Skill, SkillOrigin
 from cc.knowledge.words import words_in
 from cc.workspace.project import Project
@@ -31,7 +30,7 @@ def load_catalog(project: Project, wanted: Callable[[Path], bool] = lambda path:
         for path in _first_files(folder, catalog.problems):
             try:
                 if origin == "project":
-                    instructions_path(project, str(path.relative_to(project.root)))
+                    project.resolve_instructions(str(path.relative_to(project.root)))
                 skill = _read(path, origin)
                 if seen.setdefault(skill.name, path) != path:
                     raise Error(f"{path}: the name '{skill.name}' is taken by {seen[skill.name].name}. Rename one.")

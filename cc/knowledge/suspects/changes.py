@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from cc.base.git import GitError, git_diff, git_paths, try_git
+from cc.base.git import GitError, git_paths, try_git
 from cc.core.errors import Error
 from cc.knowledge.outline import can_outline
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import Symbol
-from cc.text.diffs.model import FileDiff, Hunk
+from cc.text.diffs.model import FileDiff
 from cc.text.diffs.noise import noise_kind
-from cc.text.diffs.reader import read_diff
+from cc.workspace.diffs import changed_lines
 from cc.workspace.project import Project
 
 UNCOMMITTED = "changed, and not committed"
@@ -24,7 +24,9 @@ class Edit(NamedTuple):
     path: str
     lines: tuple[int, ...]  # as they are numbered now
     reason: str
-    hunk: Hunk | None  # None for a new file
+    file: FileDiff | None = None  # None for a new file
+    hunk: int = 0  # which of the file's
+    removes: bool = False
 
 
 def uncommitted_edits(project: Project, index: SymbolIndex) -> list[Edit]:
@@ -33,7 +35,7 @@ def uncommitted_edits(project: Project, index: SymbolIndex) -> list[Edit]:
     except GitError:
         new = []
     sources = [path for path in new if can_outline(path) and not noise_kind(FileDiff(path))][:MAX_FILES]
-    whole = (Edit(path, tuple(range(1, len(index.module(path).lines) + 1)), UNCOMMITTED, None) for path in sources)
+    whole = (Edit(path, tuple(range(1, len(index.module(path).lines) + 1)), UNCOMMITTED) for path in sources)
     return [*_edits_since(project, "HEAD", UNCOMMITTED, []), *whole]
 
 
@@ -64,16 +66,14 @@ def edit_clues(index: SymbolIndex, edit: Edit, weight: float) -> Iterator[Clue]:
         if symbol := module.symbol_at(line):
             touched.setdefault(symbol, []).append(line)
     for symbol, lines in touched.items():
-        only_comments = edit.hunk and b"\n-" not in b"\n" + edit.hunk.body and module.comments.issuperset(lines)
+        only_comments = edit.file and not edit.removes and module.comments.issuperset(lines)
         yield Clue(symbol, weight * (0.1 if only_comments else 1), edit.reason, tuple(lines))
 
 
 def _edits_since(project: Project, start: str, reason: str, paths: list[str]) -> Iterator[Edit]:
     with suppress(Error):  # There may be no such commit.
-        with git_diff(project.root, "--no-renames", "--unified=0", start, "--", *paths, literal=True) as stream:
-            files = read_diff(stream, "git's diff").files
-        wanted = (file for file in files if not (project.withholds(file.path) or noise_kind(file)))
+        wanted = (file for file in changed_lines(project, start, paths) if not (file.withheld or file.noise))
         for file in sorted(wanted, key=lambda file: (not can_outline(file.path), file.size))[:MAX_FILES]:
-            for hunk in file.hunks:
-                added = tuple(line.number for line in hunk.lines() if line.mark == "+")
-                yield Edit(file.path, added or (hunk.start - 1, hunk.start, hunk.start + 1), reason, hunk)
+            for at, hunk in enumerate(file.hunks):
+                lines = hunk.numbers("+") or (hunk.start - 1, hunk.start, hunk.start + 1)
+                yield Edit(file.path, lines, reason, file, at, removes=bool(hunk.numbers("-")))

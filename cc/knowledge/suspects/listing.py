@@ -1,16 +1,16 @@
 """Fits the suspects into a number of tokens: whole functions where they fit, and else their relevant lines."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import dropwhile, groupby
 
+from cc.core.errors import ToolError
 from cc.core.excerpt import Excerpt, Suspect, line_ranges
 from cc.knowledge.numbering import GAP, numbered, numbered_row
 from cc.knowledge.suspects.changes import Edit
 from cc.knowledge.suspects.ranking import Candidate
 from cc.knowledge.symbols.index import SymbolIndex
-from cc.text.diffs.secrets import redact_lines
-from cc.text.secrets.redactor import Redactor
 from cc.text.tokens import estimate_tokens
 from cc.workspace.kinds import is_test
 
@@ -24,13 +24,10 @@ _MAX_HUNK_LINES = 30
 
 
 class Listing:
-    def __init__(self, index: SymbolIndex, candidates: Sequence[Candidate], sent: set[str], redactor: Redactor) -> None:
+    def __init__(self, index: SymbolIndex, candidates: Sequence[Candidate], sent: set[str]) -> None:
         self._sent = sent
         self._index = index
         self._candidates = candidates[:MAX_CANDIDATES]
-        # A whole file is redacted before anything is cut from it.
-        self._safe = cache(lambda path: redact_lines(index.module(path).lines, redactor))
-        self._redactor = redactor
 
     @property
     def suspects(self) -> tuple[Suspect, ...]:
@@ -39,9 +36,9 @@ class Listing:
                 one.symbol.path,
                 one.symbol.lines[0],
                 one.symbol.lines[-1],
-                self._redactor.redact(one.symbol.full_name),
+                one.symbol.full_name,
                 round(one.score, 2),
-                tuple(dict.fromkeys(self._redactor.redact(clue.reason) for clue in one.evidence[:2])),
+                tuple(dict.fromkeys(clue.reason for clue in one.evidence[:2])),
             )
             for one in self._candidates[:SUSPECTS_NAMED]
         )
@@ -55,7 +52,7 @@ class Listing:
         for _, path, lines in sorted(pieces, key=lambda piece: -piece[0]):
             new = set(lines) - kept.get(path, set())
             if new and len(new) < room and path not in self._sent:
-                text = "".join(f"{numbered_row(self._safe(path), line)}\n" for line in new)
+                text = "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in new)
                 text += f"{GAP}\n" * len(line_ranges(new))
                 if path not in kept:
                     text += f"\n{path}:\n{GAP}\n"
@@ -63,7 +60,7 @@ class Listing:
                     room -= cost
                     kept.setdefault(path, set()).update(new)
         blocks = ["\n".join(heading)]
-        blocks += (f"{path}:\n{numbered(self._safe(path), lines)}" for path, lines in kept.items())
+        blocks += (f"{path}:\n{numbered(self._index.module(path).lines, lines)}" for path, lines in kept.items())
         return Excerpt("\n\n".join(filter(None, blocks)) if kept else "")
 
     def changes(self, edits: Sequence[Edit]) -> str:
@@ -77,19 +74,18 @@ class Listing:
         def rank(edit: Edit) -> int:
             return min(ranks.get((edit.path, line), MAX_CANDIDATES) for line in edit.lines)
 
-        blocks = []
-        for edit in sorted((edit for edit in edits if rank(edit) < MAX_CANDIDATES), key=rank):
-            old = [line.text for line in edit.hunk.lines() if line.mark == "-"] if edit.hunk else []
-            if edit.hunk and edit.hunk.body.count(b"\n") <= _MAX_HUNK_LINES and not self._hides_secret(edit):
-                new = (self._safe(edit.path)[line.number - 1] for line in edit.hunk.lines() if line.mark == "+")
-                rows = [*(f"-{text}" for text in redact_lines(old, self._redactor)), *(f"+{text}" for text in new)]
-                blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *(row[:300] for row in rows))))
+        wanted = [(edit, edit.file) for edit in sorted(edits, key=rank) if edit.file and rank(edit) < MAX_CANDIDATES]
+        files = {id(file): file for _, file in wanted}
+        safe_change = self._index.guard.changes(list(files.values()))
+        safe = cache(lambda key: safe_change(files[key]).file)
+        blocks: list[str] = []
+        for edit, file in wanted:
+            with suppress(ToolError):
+                lines = list(safe(id(file)).hunks[edit.hunk].lines())
+                if len(lines) <= _MAX_HUNK_LINES:
+                    rows = (f"{line.mark}{line.text}"[:300] for line in lines)
+                    blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *rows)))
         return "\n".join(blocks)
-
-    def _hides_secret(self, edit: Edit) -> bool:
-        """The old lines are redacted without their surroundings, so those of a secret are left out."""
-        plain, safe = self._index.module(edit.path).lines, self._safe(edit.path)
-        return any(line > len(plain) + 1 or plain[line - 1 : line] != safe[line - 1 : line] for line in edit.lines)
 
     def _pieces(self, candidate: Candidate) -> Iterator[tuple[float, str, Sequence[int]]]:
         """Each with its worth."""

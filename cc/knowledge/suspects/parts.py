@@ -11,28 +11,26 @@ from cc.knowledge.suspects.output import lacks_package
 from cc.knowledge.suspects.ranking import SuspectRanking
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.text_part import text_part
-from cc.text.secrets.redactor import Redactor
-from cc.workspace.project import Project
+from cc.workspace.guard import Guard
 
 _CODE_SHARE = 0.58
 _CHANGES_SHARE = 0.08
 
 
 def suspect_parts(
-    project: Project,
+    guard: Guard,
     files: Sequence[str],
     text: str,
     named: Mapping[str, Sequence[FileReference]],
     observed: Observed,
-    redactor: Redactor,
     sent: set[str],
 ) -> list[Part]:
     """Nothing if there is no suspect. The files in `sent` are in the request anyway."""
-    index = SymbolIndex(project, files)
-    ranking = SuspectRanking(project, index, text, named, observed)
+    index = SymbolIndex(guard, files)
+    ranking = SuspectRanking(guard.project, index, text, named, observed)
     if not (candidates := ranking.candidates):
         return []
-    listing = Listing(index, candidates, sent, redactor)
+    listing = Listing(index, candidates, sent)
     share = _CHANGES_SHARE if lacks_package(text) else _CODE_SHARE
     parts = [Part("Suspect code", cache(listing.fit), Priority.SUSPECTS, share, listing.suspects)]
     if changes := listing.changes(ranking.edits):

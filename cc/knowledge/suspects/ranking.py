@@ -105,7 +105,7 @@ class SuspectRanking:
     def _add_edits(self, project: Project) -> None:
         """The more has changed, the less one change says. A commit counts only where it touches a suspect."""
         for edit in self.edits:
-            is_minor = edit.hunk is None or is_test(edit.path) or not can_outline(edit.path)
+            is_minor = edit.file is None or is_test(edit.path) or not can_outline(edit.path)
             weight = (0.25 if is_minor else 1) * min(1, math.sqrt(8 / len(self.edits)))
             self._add("uncommitted", changes.edit_clues(self._index, edit, weight))
         paths = list(dict.fromkeys(one.symbol.path for one in self.candidates))[: changes.MAX_FILES]

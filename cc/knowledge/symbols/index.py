@@ -1,6 +1,5 @@
 """Looks names up in the project's source. Nothing is stored: files are read and parsed as they are needed."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,14 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cc.base.git import try_git
-from cc.base.text_files import ReadError, read_text
+from cc.base.text_files import ReadError
 from cc.core.errors import ToolError
 from cc.knowledge.outline import can_outline
 from cc.knowledge.symbols.imports import ImportResolver
 from cc.knowledge.symbols.module import SourceModule, Symbol
-from cc.workspace.project import Project
+from cc.workspace.guard import Guard
 
-MAX_FILE_BYTES = 1_000_000
 MAX_SCANNED = 2_000  # files; git searches more than these faster
 
 
@@ -26,12 +24,12 @@ class Use(NamedTuple):
 
 
 class SymbolIndex:
-    """Its text is not redacted. A file that is off limits, binary or too large counts as empty."""
+    """Its text is redacted. A file that is off limits, binary or too large counts as empty."""
 
-    def __init__(self, project: Project, files: Sequence[str] | None = None) -> None:
+    def __init__(self, guard: Guard, files: Sequence[str] | None = None) -> None:
         """`files` are those that git does not ignore, if they are at hand."""
-        self._project = project
-        self.files = project.files().paths if files is None else files
+        self.files = guard.project.files().paths if files is None else files
+        self.guard = guard.among(self.files)
         self._modules: dict[str, SourceModule] = {}
 
     @cached_property
@@ -43,7 +41,6 @@ class SymbolIndex:
         return ImportResolver(self.sources)
 
     def module(self, path: str) -> SourceModule:
-        """`path` is one of the files, or has been resolved."""
         if path not in self._modules:
             self._modules[path] = SourceModule(path, self._read(path))
         return self._modules[path]
@@ -69,20 +66,22 @@ class SymbolIndex:
     def files_with(self, *names: str) -> Iterator[str]:
         """The source files that hold any of the names as a word."""
         paths, pattern = self.sources if names else [], _any_word(names)
-        if len(paths) > MAX_SCANNED and self._project.is_git:
+        if len(paths) > MAX_SCANNED and self.guard.project.is_git:
             options = ("-lzIFw", "--no-color", "--no-textconv", *(f"-e{name}" for name in names))
-            found = set((try_git(self._project.root, "grep", *options) or "").split("\0"))
+            found = set((try_git(self.guard.project.root, "grep", *options) or "").split("\0"))
             paths = [path for path in paths if path in found]
+
+        def has_name(text: str) -> bool:
+            return any(name in text for name in names) and bool(pattern.search(text))
+
         for path in paths[:MAX_SCANNED]:
-            text = self.module(path).text
-            if any(name in text for name in names) and pattern.search(text):
+            if self.guard.holds(path, has_name) and has_name(self.module(path).text):
                 yield path
 
     def _read(self, path: str) -> str:
-        project = self._project
         with suppress(ReadError, ToolError):
-            if project.confine(path) == path and not project.withholds(path) and os.path.isfile(project.location(path)):
-                return read_text(project.location(path), max_bytes=MAX_FILE_BYTES, keep_cr=True)
+            if self.guard.project.confine(path) == path:  # A link would list a symbol twice.
+                return self.guard.read(path)
         return ""
 
 

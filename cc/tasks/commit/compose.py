@@ -1,7 +1,5 @@
 """Asks the model for the message."""
 
-from bisect import bisect_right
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,16 +12,12 @@ from cc.base.git import try_git
 from cc.base.prompts import render_prompt
 from cc.base.text_files import ReadError, read_text
 from cc.core.excerpt import Part, Priority
-from cc.core.wording import first_names
 from cc.tasks.commit.git_settings import comment_mark
 from cc.tasks.commit.message import WIDTH, Draft, lay_out, read_reply
 from cc.tasks.commit.style import CommitStyle, learn_style
-from cc.text.diffs.model import Diff, one_line
-from cc.text.diffs.secrets import added_secrets
-from cc.workspace.secret_files import is_secret_file
+from cc.text.diffs.model import Diff
 
 SMALL_MODEL_TOKENS = 700
-MAX_SCANNED_BYTES = 10_000_000
 _EXAMPLES = 12
 
 
@@ -40,7 +34,6 @@ class Commit(NamedTuple):
 def compose(runtime: Runtime, commit: Commit) -> str:
     if commit.merge and not commit.diff.files:
         return f"{commit.merge}\n"
-    _warn_of_secrets(runtime, commit.diff)
     style = learn_style(runtime.project.cwd)
     draft = (_plain_draft if runtime.info.small else _full_draft)(runtime, commit, style)
     subject, _, body = runtime.strict_redactor.redact(f"{draft.subject}\n{draft.body}").partition("\n")
@@ -63,7 +56,7 @@ def read_template(runtime: Runtime) -> str:
 
 def _full_draft(runtime: Runtime, commit: Commit, style: CommitStyle) -> Draft:
     template = read_template(runtime)
-    diff = diff_part(commit.diff, runtime.redactor, runtime.user)
+    diff = diff_part(commit.diff, runtime.guard, runtime.user)
     draft = read_reply(run_prompt(runtime, _full_prompt(runtime, commit, diff, style, template)).answer())
     # A weak model copies an example that concerns the same file.
     if (others := style.without(draft.subject)) != style and not commit.old_message:
@@ -95,24 +88,8 @@ def _full_prompt(runtime: Runtime, commit: Commit, diff: Part, style: CommitStyl
 
 
 def _plain_draft(runtime: Runtime, commit: Commit, style: CommitStyle) -> Draft:
-    part = diff_part(commit.diff, runtime.redactor, runtime.user, most_tokens=SMALL_MODEL_TOKENS)
+    part = diff_part(commit.diff, runtime.guard, runtime.user, most_tokens=SMALL_MODEL_TOKENS)
     question = render_prompt("commit_small_conventional" if style.conventional else "commit_small")
     reply = run_prompt(runtime, build_prompt(runtime, "", question, parts=[part], titles=False)).answer()
     # After its first line, a small model only repeats the diff or invents reasons.
     return Draft(read_reply(reply).subject, commit.hint)
-
-
-def _warn_of_secrets(runtime: Runtime, diff: Diff) -> None:
-    by_name = [file for file in diff.files if (file.added or file.status == "added") and is_secret_file(file.path)]
-    if by_name:
-        names = first_names([file.path for file in by_name])
-        runtime.user.warn(f"this change adds to files that usually hold secrets: {names}")
-    # The smallest come first: they are what people write by hand.
-    files = sorted((file for file in diff.files if file.added), key=lambda file: file.size)
-    scanned = bisect_right(list(accumulate(file.size for file in files)), MAX_SCANNED_BYTES)
-    if rest := [file.path for file in files[scanned:]]:
-        limit = f"the limit is {MAX_SCANNED_BYTES // 1_000_000} MB"
-        runtime.user.warn(f"not searched for added secrets, since {limit}: {first_names(rest)}")
-    found = sorted(added_secrets(files[:scanned], runtime.strict_redactor))
-    if places := [f"{one_line(path)}:{line} ({kind})" for path, line, kind in found]:
-        runtime.user.warn(f"this change seems to add a secret: {first_names(places)}")

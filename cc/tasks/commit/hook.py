@@ -10,6 +10,7 @@ from cc.base.git import git_path
 from cc.base.text_files import read_text, without_mark
 from cc.tasks.commit.compose import compose, read_template
 from cc.tasks.commit.git_settings import comment_mark, drops_comments, encode_message
+from cc.tasks.commit.secrets import warn_of_secrets
 from cc.tasks.commit.staged import next_commit
 from cc.workspace.diffs import require_repository
 from cc.workspace.project import Project
@@ -58,7 +59,9 @@ def fill_message_file(runtime: Runtime, path: Path) -> None:
         return
     read_text(path)  # to fail before the model is asked
     cwd = runtime.project.cwd
-    message = compose(runtime, next_commit(runtime.project, "", amend=False))
+    commit = next_commit(runtime.project, "", amend=False)
+    warn_of_secrets(runtime, commit.diff)
+    message = compose(runtime, commit)
     if drops_comments(cwd):  # A space keeps a line such as "#12 Fix the parser" from being taken for a comment.
         message = re.sub(rf"(?m)^(?={re.escape(comment_mark(cwd))})", " ", message)
     prepared = without_mark(path.read_bytes()).replace(b"\r\n", b"\n")

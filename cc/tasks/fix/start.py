@@ -10,7 +10,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.context import project_parts
-from cc.agent.request.inputs import Inputs, evidence, input_part
+from cc.agent.request.inputs import Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.checks.run import CheckRun
@@ -33,7 +33,8 @@ def first_prompt(
     runtime, snapshot = conversation.runtime, prefetch.wait()
     run, observed = first or (None, Observed() if request.is_fix and request.inputs.texts else None)
     failure = (_spool(runtime, run.output, "check"),) if run and not run.passed else ()
-    inputs = request.inputs._replace(texts=(*failure, *request.inputs.texts))
+    given = guarded_diffs(runtime, request.inputs, runtime.guard)
+    inputs = given._replace(texts=(*failure, *given.texts))
     try:
         if not runtime.info.tools:
             raise no_tools(runtime)

@@ -9,14 +9,12 @@ from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import DEFAULT_EXPORT, SourceModule
 from cc.tasks.review.pages import Page
 from cc.tasks.review.source import ReviewedFile
-from cc.text.diffs.secrets import redact_lines
-from cc.text.secrets.redactor import Redactor
 
 MAX_NAMES = 12
 MAX_USES = 8
 
 
-def describe_callers(index: SymbolIndex, page: Page, redactor: Redactor) -> str:
+def describe_callers(index: SymbolIndex, page: Page) -> str:
     shown = {(source.path, row.number) for source, rows in page for row in rows}
     sources = {source.path: source for source, _ in page if can_outline(source.path) and not source.whole}
     changed = [(path, *found) for path, source in sources.items() for found in _changed_names(source)]
@@ -24,8 +22,10 @@ def describe_callers(index: SymbolIndex, page: Page, redactor: Redactor) -> str:
     for path, name, what in changed[:MAX_NAMES]:
         uses = (use for use in index.uses(name) if language_of(use.path).family == language_of(path).family)
         unseen = list(islice((use for use in uses if (use.path, use.line) not in shown), MAX_USES + 1))
-        safe = {use.path: redact_lines(index.module(use.path).lines, redactor) for use in unseen}
-        rows = [f"{use.path}:{use.line}: {safe[use.path][use.line - 1].strip()[:200]}" for use in unseen[:MAX_USES]]
+        rows = [
+            f"{use.path}:{use.line}: {index.module(use.path).lines[use.line - 1].strip()[:200]}"
+            for use in unseen[:MAX_USES]
+        ]
         if rows:
             blocks += [f"{name} {what} in {path}, and is used at:", *rows]
         if len(unseen) > MAX_USES:

@@ -28,7 +28,7 @@ def find_conventions(index: IndexSearch, page: Page) -> dict[str, str]:
 def find_diagnostics(runtime: Runtime, sources: Sequence[ReviewedFile]) -> list[ServerDiagnostic]:
     """Only for files that are on disk as they are reviewed: the server reads them there."""
     paths = [source.path for source in sources if source.on_disk]
-    return diagnose(runtime.project, runtime.settings, runtime.user, paths)
+    return diagnose(runtime.guard, runtime.settings, runtime.user, paths)
 
 
 def conventions_part(runtime: Runtime, conventions: dict[str, str]) -> Part | None:
@@ -47,8 +47,8 @@ def _query(page: Page) -> str:
     words: Counter[str] = Counter()
     for source, rows in page:
         shown = {row.number for row in rows}
-        for line, text in zip(source.lines, source.safe, strict=True):
+        for line in source.lines:
             if line.number in shown and (source.whole or line.mark != " "):
-                words.update(re.findall(r"[^\W\d]\w{2,40}", text))
+                words.update(re.findall(r"[^\W\d]\w{2,40}", line.text))
     names = [section.source.path for section in page[:5]]
     return " ".join((*names, *(word for word, _ in words.most_common(_QUERY_WORDS))))

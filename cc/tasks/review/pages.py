@@ -69,15 +69,15 @@ def _split(rows: list[Row], tokens: int) -> Iterator[list[Row]]:
 def _rows(source: ReviewedFile) -> Iterator[Row]:
     wanted = None if source.whole or not source.text else _wanted(source)
     following = None
-    for line, text in zip(source.lines, source.safe, strict=True):
+    for line in source.lines:
         if wanted is not None and line.mark == " " and line.number not in wanted:
             continue
         after_gap = following not in (None, line.number)
         following = line.number + (line.mark != "-")
         gutter = f"{'' if line.mark == '-' else line.number} {line.mark}"
         # A long line is folded, so that all of it is reviewed.
-        for start in range(0, len(text) or 1, _ROW_CHARS):
-            row = f"{'' if start else gutter:>5} {text[start : start + _ROW_CHARS]}".rstrip()
+        for start in range(0, len(line.text) or 1, _ROW_CHARS):
+            row = f"{'' if start else gutter:>5} {line.text[start : start + _ROW_CHARS]}".rstrip()
             gap = after_gap and not start
             yield Row(line.number, row, estimate_tokens(f"{_GAP * gap}\n{row}"), gap)
 

@@ -50,12 +50,12 @@ def plan(runtime: Runtime, scope: Scope) -> list[ReviewJob]:
     symbols = (
         None
         if small or runtime.project.is_broad or not runtime.settings.project_context
-        else SymbolIndex(runtime.project)
+        else SymbolIndex(runtime.guard)
     )
     jobs = []
     for number, page in enumerate(pages, 1):
         conventions = evidence.find_conventions(index, page)
-        callers = describe_callers(symbols, page, runtime.redactor) if symbols else ""
+        callers = describe_callers(symbols, page) if symbols else ""
         parts = (
             _page_part(runtime, page, f" (part {number} of {len(pages)})" if len(pages) > 1 else ""),
             evidence.conventions_part(runtime, conventions),

@@ -21,15 +21,15 @@ class QuoteMatch(NamedTuple):
 def find_quote(source: ReviewedFile, quote: str, claimed: int) -> QuoteMatch | None:
     """The occurrence nearest the claimed line. White space, line numbers and marks in the quote do not matter."""
     bare = re.sub(r"\A\s*(?:```\w*\n|`)|`+\s*\Z", "", quote)
+    texts = [line.text for line in source.lines]
     for attempt in dict.fromkeys((quote, re.sub(_GUTTER, "", bare))):
         pieces = [squeezed for piece in re.split(_ELISION, attempt) if (squeezed := _squeezed(piece))]
         # The file as it is now comes first. Then, as the model saw it, and as it was.
         for without in ("-", "", "+") if pieces else ():
             side = [index for index, line in enumerate(source.lines) if line.mark != without]
-            for texts in (source.safe, [line.text for line in source.lines]):
-                places = (_place(source, indexes, claimed) for indexes in _occurrences(pieces, side, texts))
-                if nearest := min(places, key=lambda place: _distance(source, place, claimed), default=None):
-                    return nearest
+            places = (_place(source, indexes, claimed) for indexes in _occurrences(pieces, side, texts))
+            if nearest := min(places, key=lambda place: _distance(source, place, claimed), default=None):
+                return nearest
     return None
 
 

@@ -12,7 +12,7 @@ from cc.core.errors import ToolError
 from cc.tasks.review.findings import Finding, Severity
 from cc.tasks.review.quotes import find_quote
 from cc.tasks.review.source import ReviewedFile, whole_source
-from cc.text.diffs.secrets import redact_lines
+from cc.text.diffs.secrets import redact_sides
 
 _TEXT = {"type": "string"}
 _OPTIONAL_TEXT = {"type": ["string", "null"]}
@@ -75,10 +75,8 @@ def check_claim(
     redactor = runtime.strict_redactor
     for source in _named(runtime, claim["path"].strip(), sources):
         if place := find_quote(source, claim["quote"], int(claim["line"])):
-            safe = (
-                source.safe if runtime.settings.redact else redact_lines([line.text for line in source.lines], redactor)
-            )
-            quote = textwrap.dedent("\n".join(safe[index] for index in place.indexes))
+            safe = source.lines if runtime.settings.redact else redact_sides(source.lines, redactor)
+            quote = textwrap.dedent("\n".join(safe[index].text for index in place.indexes))
             explanation, quote, fix = (
                 redactor.redact(text).strip("\n").rstrip()
                 for text in (claim["explanation"], quote, claim.get("fix") or "")
@@ -98,7 +96,7 @@ def _named(runtime: Runtime, path: str, sources: Sequence[ReviewedFile]) -> list
         return exact
     near = [source for source in sources if _ends_alike(source.path, path)]
     with suppress(ToolError):
-        return [whole_source(runtime.project, runtime.project.resolve(path), runtime.redactor), *near]
+        return [whole_source(runtime.guard, path), *near]
     return near
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cc.agent.runtime import Runtime
 from cc.core.errors import Error, ToolError
 from cc.tasks.review.findings import Unreviewed
-from cc.tasks.review.source import ReviewedFile, changed_sources, whole_source
+from cc.tasks.review.source import ReviewedFile, changed_source, whole_source
 from cc.text.diffs.model import SUBMODULE_MODE, Diff, FileDiff, one_line
 from cc.text.diffs.noise import noise_kind
 from cc.workspace.diffs import fork_point, staged_change, untracked_files, working_change
@@ -29,8 +29,14 @@ def scope_of_change(runtime: Runtime, diff: Diff) -> Scope:
     skipped = [Unreviewed(file.path, reason) for file in diff.files if (reason := _reason_to_skip(file))]
     files = [file for file in diff.files if not _reason_to_skip(file)]
     _check_size(sum(file.size for file in files))
+    sources, safe_change = [], runtime.guard.changes(files, MAX_BYTES)
     with runtime.project.listed_once():
-        return Scope(list(changed_sources(runtime.project, files, runtime.redactor)), skipped, diff)
+        for file in files:
+            try:
+                sources.append(changed_source(safe_change(file)))
+            except ToolError as error:
+                skipped.append(Unreviewed(file.path, str(error)))
+    return Scope(sources, skipped, diff)
 
 
 def scope_of_repository(runtime: Runtime, paths: Sequence[str], *, staged: bool, base: str | None) -> Scope:
@@ -69,7 +75,7 @@ def _add_whole_files(runtime: Runtime, scope: Scope, files: dict[str, str], kind
             try:
                 if reason := project.withholds(path) or noise:
                     raise ToolError(reason)
-                source = whole_source(project, project.resolve(path), runtime.redactor)
+                source = whole_source(runtime.guard, path)
             except ToolError as error:
                 scope.skipped.append(Unreviewed(path, str(error).rstrip(".")))
                 continue

@@ -1,7 +1,6 @@
 """Fits a diff into a number of tokens. Every file is named, and small changes are served before large ones."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from cc.core.excerpt import Excerpt, LineRange
 from cc.core.wording import clip
 from cc.text.diffs.listing import list_files, list_names
 from cc.text.diffs.model import Diff, FileDiff, Hunk
-from cc.text.diffs.secrets import redact_lines
 from cc.text.secrets.redactor import Redactor
 from cc.text.tokens import cut_to_tokens, estimate_tokens
 
@@ -17,7 +15,6 @@ _LEAST_SHARE = 200  # Below this, a few changes that can be read beat many that 
 _LEAST_PIECE = 30
 _GAP_TOKENS = 14
 _LINE_CHARS = 240
-_LINE_BYTES_TO_REDACT = 8000
 _MOST_BYTES_IN_A_TOKEN = 10
 
 
@@ -27,8 +24,11 @@ class _Piece(NamedTuple):
     shortened: tuple[int, ...] = ()
 
 
-def condense_diff(diff: Diff, redactor: Redactor, tokens: int) -> Excerpt:
-    """The excerpt's line numbers are those of the input."""
+def condense_diff(diff: Diff, redactor: Redactor, tokens: int, safe: Callable[[FileDiff], FileDiff | None]) -> Excerpt:
+    """The excerpt's line numbers are those of the input.
+
+    `safe` gives a file with its hunks redacted, or None if they may not be shown. It is asked for the smallest first.
+    """
     preamble = cut_to_tokens(redactor.redact(diff.preamble), tokens // 10)
     room = int(tokens * 0.98) - estimate_tokens(preamble)
     headings = [f"=== {file.describe()}" for file in diff.files]
@@ -40,7 +40,8 @@ def condense_diff(diff: Diff, redactor: Redactor, tokens: int) -> Excerpt:
 
     def fit(index: int, share: int) -> _Piece | None:
         heading = f"{headings[index]}\n" if listing else ""
-        piece = _fit_file(diff.files[index], share - estimate_tokens(heading), redactor)
+        file = safe(diff.files[index])
+        piece = _fit_file(file, share - estimate_tokens(heading)) if file else None
         return piece and piece._replace(text=heading + piece.text)
 
     sizes = {
@@ -73,14 +74,14 @@ def _share(sizes: dict[int, int], tokens: int, fit: Callable[[int, int], _Piece 
     return pieces
 
 
-def _fit_file(file: FileDiff, tokens: int, redactor: Redactor) -> _Piece | None:
+def _fit_file(file: FileDiff, tokens: int) -> _Piece | None:
     # A file that fits needs no room for a note on its gaps.
     if file.size <= tokens * _MOST_BYTES_IN_A_TOKEN:
-        whole = _joined([_whole(hunk, redactor) for hunk in file.hunks])
+        whole = _joined([_whole(hunk) for hunk in file.hunks])
         if estimate_tokens(whole.text) <= tokens:
             return whole
     sizes = {index: len(hunk.body) for index, hunk in enumerate(file.hunks)}
-    pieces = _share(sizes, tokens - _GAP_TOKENS, lambda index, share: _fit_hunk(file.hunks[index], share, redactor))
+    pieces = _share(sizes, tokens - _GAP_TOKENS, lambda index, share: _fit_hunk(file.hunks[index], share))
     if not pieces:
         return None
     missing = len(file.hunks) - len(pieces)
@@ -88,12 +89,12 @@ def _fit_file(file: FileDiff, tokens: int, redactor: Redactor) -> _Piece | None:
     return _joined([*(pieces[index] for index in sorted(pieces)), *gap])
 
 
-def _fit_hunk(hunk: Hunk, tokens: int, redactor: Redactor) -> _Piece | None:
+def _fit_hunk(hunk: Hunk, tokens: int) -> _Piece | None:
     if len(hunk.body) <= tokens * _MOST_BYTES_IN_A_TOKEN:
-        whole = _whole(hunk, redactor)
+        whole = _whole(hunk)
         if estimate_tokens(whole.text) <= tokens:
             return whole
-    rows = _redacted(hunk, _opening(hunk, tokens // 2), redactor)
+    rows = _rows(hunk)
     header = rows.pop(hunk.position)[:_LINE_CHARS]
     room = tokens - estimate_tokens(header) - _GAP_TOKENS
     chosen: dict[int, str] = {}
@@ -112,29 +113,15 @@ def _fit_hunk(hunk: Hunk, tokens: int, redactor: Redactor) -> _Piece | None:
     return _Piece("\n".join((header, *map(chosen.__getitem__, kept), *gap)), (hunk.position, *kept), shortened)
 
 
-def _whole(hunk: Hunk, redactor: Redactor) -> _Piece:
-    rows = _redacted(hunk, dict(enumerate(io.BytesIO(hunk.body), hunk.position + 1)), redactor)
+def _whole(hunk: Hunk) -> _Piece:
+    rows = _rows(hunk)
     return _Piece("\n".join(rows.values()), tuple(rows))
 
 
-def _opening(hunk: Hunk, count: int) -> dict[int, bytes]:
-    """The first lines of each mark, by position. What opens a secret comes before it, so it is among them."""
-    seen: Counter[int] = Counter()
-    lines = {}
-    for position, line in enumerate(io.BytesIO(hunk.body), hunk.position + 1):
-        if seen[line[0]] < count:
-            seen[line[0]] += 1
-            lines[position] = line[:_LINE_BYTES_TO_REDACT]
-    return lines
-
-
-def _redacted(hunk: Hunk, lines: dict[int, bytes], redactor: Redactor) -> dict[int, str]:
-    # git repeats an earlier line of the file after the ranges, and that line may be a secret.
-    ranges, space, heading = hunk.header.partition("@@ ")[2].partition("@@ ")
-    marks = [f"@@ {ranges}{space}", *(chr(line[0]) for line in lines.values())]
-    bare = (line[1:].decode(errors="replace").rstrip("\r\n") for line in lines.values())
-    texts = redact_lines([heading, *bare], redactor)
-    return {position: mark + text for position, mark, text in zip((hunk.position, *lines), marks, texts, strict=True)}
+def _rows(hunk: Hunk) -> dict[int, str]:
+    """By their position."""
+    lines = (line.decode(errors="replace").rstrip("\r\n") for line in io.BytesIO(hunk.body))
+    return dict(enumerate((hunk.header, *lines), hunk.position))
 
 
 def _changes_in_turn(rows: dict[int, str]) -> list[int]:

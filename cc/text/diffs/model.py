@@ -1,8 +1,9 @@
 """A diff, once it has been read."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 Status = Literal["modified", "added", "deleted", "renamed", "copied", "unmerged", "on one side only"]
@@ -21,6 +22,7 @@ class Hunk(NamedTuple):
     header: str
     start: int  # the number of its first line in the new file
     body: bytes  # One object for each hunk, not for each line, keeps a huge diff small.
+    end: int = 0  # the position of its last line in the input
 
     @property
     def last_position(self) -> int:
@@ -33,6 +35,29 @@ class Hunk(NamedTuple):
                 yield Line(mark, number, raw[1:].decode(errors="replace").rstrip("\r\n"))
                 number += mark != "-"
 
+    def numbers(self, mark: str) -> tuple[int, ...]:
+        return tuple(line.number for line in self.lines() if line.mark == mark)
+
+    def with_texts(self, texts: Iterable[str]) -> "Hunk":
+        """With one of these in place of each line's text."""
+        following = iter(texts)
+        rows = (
+            raw if raw[:1] == b"\\" else b"%b%b\n" % (raw[:1], next(following).encode())
+            for raw in io.BytesIO(self.body)
+        )
+        return self._replace(body=b"".join(rows))
+
+    def blanked(self, note: str) -> "Hunk":
+        return self.with_texts(repeat(""))._replace(header=f"{self.header.partition(' @@')[0]} @@ {note}")
+
+    def write_over(self, original: "Hunk", rows: list[str]) -> None:
+        """Change the lines of the input in which this differs from the hunk that was read from them."""
+        if self.header == original.header and list(self.lines()) == list(original.lines()):
+            return
+        own = [self.header, *self.body.decode(errors="replace").split("\n")[:-1]]
+        # A merge's hunk has lines of other parents too, which were not read.
+        rows[self.position - 1 : self.end] = own + [" "] * (self.end - self.last_position)
+
 
 @dataclass(slots=True)
 class FileDiff:
@@ -42,6 +67,7 @@ class FileDiff:
     old_mode: str = ""  # only if it changed
     mode: str = ""
     blob: str = ""  # git's name for the new content, or its beginning
+    old_blob: str = ""
     binary: bool = False
     added: int = 0
     removed: int = 0

@@ -130,7 +130,7 @@ class _Reader:
             self._advance()
         file.added += body.count(b"\n+") + body.startswith(b"+")
         file.removed += body.count(b"\n-") + body.startswith(b"-")
-        return Hunk(position, header.string.decode(errors="replace"), start, bytes(body))
+        return Hunk(position, header.string.decode(errors="replace"), start, bytes(body), self._position - 1)
 
     def _next(self) -> bytes:
         line = self._stream.readline(self._room + 1)
@@ -182,7 +182,9 @@ def _record(file: FileDiff, fact: str, value: bytes) -> None:
         case "rename to" | "copy to":
             file.path = text
         case "index":
-            file.blob, _, mode = text.rpartition("..")[2].partition(" ")
+            parents, _, new = text.rpartition("..")
+            file.old_blob = parents.partition(",")[0]
+            file.blob, _, mode = new.partition(" ")
             file.mode = mode or file.mode
 
 

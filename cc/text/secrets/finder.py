@@ -152,10 +152,9 @@ def _key_lines(text: str, start: int, end: int) -> Iterator[Span | None]:
         long = [run for run in runs if len(run[0]) >= 20]
         padded = runs and runs[-1][0].endswith("=") and len(runs[-1][0]) >= 4
         alone = len(runs) == 1 and len(runs[0][0]) % 4 == 0 and span is not None
+        span = None
         if long or padded or alone:
             span = Span((long or runs[-1:])[0].start(), runs[-1].end(), "private-key")
-        else:
-            span = None
         yield span
 
 

@@ -28,10 +28,7 @@ class KnownValues:
 
     def occurrences(self, text: str) -> Iterator[Span]:
         for value, kind in self._few.copy().items():
-            start = text.find(value)
-            while start >= 0:
-                yield Span(start, start + len(value), kind)
-                start = text.find(value, start + len(value))
+            yield from occurrences(value, kind, text)
         if not self._many:
             return
         lengths = self._lengths
@@ -40,3 +37,10 @@ class KnownValues:
                 value = text[start : start + length]
                 if value in self._many:
                     yield Span(start, start + len(value), self._many[value])
+
+
+def occurrences(value: str, kind: str, text: str) -> Iterator[Span]:
+    start = text.find(value)
+    while start >= 0:
+        yield Span(start, start + len(value), kind)
+        start = text.find(value, start + len(value))

@@ -3,12 +3,12 @@
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.text.secrets.finder import environment_secrets, find_secrets
-from cc.text.secrets.known import LEAST_CHARS, KnownValues
+from cc.text.secrets.known import LEAST_CHARS, KnownValues, occurrences
 from cc.text.secrets.patterns import Span
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]+#([0-9]{1,9})\]"
@@ -37,19 +37,22 @@ class Redactor:
         """Whether the user gave patterns, which may span lines."""
         return bool(self._patterns)
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, also: Mapping[str, str] | None = None) -> str:
+        """`also` holds values, each with its kind, that are secret in this text only."""
         if not self.enabled:
             return text
         pieces: list[str] = []
         position = 0
-        for start, end, kind in self.find(text):
+        for start, end, kind in self.find(text, also):
             pieces += text[position:start], self.placeholder(text[start:end], kind)
             position = end
         return "".join(pieces) + text[position:]
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str, also: Mapping[str, str] | None = None) -> list[Span]:
         """The secrets in the text, in order and without overlap, even when redaction is off."""
         spans = [*self.learn(text), *self._custom_matches(text), *self._known.occurrences(text)]
+        for value, kind in (also or {}).items():
+            spans += occurrences(value, kind, text)
         return _merged(_outside_placeholders(spans, text))
 
     def learn(self, text: str) -> list[Span]:

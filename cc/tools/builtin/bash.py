@@ -12,6 +12,7 @@ from cc.core.sandbox import Job, Sandbox
 from cc.core.tool import Grantable, Ruling, Tool
 from cc.core.user import User
 from cc.text.secrets.redactor import Redactor
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 DEFAULT_SECONDS = 120
@@ -45,10 +46,12 @@ def bash_tool(
         """Run a shell command in the project's root."""
         from cc.tools.builtin.command_output import fit_output
         from cc.workspace.hidden import hidden_files
+        from cc.workspace.printed import safe_output
 
         seconds = min(timeout if timeout > 0 else DEFAULT_SECONDS, settings.command_timeout, settings.timeout)
         job = Job(command, project.root, project.root, seconds, hidden_files(project, command), network=network)
         status, output, stopped = opened().run(job._replace(attached=tuple(map(Path, attached or ()))))
+        output = safe_output(Guard(project, redactor), command, output)
         ending = f"[stopped: {stopped}]" if stopped else f"[exit status {status}]"
         return f"{fit_output(command, output, redactor, page_tokens).rstrip()}\n{ending}".lstrip("\n")
 

@@ -12,8 +12,9 @@ from cc.core.errors import Error
 from cc.core.tool import Tool
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
-from cc.tools.access import MAX_FILE_BYTES, existing_path, reading_judge
+from cc.tools.access import existing_path, reading_judge
 from cc.tools.builtin.paging import MAX_MATCHES, page_of_matches
+from cc.workspace.guard import MAX_OPENED_BYTES, Guard
 from cc.workspace.project import Project
 
 MAX_SECONDS = 20
@@ -51,13 +52,14 @@ def _search_files(project: Project, under: str, search: _Search, redactor: Redac
     deadline = time.monotonic() + MAX_SECONDS
     paths, complete = project.files(under)
     paths = _matching(paths, under, search.glob) if search.glob else paths
+    guard = Guard(project, redactor).among(paths)
     for start in range(0, len(paths), _BATCH):
         locations = {str(project.location(path)): path for path in paths[start : start + _BATCH]}
         for location in _candidates([location for location in locations if _is_searchable(location)], search.pattern):
             if time.monotonic() > deadline:
                 yield f"[Stopped after {MAX_SECONDS} s. Search a smaller folder.]"
                 return
-            yield from _search_file(project, locations[location], search, redactor)
+            yield from _search_file(guard, locations[location], search)
     if not complete:
         yield "[There were too many files to search them all. Search a smaller folder.]"
 
@@ -75,7 +77,7 @@ def _matching(paths: list[str], under: str, glob: str) -> list[str]:
 
 
 def _is_searchable(location: str) -> bool:
-    return os.path.isfile(location) and os.path.getsize(location) <= MAX_FILE_BYTES
+    return os.path.isfile(location) and os.path.getsize(location) <= MAX_OPENED_BYTES
 
 
 def _candidates(locations: list[str], pattern: str) -> list[str]:
@@ -91,15 +93,12 @@ def _candidates(locations: list[str], pattern: str) -> list[str]:
     return sorted(os.fsdecode(search.stdout).split("\0")[:-1])
 
 
-def _search_file(project: Project, path: str, search: _Search, redactor: Redactor) -> Iterator[str]:
+def _search_file(guard: Guard, path: str, search: _Search) -> Iterator[str]:
     from cc.text.spool.search import search_spool
-    from cc.workspace.disk import is_direct
 
+    redactor = guard.redactor
     try:
-        if not is_direct(project.root, path):
-            project.resolve(path, dependencies=True)
-        with project.location(path).open("rb") as file:
-            spool = Spool.read(file, path)
+        spool = guard.open(path)
     except (Error, OSError):
         return  # binary, unreadable, or a link to something off limits
     with spool:

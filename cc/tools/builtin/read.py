@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 from cc.core.errors import ToolError
 from cc.core.tool import Tool
 from cc.text.secrets.redactor import Redactor
-from cc.text.spool.spool import Spool
-from cc.tools.access import MAX_FILE_BYTES, existing_path, reading_judge
+from cc.tools.access import existing_path, reading_judge
 from cc.tools.builtin.paging import fill_page, numbered_page
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 
@@ -18,9 +17,11 @@ def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[T
     def read_file(path: str, offset: Annotated[int, "first line"] = 1, limit: Annotated[int, "lines"] = 400) -> str:
         """Read a project file, with line numbers."""
         relative = existing_path(project, path)
+        if project.location(relative).is_dir():
+            raise ToolError(f"{path or '.'} is not a regular file. Use list_files.")
         last = max(offset, 1) + max(limit, 1) - 1
         show = project.reader(relative)  # first, so that a save in between makes the model's view stale
-        with _open_file(project.location(relative), path) as file:
+        with Guard(project, redactor, [relative]).open(path) as file:
             return numbered_page(file, offset, last, redactor, page_tokens, "offset", show)
 
     def list_files(path: str = ".") -> str:
@@ -38,15 +39,6 @@ def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[T
         Tool.from_function(function, access="read", judge=reading_judge(project))
         for function in (read_file, list_files)
     ]
-
-
-def _open_file(location: Path, path: str) -> Spool:
-    if not location.is_file():
-        raise ToolError(f"{path or '.'} is not a regular file.{' Use list_files.' if location.is_dir() else ''}")
-    if location.stat().st_size > MAX_FILE_BYTES:
-        raise ToolError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for reading.")
-    with location.open("rb") as file:
-        return Spool.read(file, path)
 
 
 def _folders(paths: Sequence[str], under: str) -> str:

@@ -13,6 +13,7 @@ from cc.knowledge.skills.skill import Skill
 from cc.text.secrets.redactor import Redactor
 from cc.text.tokens import estimate_tokens
 from cc.tools.active_skills import ActiveSkills
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 MAX_FILE_BYTES = 200_000  # It is sent whole.
@@ -32,7 +33,7 @@ def skill_tool(
         if skill not in active.skills:
             active.skills.append(skill)
             user.detail(f"using the skill {name} (chosen by the model)")
-        return _file_of(skill, file, project) if file else skill.instructions
+        return _file_of(skill, file, Guard(project, redactor)) if file else skill.instructions
 
     lines = ["If one of these skills fits the task, load it first and follow it."]
     for skill in offered:
@@ -45,7 +46,7 @@ def skill_tool(
     return replace(Tool.from_function(use_skill, access="read"), description=description)
 
 
-def _file_of(skill: Skill, file: str, project: Project) -> str:
+def _file_of(skill: Skill, file: str, guard: Guard) -> str:
     from cc.workspace.secret_files import is_secret_file
 
     if skill.folder is None:
@@ -55,5 +56,5 @@ def _file_of(skill: Skill, file: str, project: Project) -> str:
     if not path.is_relative_to(folder) or is_secret_file(str(path.relative_to(folder))) or not os.path.isfile(path):
         raise ToolError(f"{file} is not a file of the skill {skill.name}.")
     if skill.origin == "project":
-        project.resolve(str(path))
+        return guard.read(str(path), MAX_FILE_BYTES)
     return read_text(path, max_bytes=MAX_FILE_BYTES)

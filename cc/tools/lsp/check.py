@@ -13,6 +13,7 @@ from cc.core.user import User
 from cc.tools.lsp.client import Client
 from cc.tools.lsp.connection import LspConnection, Packet
 from cc.tools.lsp.servers import UNTRUSTED_CONFIGURATION, find_server
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 MAX_SECONDS = 30
@@ -24,26 +25,27 @@ class ServerDiagnostic(NamedTuple):
     path: str  # relative to the project's root
     line: int  # counted from 1
     severity: Literal["error", "warning"]
-    message: str  # not redacted
+    message: str
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.severity}: {self.message}"
 
 
-def diagnose(project: Project, settings: Settings, user: User, paths: Iterable[str]) -> list[ServerDiagnostic]:
+def diagnose(guard: Guard, settings: Settings, user: User, paths: Iterable[str]) -> list[ServerDiagnostic]:
     """Passes over files that are gone, off limits or have no server. A server that fails is a warning."""
     found: list[ServerDiagnostic] = []
-    for server, files in group_by_server(project, settings, paths).items():
+    for server, files in group_by_server(guard.project, settings, paths).items():
         try:
-            found += check_files(server, project, settings, files)
+            found += check_files(server, guard, settings, files)
         except ToolError as error:
             user.warn(f"no diagnostics: {error}")
     return sorted(found)
 
 
-def check_file(project: Project, settings: Settings, path: str) -> list[ServerDiagnostic]:
+def check_file(guard: Guard, settings: Settings, path: str) -> list[ServerDiagnostic]:
+    project = guard.project
     relative = _source_file(project, path)
-    return check_files(find_server(_extension(relative), project.root, settings), project, settings, [relative])
+    return check_files(find_server(_extension(relative), project.root, settings), guard, settings, [relative])
 
 
 def group_by_server(project: Project, settings: Settings, paths: Iterable[str]) -> dict[LanguageServer, list[str]]:
@@ -59,9 +61,10 @@ def group_by_server(project: Project, settings: Settings, paths: Iterable[str]) 
 
 
 def check_files(
-    server: LanguageServer, project: Project, settings: Settings, files: Sequence[str]
+    server: LanguageServer, guard: Guard, settings: Settings, files: Sequence[str]
 ) -> list[ServerDiagnostic]:
-    """The server sees each file at its real path, but with the text that `project` has for it."""
+    """The server sees each file at its real path, but with the text that the guard's project has for it."""
+    project = guard.project
     texts = {project.root / file: decode_text(project.location(file).read_bytes()) for file in files}
     configured = settings.trusted or server.command in (own.command for own in settings.language_servers)
     # `npx` and `python -m` look in the current folder first. The server learns the root from the protocol.
@@ -69,7 +72,7 @@ def check_files(
     with LspConnection(server, folder, min(MAX_SECONDS, settings.command_timeout)) as connection:
         client = Client(connection, {} if configured else UNTRUSTED_CONFIGURATION)
         try:
-            return sorted(
+            found = sorted(
                 _diagnostic(str(path.relative_to(project.root)), record)
                 for path, records in client.diagnostics(project.root, texts).items()
                 for record in records
@@ -77,6 +80,9 @@ def check_files(
             )
         except (LookupError, TypeError, AttributeError):
             raise ToolError(f"{connection.name} sent an invalid language server response.") from None
+    # A message may quote a secret of the file without its name.
+    secrets_in = cache(guard.among(files).secrets_in)
+    return [one._replace(message=guard.redactor.redact(one.message, also=secrets_in(one.path))) for one in found]
 
 
 def _diagnostic(path: str, record: Packet) -> ServerDiagnostic:

@@ -16,7 +16,7 @@ from cc.tools.policy.words import Word
 from cc.workspace.project import MAY_HOLD_SECRETS, Project
 from cc.workspace.secret_files import is_secret_file
 
-MAX_SCANNED_BYTES = 5_000_000
+MAX_SCANNED_BYTES = 20_000_000
 
 
 def rule_on_running(words: Sequence[Word], assigned: Sequence[str], scope: ReadScope, allow: Sequence[str]) -> Ruling:
@@ -41,8 +41,10 @@ def rule_on_secrets(paths: Iterable[str], project: Project, redactor: Redactor) 
     room = MAX_SCANNED_BYTES
     for path in sorted(paths):
         location = project.location(path)
-        if os.path.isfile(location) and os.access(location, os.R_OK) and (size := location.stat().st_size) <= room:
-            room -= size
+        if os.path.isfile(location) and os.access(location, os.R_OK):
+            room -= location.stat().st_size
+            if room < 0:
+                return Ruling(Verdict.ASK, "it could cut a secret up, and reads too much to search for one")
             if redactor.find(decode_text(location.read_bytes())):
                 return Ruling(
                     Verdict.ASK, f"{path} contains a secret, which this could print in a form that redaction misses"

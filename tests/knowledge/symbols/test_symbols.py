@@ -4,6 +4,8 @@ from cc.knowledge.symbols import index as index_module
 from cc.knowledge.symbols.imports import ImportResolver
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import SourceModule
+from cc.text.secrets.redactor import Redactor
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 from tests.support.doubles import make_repository
 
@@ -81,7 +83,7 @@ def test_definitions_and_uses_are_found_only_in_files_that_may_be_read(project, 
         ".ccignore": "private.py\n",
     }
     make_repository(project, files)
-    index = SymbolIndex(Project(project))
+    index = SymbolIndex(Guard(Project(project), Redactor()))
     assert [(symbol.path, symbol.lines) for symbol in index.definitions("total")] == [("a.py", (1, 2))]
     assert [(use.path, use.line, use.symbol.name) for use in index.uses("total")] == [
         ("b.py", 1, "total"),

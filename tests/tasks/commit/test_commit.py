@@ -9,6 +9,7 @@ from cc.core.errors import Error
 from cc.core.provider import ModelInfo
 from cc.tasks.commit import staged
 from cc.tasks.commit.compose import compose
+from cc.tasks.commit.secrets import warn_of_secrets
 from cc.workspace.diffs import piped_change
 from cc.workspace.project import Project
 from tests.support.doubles import git, write_files
@@ -19,7 +20,9 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 def write(runtime, hint="", *, amend=False):
-    return compose(runtime, staged.next_commit(runtime.project, hint, amend=amend))
+    commit = staged.next_commit(runtime.project, hint, amend=amend)
+    warn_of_secrets(runtime, commit.diff)
+    return compose(runtime, commit)
 
 
 def test_a_piped_diff_gives_only_the_message_even_outside_a_repository(cc, server):
@@ -84,7 +87,7 @@ def test_a_small_model_gets_one_short_turn(open_runtime, server, repository):
 def test_a_file_too_large_to_search_is_named_and_hides_no_secret_beside_it(
     open_runtime, server, repository, user, monkeypatch
 ):
-    monkeypatch.setattr("cc.tasks.commit.compose.MAX_SCANNED_BYTES", 1000)
+    monkeypatch.setattr("cc.tasks.commit.secrets.MAX_SCANNED_BYTES", 1000)
     write_files(repository, {"big.csv": "1,2\n" * 1000, "client.py": f"key = '{TOKEN}'\n"})
     git(repository, "add", "-A")
     server.script("Add data")

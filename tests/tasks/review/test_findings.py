@@ -188,4 +188,6 @@ def test_pages_fit_and_hold_every_word(files, tokens):
         sources.append(ReviewedFile(str(name), str(name), lines, texts))
     pages = ["\n\n".join(section.render() for section in page) for page in paginate(sources, tokens + 200)]
     assert max(map(estimate_tokens, pages)) <= tokens + 200
-    assert {word for source in sources for text in source.safe for word in text.split()} <= set(" ".join(pages).split())
+    assert {word for source in sources for line in source.lines for word in line.text.split()} <= set(
+        " ".join(pages).split()
+    )

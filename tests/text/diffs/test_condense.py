@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cc.text.diffs.condense import condense_diff
 from cc.text.diffs.noise import noise_kind
 from cc.text.diffs.reader import read_diff
-from cc.text.diffs.secrets import added_secrets
+from cc.text.diffs.secrets import added_secrets, lines_of, redact_change
 from cc.text.secrets.redactor import Redactor
 from cc.text.tokens import estimate_tokens
 
@@ -39,7 +39,8 @@ def read(*files):
 
 
 def condensed(*files, tokens=2000):
-    return condense_diff(read(*files), Redactor(), tokens)
+    redactor = Redactor()
+    return condense_diff(read(*files), redactor, tokens, lambda one: redact_change(one, [*lines_of(one)], redactor)[0])
 
 
 def test_a_diff_that_fits_is_sent_whole():
@@ -136,7 +137,8 @@ def test_a_secret_of_one_file_is_hidden_where_it_stands_bare_in_another():
 def test_only_added_secrets_are_reported_and_a_key_counts_once():
     key = ["+-----BEGIN PRIVATE KEY-----", *(f"+{line}" for line in KEY), "+-----END PRIVATE KEY-----"]
     diff = read(file("a", hunk([f" {TOKEN}", f"-{TOKEN}x", "+fine", f"+t = {TOKEN}"], 10)), file("b", hunk(key)))
-    assert list(added_secrets(diff.files, Redactor())) == [("a", 12, "github-token"), ("b", 2, "private-key")]
+    found = [secret for one in diff.files for secret in added_secrets(one.path, lines_of(one), Redactor())]
+    assert found == [("a", 12, "github-token"), ("b", 2, "private-key")]
 
 
 @given(st.lists(st.lists(st.integers(1, 120), min_size=1, max_size=4), min_size=1, max_size=12), st.integers(1, 3000))

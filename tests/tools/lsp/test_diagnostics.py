@@ -9,9 +9,11 @@ import pytest
 
 from cc.base.settings.schema import LanguageServer, Settings
 from cc.core.errors import ToolError
+from cc.text.secrets.redactor import Redactor
 from cc.tools.builtin.diagnostics import diagnostics_tool
 from cc.tools.lsp.check import ServerDiagnostic, diagnose
 from cc.tools.lsp.servers import find_server
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 from cc.workspace.trial.trial import Trial
 from tests.support.doubles import write_files
@@ -46,7 +48,7 @@ def test_pushed_and_pulled_diagnostics_from_real_python_servers(project, user, s
     needs(server.command)
     write_files(project, {"odd name é.py": "\ufeffx = 1\r\nprint(y)\r\n", "clean.py": "x = 1\n", "notes.txt": ""})
     paths = ["odd name é.py", "clean.py", "notes.txt", "deleted.py"]
-    (found,) = diagnose(Project(project), Settings(language_servers=(server,)), user, paths)
+    (found,) = diagnose(Guard(Project(project), Redactor()), Settings(language_servers=(server,)), user, paths)
     assert found[:3] == ("odd name é.py", 2, "error")
     assert "undefined name" in found.message.lower()
     assert user.told == []
@@ -59,7 +61,7 @@ def test_clangd_sees_a_trials_edits_and_leaves_the_project_as_it_was(project, us
     with closing(Trial(Project(project))) as trial:
         trial.write("a.h", trial.read("a.h")._replace(data=b"extern int total;\n"))
         trial.write("new.c", trial.read("a.c")._replace(data=b"int broken(void) { return }\n"))
-        found = diagnose(trial, Settings(), user, ["a.c", "a.h", "new.c"])
+        found = diagnose(Guard(trial, Redactor()), Settings(), user, ["a.c", "a.h", "new.c"])
     assert {(item.path, item.line, item.severity) for item in found} == {("a.c", 2, "error"), ("new.c", 1, "error")}
     assert sorted(os.listdir(project)) == sorted(files)
 
@@ -83,7 +85,9 @@ def test_the_last_push_counts_and_hints_are_dropped(project, user):
 
     later = push(record("two\nlines", severity=2), record("hint", severity=4))
     settings = scripted({"id": 1, "result": {"capabilities": {}}}, push(), later)
-    assert diagnose(Project(project), settings, user, ["a.x"]) == [ServerDiagnostic("a.x", 1, "warning", "two lines")]
+    assert diagnose(Guard(Project(project), Redactor()), settings, user, ["a.x"]) == [
+        ServerDiagnostic("a.x", 1, "warning", "two lines")
+    ]
 
 
 def test_a_cancelled_pull_is_made_again(project, user):
@@ -94,7 +98,9 @@ def test_a_cancelled_pull_is_made_again(project, user):
     wait = "next(None for data in iter(lambda: os.read(0, 65536), b'') if b'\"id\": 3' in data)"
     then = f"{wait}; print({answer!r}, end='', flush=True); sys.stdin.read()"
     settings = scripted(offer, {"id": 2, "error": {"code": -32802}}, then=then)
-    assert diagnose(Project(project), settings, user, ["a.x"]) == [ServerDiagnostic("a.x", 1, "error", "bad")]
+    assert diagnose(Guard(Project(project), Redactor()), settings, user, ["a.x"]) == [
+        ServerDiagnostic("a.x", 1, "error", "bad")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -109,10 +115,10 @@ def test_a_cancelled_pull_is_made_again(project, user):
 )
 def test_a_server_that_fails_is_never_taken_for_a_clean_file(project, user, settings, cause):
     write_files(project, {"a.x": ""})
-    assert diagnose(Project(project), settings, user, ["a.x"]) == []
+    assert diagnose(Guard(Project(project), Redactor()), settings, user, ["a.x"]) == []
     assert cause in user.told[0]
     with pytest.raises(ToolError, match=cause):
-        diagnostics_tool(Project(project), settings).function("a.x")
+        diagnostics_tool(Guard(Project(project), Redactor()), settings).function("a.x")
 
 
 def test_a_server_gets_no_secrets_starts_outside_an_untrusted_project_and_is_ended(project, user, monkeypatch):
@@ -120,7 +126,7 @@ def test_a_server_gets_no_secrets_starts_outside_an_untrusted_project_and_is_end
     write_files(project, {"a.x": ""})
     report = "f'{os.getpid()} {os.getcwd()} {os.environ}'"
     then = f"open({str(project / 'seen')!r}, 'w').write({report}); os.close(1); time.sleep(600)"
-    diagnose(Project(project), scripted(then=then), user, ["a.x"])
+    diagnose(Guard(Project(project), Redactor()), scripted(then=then), user, ["a.x"])
     pid, folder, environment = Path("seen").read_text().split(" ", 2)
     assert folder == "/"
     assert "correct-horse" not in environment
