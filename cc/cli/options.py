@@ -60,6 +60,7 @@ _SHARED: dict[str, tuple[Any, Any]] = {
 }
 _NOT_SETTINGS = ("dry_run", "skill", "yes", "json", "events", "verbose", "quiet")
 _NEED_NO_FOLDER = ("ask", "chat", "condense", "doctor", "models", "sh", "triage", "usage")
+_MENDING = ("config", "doctor")  # They help to mend the settings, so a mistake there does not stop them.
 
 MODEL_FLAGS = ("model", "budget", "max_cost", "timeout", "cache", "dry_run", "no_redact", "verbose", "quiet")
 TOOL_FLAGS = ("no_tools", "read_only", "auto", "max_steps", "skill", "yes")
@@ -155,7 +156,7 @@ def _open_runtime(command: str, console: Console, given: Mapping[str, Any]) -> "
         # / is no project, so nothing is gathered there. We do not move to it, and no tool is offered that could.
         console.warn("the current folder no longer exists")
         folder, overrides["tools"] = Path("/"), False
-    settings = load_settings(project_root(folder), overrides, console.warn)
+    settings = load_settings(project_root(folder), overrides, console.warn, go_on=command in _MENDING)
     preview = None
     if given.get("dry_run"):
         from cc.cli.output.preview import print_preview

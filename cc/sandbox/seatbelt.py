@@ -8,15 +8,26 @@ from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 _SYSTEM = ("/System", "/Library", "/Applications", "/private/etc", "/private/var/db", "/private/var/select")
 _SECRETS = ("/Library/Keychains", "/System/Volumes/Data", "/private/var/db/dslocal")
+# What runtimes ask about the machine. Nothing under kern.proc is here: it gives away other processes' variables.
+_SYSCTL_FAMILIES = "hw. machdep.cpu. sysctl."
+_SYSCTLS = """
+    kern.argmax kern.boottime kern.clockrate kern.hostname kern.maxfiles kern.maxfilesperproc kern.maxproc
+    kern.maxprocperuid kern.ngroups kern.osproductversion kern.osrelease kern.ostype kern.osvariant_status
+    kern.osversion kern.secure_kernel kern.usrstack64 kern.version vm.loadavg
+"""
+# Either sysctl-read or process-info opens the way to those variables, so the second is denied by name too.
 _ALWAYS = """(version 1)
 (deny default)
-(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow process-exec process-fork file-read-metadata ipc-posix-sem ipc-posix-shm)
+(deny process-info*)
+(allow process-info* (target self))
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/") (literal "/dev/zero") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write* file-ioctl (literal "/dev/null") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
 """
 _NETWORK = """(allow system-socket)
+(allow sysctl-read (sysctl-name-prefix "net.routetable.") (sysctl-name "kern.ipc.somaxconn"))
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip))
 (allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))
@@ -42,5 +53,11 @@ class Seatbelt(RuleSandbox):
         ]
         lines = (f'({action} (subpath (param "P{at}")))\n' for at, (action, _) in enumerate(actions))
         parameters = (word for at, (_, path) in enumerate(actions) for word in ("-D", f"P{at}={path}"))
-        profile = _ALWAYS + "".join(lines) + _NETWORK * rules.network
+        profile = _ALWAYS + _sysctl_rule() + "".join(lines) + _NETWORK * rules.network
         return [shutil.which("sandbox-exec") or "sandbox-exec", "-p", profile, *parameters, "--"]
+
+
+def _sysctl_rule() -> str:
+    names = [f'(sysctl-name "{name}")' for name in _SYSCTLS.split()]
+    families = [f'(sysctl-name-prefix "{prefix}")' for prefix in _SYSCTL_FAMILIES.split()]
+    return f"(allow sysctl-read {' '.join(names + families)})\n"

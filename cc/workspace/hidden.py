@@ -2,29 +2,35 @@
 
 import os
 import re
+from collections import Counter
 from contextlib import suppress
 
 from cc.base.git import GitError, git_paths
+from cc.core.errors import ToolError
 from cc.workspace.project import Project
 from cc.workspace.secret_files import is_secret_file
 
-MAX_HIDDEN = 500  # Each one is a mount.
-_MAX_FOLDERS = 20_000
+MAX_HIDDEN = 2000  # Each one is a mount, and bubblewrap takes 9,000 arguments.
 _DEPENDENCIES = frozenset({".git", "node_modules", "site-packages"})
 
 
 def hidden_files(project: Project, command: str) -> tuple[str, ...]:
-    """For `Job.hidden`. Ignored folders are searched too, those nearest the root first."""
+    """For `Job.hidden`. Ignored folders are searched too. Raises `ToolError` if there are too many to hide."""
     found: list[str] = []
     folders = [""]
     for folder in folders:
         for entry in _entries(project.root / folder):
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _DEPENDENCIES and len(folders) < _MAX_FOLDERS:
+                if entry.name not in _DEPENDENCIES:
                     folders.append(f"{folder}{entry.name}/")
             elif not entry.is_symlink() and (is_secret_file(folder + entry.name) or not entry.is_file()):
                 found.append(folder + entry.name)
-    del found[MAX_HIDDEN:]
+    if len(found) > MAX_HIDDEN:
+        fullest = Counter(os.path.dirname(path) or "." for path in found).most_common(1)[0][0]
+        raise ToolError(
+            f"no command is run, since {len(found):,} files may hold secrets and only {MAX_HIDDEN:,} can be hidden. "
+            f"Most are in {fullest}."
+        )
     if found and project.is_git and re.search(r"\bgit\b", command):
         # git has a tracked file's content anyway, and would print all of it as a change if it were masked.
         with suppress(GitError):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -34,7 +35,11 @@ BUILD_MARKERS = ("CACHEDIR.TAG", "CMakeCache.txt", "build.ninja")
 
 def is_settings_file(root: Path, relative: str) -> bool:
     """Whether it is a `.cc.yaml`, or the file that the project's one links to."""
-    return ".cc.yaml" in relative.lower().split("/") or root / relative == Path(os.path.realpath(root / ".cc.yaml"))
+    own, linked = (
+        unicodedata.normalize("NFC", str(path).casefold())
+        for path in (root / relative, os.path.realpath(root / ".cc.yaml"))
+    )
+    return ".cc.yaml" in relative.lower().split("/") or own == linked
 
 
 def run_by_others(project: Project, paths: list[str]) -> list[str]:

@@ -16,7 +16,7 @@ _COPIES = ("~", ".bak", ".backup", ".old", ".orig", ".save")
 
 
 def is_secret_file(relative: str) -> bool:
-    path = "/" + relative.lower()
+    path = "/" + relative.casefold()
     name = path.rpartition("/")[2]
     if name.endswith(_COPIES):
         name = name[:-1] if name.endswith("~") else name.rpartition(".")[0]

@@ -3,13 +3,13 @@
 import os
 import re
 import typing
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from cc.base.settings.schema import KEYS, MODEL_USES
+from cc.base.settings.schema import GUARD_KEYS, KEYS, MODEL_USES
 from cc.base.settings.values import check_range, is_scalar, normal_key, parse_scalar, suggestion, without_none
 from cc.core.errors import Error
 
@@ -50,16 +50,10 @@ class Document:
         self._expand = expand
         self.unset_variables: list[str] = []
 
-    def entries(
-        self,
-        node: yaml.Node,
-        what: str,
-        known: Collection[str] | None = None,
-        on_mistake: Callable[[str], None] | None = None,
-    ) -> dict[str, yaml.Node]:
+    def entries(self, node: yaml.Node, what: str, known: Collection[str] | None = None) -> dict[str, yaml.Node]:
         """A mapping's values by key, without the empty ones.
 
-        A repeated key is an error, and so is one that is not `known`, unless `on_mistake` is there to hear of it.
+        A repeated key is an error, and so is one that is not `known`.
         """
         if not isinstance(node, yaml.MappingNode):
             raise self.error(node, f"{what} must hold 'key: value' lines.")
@@ -68,15 +62,10 @@ class Document:
             written = self.read(key_node, str, "a key")
             key = written if known is None else normal_key(written)
             if known is not None and key not in known:
-                mistake = self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
-            elif key in found:
-                mistake = self.error(key_node, f"'{written}' is set twice. Remove one.")
-            else:
-                found[key] = value_node
-                continue
-            if on_mistake is None:
-                raise mistake
-            on_mistake(str(mistake))
+                raise self.error(key_node, f"unknown key '{written}'. {suggestion(key, known)}")
+            if key in found:
+                raise self.error(key_node, f"'{written}' is set twice. Remove one.")
+            found[key] = value_node
         return {key: value for key, value in found.items() if not _is_null(value)}
 
     def read(self, node: yaml.Node, hint: Any, name: str) -> Any:
@@ -92,6 +81,8 @@ class Document:
             return tuple(self.read(item, arguments[0], name) for item in items if not _is_null(item))
         if origin is Mapping:
             entries = self.entries(node, f"'{name}'")
+            for key in entries.keys() & GUARD_KEYS:
+                raise self.error(entries[key], f"'{key}' stands inside '{name}'. Take away its indentation.")
             return {key: self.read(value, arguments[1], key) for key, value in entries.items()}
         hints = hint.__annotations__
         entries = self.entries(node, f"'{name}'", hints)
@@ -101,6 +92,10 @@ class Document:
 
     def setting(self, key: str, node: yaml.Node) -> Any:
         value = self.read(node, KEYS[key].type, key)
+        if key in GUARD_KEYS:
+            for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+                if problem := self._doubt(key, item, in_list=item is not node):
+                    raise self.error(item, f"'{key}' {problem}.")
         if key == "models":
             self.entries(node, "'models'", MODEL_USES)
         if key in ("models", "providers"):
@@ -113,6 +108,31 @@ class Document:
 
     def error(self, node: yaml.Node, problem: str) -> Error:
         return SettingsError(self._path, node.start_mark.line + 1, problem)
+
+    def _doubt(self, key: str, node: yaml.Node, *, in_list: bool) -> str:
+        """Why an entry that is valid YAML would not match what its author meant, or nothing."""
+        text = node.value
+        is_folded = not getattr(node, "style", None) and node.start_mark.line != node.end_mark.line
+        is_verbose = text.startswith("(?x")
+        if is_folded or ("\n" in text.strip() and key != "redact_patterns") or (not in_list and text.startswith("-")):
+            return "has entries that run together. Begin each with '- ', at the same indentation"
+        if key == "ignore" and (", " in text or (not in_list and " " in text)):
+            return "has several patterns in one entry. Give each a line that begins with '- '"
+        if key == "redact_patterns" and getattr(node, "style", None) in ("|", ">") and "\n" in text and not is_verbose:
+            return "has a line break in a pattern. Give each a line that begins with '- '"
+        if "\b" in text:
+            return "has \\b in double quotes, where it is a backspace. Use single quotes"
+        if key == "redact_patterns":
+            try:
+                check_range(key, (self._scalar(node, str, key),))
+            except ValueError as error:
+                return str(error)
+        for variable in _VARIABLE.finditer(text):
+            if not self._expand:
+                return f"uses {variable[0]}, which is expanded only in a trusted project. Run: cc config trust"
+            if variable[2] is None and not os.environ.get(variable[1]):
+                return f"uses {variable[0]}, which is not set"
+        return ""
 
     def _scalar(self, node: yaml.Node, hint: Any, name: str) -> Any:
         if not isinstance(node, yaml.ScalarNode):

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cc.base.folders import config_dir
-from cc.base.settings.schema import KEYS, Settings
+from cc.base.settings.schema import GUARD_KEYS, KEYS, Settings
 from cc.base.settings.trust import is_trusted
 from cc.base.settings.values import check_range, is_scalar, parse_scalar
 from cc.core.errors import Error
@@ -20,11 +21,17 @@ def user_file() -> Path:
     return Path(named).expanduser() if named else config_dir() / "config.yaml"
 
 
-def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn) -> Settings:
+def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn, *, go_on: bool = False) -> Settings:
+    """A mistake anywhere is an error, since it may have cost a setting that keeps something private.
+
+    A command that sends nothing may `go_on`. It gets what can still be read, and the `mistakes`.
+    """
     defaults = Settings()
     values: dict[str, Any] = {key: getattr(defaults, key) for key in KEYS}
     origins: dict[str, str] = {}
     layer_models: dict[str, str] = {}
+    mistakes: list[str] = []
+    patterns_lost = trusted = False
 
     def overlay(layer: Mapping[str, Any], origin: str) -> None:
         for key, value in layer.items():
@@ -33,24 +40,64 @@ def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn) -> Settings:
         if "model" in layer:
             layer_models[origin] = layer["model"]
 
-    own, project = user_file(), root / PROJECT_FILE
-    if os.path.exists(own):
-        overlay(read_file(own, file_content(own), warn), str(own))
-    elif os.environ.get("CC_CONFIG"):
-        raise Error(f"CC_CONFIG names {own}, which does not exist. Create it, or unset CC_CONFIG.")
-    content = project_content(root)
-    trusted = is_trusted(root, content)
-    if content:
-        layer = read_file(project, content, warn) if trusted else _read_untrusted(project, content, values, warn)
-        overlay(layer, str(project))
-    overlay(_from_environment(), "environment")
+    def read_project(path: Path, content: bytes, warn: Warn) -> dict[str, Any]:
+        return read_file(path, content, warn) if trusted else _read_untrusted(path, content, values, warn)
+
+    for path, read in ((user_file(), read_file), (root / PROJECT_FILE, read_project)):
+        content = None
+        try:
+            content = project_content(root) if read is read_project else _user_content()
+            trusted = read is read_project and is_trusted(root, content)
+            overlay(read(path, content, warn) if content else {}, str(path))
+        except Error as mistake:
+            if not go_on:
+                raise
+            from cc.base.settings.salvage import salvage
+
+            layer, is_lost = salvage(content or b"", partial(read, path, warn=lambda warning: None))
+            overlay({key: value for key, value in layer.items() if value != ()}, str(path))
+            mistakes.append(str(mistake))
+            patterns_lost = patterns_lost or is_lost or content is None
+    try:
+        overlay(_from_environment(), "environment")
+    except Error as mistake:
+        if not go_on:
+            raise
+        mistakes.append(str(mistake))
+        patterns_lost = patterns_lost or bool(os.environ.get("CC_REDACT_PATTERNS"))
     overlay(_checked_flags(flags), "flag")
-    return Settings(**values, origins=origins, layer_models=layer_models, trusted=trusted)
+    return Settings(
+        **values,
+        origins=origins,
+        layer_models=layer_models,
+        trusted=trusted,
+        mistakes=tuple(mistakes),
+        patterns_lost=patterns_lost,
+    )
 
 
 def project_content(root: Path) -> bytes:
     """What trust is bound to. A project without the file can be trusted too, until it gets one."""
-    return file_content(root / PROJECT_FILE) if os.path.isfile(root / PROJECT_FILE) else b""
+    path = root / PROJECT_FILE
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise Error(f"{path} is not a regular file. Remove it, or put the settings there.")
+    return _content_if_any(path)
+
+
+def _user_content() -> bytes:
+    path = user_file()
+    if os.environ.get("CC_CONFIG") and not os.path.exists(path):
+        raise Error(f"CC_CONFIG names {path}, which does not exist. Create it, or unset CC_CONFIG.")
+    return _content_if_any(path)
+
+
+def _content_if_any(path: Path) -> bytes:
+    """A link that leads nowhere is a file that cannot be read."""
+    if os.path.lexists(path) or (os.path.isdir(path.parent) and not os.access(path.parent, os.X_OK)):
+        return file_content(path)
+    if os.path.isfile(misnamed := path.with_suffix(".yml")):
+        raise Error(f"{misnamed} is not read under that name. Rename it to {path.name}.")
+    return b""
 
 
 def file_content(path: Path) -> bytes:
@@ -76,24 +123,19 @@ def read_file(path: Path, content: bytes, warn: Warn) -> dict[str, Any]:
 
 
 def _read_untrusted(path: Path, content: bytes, current: Mapping[str, Any], warn: Warn) -> dict[str, Any]:
-    """Somebody else's mistake must not keep the user from an answer, so each one is only a warning."""
+    """The settings that it may not use are checked too: a wrong indentation may have put another inside one."""
     from cc.base.settings.document import Document, compose
 
     document = Document(path, expand=False)
-    try:
-        node = compose(content, path)
-        entries = document.entries(node, "the file", KEYS, on_mistake=warn) if node else {}
-    except Error as mistake:
-        warn(f"{mistake} The file is ignored.")
-        return {}
+    node = compose(content, path)
+    entries = document.entries(node, "the file", KEYS) if node else {}
     layer, ignored = {}, []
     for key, value_node in entries.items():
         leave = KEYS[key].metadata["untrusted"]
-        try:
-            value = document.setting(key, value_node) if leave else None
-        except Error as mistake:
-            warn(str(mistake))
+        if is_scalar(KEYS[key].type) and str(value_node.value).startswith("${"):
+            ignored.append(key)  # It has no value until the project is trusted.
             continue
+        value = document.setting(key, value_node)
         if leave == "set" or (leave == "lower" and value <= current[key]) or (leave == "enable" and value):
             layer[key] = value
         else:
@@ -107,6 +149,8 @@ def _from_environment() -> dict[str, Any]:
     layer = {}
     for key, spec in KEYS.items():
         variable = f"CC_{key.upper()}"
+        if key in GUARD_KEYS and os.environ.get(variable):
+            raise Error(f"{variable} is not read, since '{key}' is a list. Unset it, and use: cc config set {key}")
         # Build systems use CC_VERSION for the compiler's.
         if (text := os.environ.get(variable)) and key != "version" and is_scalar(spec.type):
             try:

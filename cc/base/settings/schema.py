@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 FORMAT_VERSION = 1
 MODEL_USES = ("ask", "chat", "commit", "compact", "do", "fix", "review", "sh", "triage")  # the keys of `models`
+GUARD_KEYS = ("ignore", "redact_patterns", "deny")  # lists of which no entry may be lost unnoticed
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 T = TypeVar("T")
@@ -95,7 +96,7 @@ class Settings:
     project_context: bool = _setting(True, "Send relevant source files, project rules and project state.")
     ignore: tuple[str, ...] = _setting((), "More `.ccignore` patterns of files never to read.", untrusted="set")
     redact: bool = _setting(True, "Replace secrets with placeholders.", untrusted="enable")
-    redact_patterns: tuple[str, ...] = _setting((), "Extra regular expressions that match secrets.")
+    redact_patterns: tuple[str, ...] = _setting((), "Extra regular expressions that match secrets.", untrusted="set")
 
     tools: bool = _setting(True, "Let the model use tools.")
     read_only: bool = _setting(False, "Give the model read-only tools only.", untrusted="enable")
@@ -125,6 +126,8 @@ class Settings:
     origins: Mapping[str, str] = field(default_factory=dict)
     layer_models: Mapping[str, str] = field(default_factory=dict)  # the `model` that each origin set
     trusted: bool = False
+    mistakes: tuple[str, ...] = ()  # only for a command that goes on in spite of them
+    patterns_lost: bool = False  # whether a mistake may have cost some of `redact_patterns`
 
     def model_for(self, command: str) -> str | None:
         """The model to use for a command, with its alias resolved. A flag or `CC_MODEL` beats `models`."""

@@ -36,6 +36,8 @@ def show(runtime: Runtime, console: Console) -> None:
     Example:
       cc config show --json | jq .settings.model
     """
+    for mistake in runtime.settings.mistakes:
+        console.error(mistake)
     values, origins = masked_settings(runtime.settings, runtime.strict_redactor), runtime.settings.origins
     if console.as_json:
         console.print_json({"version": 1, "settings": values, "origins": origins, "trusted": runtime.settings.trusted})

@@ -34,6 +34,11 @@ def run_checks(runtime: Runtime, *, download: bool) -> Iterator[Check]:
         "storage": _storage,
         "vocabulary": lambda: _vocabulary(download and not settings.local_only),
     }
+    for mistake in settings.mistakes:
+        yield Check("settings", False, runtime.strict_redactor.redact(mistake), essential=True)
+    if settings.mistakes:  # They may have cost local_only or base_url, so nothing is contacted.
+        del checks["model"]
+        download = False
     for name, check in checks.items():
         try:
             ok, detail = check()
