@@ -47,3 +47,46 @@ def test_other_programs_start_in_one_place():
     sources = [path for path in package.rglob("*.py") if "hooks" not in path.parts[len(package.parts) :]]
     starting = {str(path.relative_to(package)) for path in sources if STARTS_A_CHILD.search(path.read_text())}
     assert starting == MAY_START_A_CHILD
+
+
+READS_TEXT = re.compile(
+    r"\b(?:read_text|read_bytes|read_content|open_input|git_diff|stream_git|read_diff|read_blobs|Versions)\("
+    r"|(?<![\w.])open\(|\.open\((?!path\))|git\(\s*[\w.]+,\s*\"(?:cat-file|show|blame|grep|diff\", (?!\"--quiet))"
+    r"|(?<!patch)\.hunks\b(?! import)|\blines_of\("
+)
+# What each reads, which is not the text of a project's file on its way to a model.
+MAY_READ_TEXT = {
+    "agent/request/inputs.py": "the files that the user attaches",
+    "agent/request/scrollback.py": "the logs of cc run",
+    "knowledge/gather/machine.py": "the versions of the system and of Python",
+    "knowledge/gather/rule_files.py": "the user's own rules",
+    "knowledge/skills/catalog.py": "the shipped skills",
+    "knowledge/skills/reader.py": "skills, which are redacted whole",
+    "knowledge/suspects/changes.py": "the numbers of changed lines",
+    "knowledge/suspects/listing.py": "hunks that the guard has redacted",
+    "knowledge/symbols/index.py": "the names of the files that git grep finds",
+    "knowledge/templates.py": "the user's templates",
+    "tasks/commit/compose.py": "the template of a message",
+    "tasks/commit/hook.py": "git's hooks and its message file",
+    "tasks/commit/secrets.py": "the places of added secrets",
+    "tasks/commit/staged.py": "a commit's message, and a digest of the change",
+    "tasks/review/baseline.py": "an earlier report",
+    "tasks/review/scope.py": "whether a file has hunks",
+    "tasks/run/agents.py": "the settings of coding agents",
+    "tasks/triage/examine.py": "the logs that the user names",
+    "tasks/triage/sources.py": "the logs that the user names",
+    "tasks/triage/verdict_rules.py": "the rules for verdicts",
+    "tools/builtin/attachments.py": "nothing: it writes",
+    "tools/builtin/use_skill.py": "the files of the user's own skills",
+    "tools/lsp/check.py": "source for a language server on this machine",
+    "tools/lsp/servers.py": "a server's version",
+    "tools/policy/auto_allow.py": "whether a file holds a secret",
+    "tools/policy/read_scope.py": "whether a file is binary, or holds a credential",
+}
+
+
+def test_project_text_is_read_only_through_the_guard():
+    package = ROOT / "cc"
+    sources = [path for name in ("knowledge", "agent", "tasks", "tools") for path in (package / name).rglob("*.py")]
+    reading = {str(path.relative_to(package)) for path in sources if READS_TEXT.search(path.read_text())}
+    assert reading - set(MAY_READ_TEXT) == set()

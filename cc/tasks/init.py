@@ -21,7 +21,7 @@ def _models() -> Iterable[str]:
     from cc.providers.presets import COMMAND, EMBEDDED, PRESETS
     from cc.store.usage import read_usage
 
-    settings = load_settings(project_root(working_dir()), {}, lambda warning: None)
+    settings = load_settings(project_root(working_dir()), {}, lambda warning: None, go_on=True)
     yield from (
         EMBEDDED,
         settings.model or "",

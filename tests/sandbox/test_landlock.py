@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import select
 import socket
 import subprocess
@@ -163,7 +164,7 @@ def test_a_workspace_package_is_taken_from_the_copy(project, open_trial, user, m
 )
 def test_the_probe_refuses_a_back_end_that_does_not_confine(name, program, script, tmp_path, monkeypatch, user):
     stand_in(tmp_path, monkeypatch, program, script)
-    with pytest.raises(Error, match="could write outside the project, read a secret, open a connection"):
+    with pytest.raises(Error, match="write outside the project, read a secret, open a connection, read another"):
         choose.open_sandbox(Settings(sandbox=name), user)
 
 
@@ -172,3 +173,14 @@ def test_no_path_can_change_seatbelts_profile(tmp_path):
     _, _, profile, *parameters = Seatbelt(Settings()).wrapper(Rules([odd], [odd], [odd / ".env"], False), tmp_path)
     assert ("allow default" in profile, "network" in profile, "(deny default)" in profile) == (False, False, True)
     assert sum(str(odd) in word for word in parameters) == 3
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_seatbelt_gives_no_way_to_other_processes_variables(tmp_path, network):
+    profile = Seatbelt(Settings()).wrapper(Rules([], [], [], network), tmp_path)[2]
+    rules = [line for line in profile.splitlines() if "sysctl" in line]
+    assert all(rule.startswith("(allow sysctl-read (sysctl-name") for rule in rules)
+    allowed = re.findall(r'sysctl-name(?:-prefix)? "(.*?)"', profile)
+    assert "kern.osrelease" in allowed
+    assert [name for name in allowed if name.startswith("kern.proc") or "kern.procargs2".startswith(name)] == []
+    assert profile.index("(deny process-info*)") < profile.index("process-info* (target same-sandbox)")

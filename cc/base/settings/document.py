@@ -111,14 +111,16 @@ class Document:
 
     def _doubt(self, key: str, node: yaml.Node, *, in_list: bool) -> str:
         """Why an entry that is valid YAML would not match what its author meant, or nothing."""
-        text = node.value
-        is_folded = not getattr(node, "style", None) and node.start_mark.line != node.end_mark.line
+        if _is_null(node):
+            return ""
+        text, style = node.value, getattr(node, "style", None)
+        is_folded = not style and node.start_mark.line != node.end_mark.line
         is_verbose = text.startswith("(?x")
         if is_folded or ("\n" in text.strip() and key != "redact_patterns") or (not in_list and text.startswith("-")):
             return "has entries that run together. Begin each with '- ', at the same indentation"
-        if key == "ignore" and (", " in text or (not in_list and " " in text)):
+        if key == "ignore" and (", " in text or (not in_list and not style and " " in text)):
             return "has several patterns in one entry. Give each a line that begins with '- '"
-        if key == "redact_patterns" and getattr(node, "style", None) in ("|", ">") and "\n" in text and not is_verbose:
+        if key == "redact_patterns" and style in ("|", ">") and "\n" in text and not is_verbose:
             return "has a line break in a pattern. Give each a line that begins with '- '"
         if "\b" in text:
             return "has \\b in double quotes, where it is a backspace. Use single quotes"
@@ -127,7 +129,8 @@ class Document:
                 check_range(key, (self._scalar(node, str, key),))
             except ValueError as error:
                 return str(error)
-        for variable in _VARIABLE.finditer(text):
+        # A denied command may name a variable of the shell.
+        for variable in _VARIABLE.finditer(text if key != "deny" else ""):
             if not self._expand:
                 return f"uses {variable[0]}, which is expanded only in a trusted project. Run: cc config trust"
             if variable[2] is None and not os.environ.get(variable[1]):

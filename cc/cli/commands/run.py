@@ -93,10 +93,15 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
 def _redactor(console: Console, folder: Path) -> Redactor:
     """The command is already running, so a mistake in the settings cannot stop us."""
     try:
-        return redactor_for(load_settings(project_root(folder), {}, console.warn))
+        settings = load_settings(project_root(folder), {}, console.warn, go_on=True)
     except (OSError, Error) as error:
-        console.warn(f"the settings are ignored: {error}")
-        return redactor_for(Settings())
+        settings = Settings(mistakes=(str(error),))
+    for mistake in settings.mistakes:
+        console.error(mistake)
+    if settings.patterns_lost:
+        console.error("every line is hidden until redact_patterns can be read. --no-redact would print them")
+        return Redactor(patterns=[".+"])
+    return redactor_for(settings)
 
 
 def _report(console: Console, ran: Ran, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None) -> None:

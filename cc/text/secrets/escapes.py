@@ -12,7 +12,7 @@ HINTS = (
 _ESCAPE = (
     # A shell closes its quotes to write a quote, and opens them again if anything follows.
     r"""'(?:\\|")(?P<single>')(?:"'|"(?!\S)|(?<=\\')'?)|"'(?P<double>")'"|"""
-    r"""\\(?P<letter>["'\\/nrt])|(?:\\u00|\\x|%)(?P<hex>[2-7][0-9A-Fa-f])|&#x(?P<entity>[2-7][0-9A-Fa-f]);"""
+    r"""\\(?!'\\''|'"'"')(?P<letter>["'\\/nrt])|(?:\\u00|\\x|%)(?P<hex>[2-7][0-9A-Fa-f])|&#x(?P<entity>[2-7][0-9A-Fa-f]);"""
     r"""|&#0?(?P<decimal>[3-9][0-9]);|&(?P<name>quot|apos|lt|gt|amp);|"(?P<doubled>")"""
 )
 _MEANINGS = {"n": "\n", "r": "\r", "t": "\t", "quot": '"', "apos": "'", "lt": "<", "gt": ">", "amp": "&"}

@@ -126,6 +126,8 @@ def _value_may_follow(after: str) -> bool:
     line, _, below = after.partition("\n")
     if len(line.strip()) < 5:  # the value may be below
         return bool(below) or bool(line)
+    if "  " in line[:10]:  # the heading of a column
+        return True
     return not _VALUE_MARKS.isdisjoint(line) or any(len(word) >= 6 for word in line.split()[:3])
 
 

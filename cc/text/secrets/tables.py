@@ -13,7 +13,7 @@ _NAME = r"(?:[^\W\d]|[ .#/()*%?-]){0,60}+\d{0,4}"
 _RULE = r"[-─━═=]{3}[-+|:─━═=┼╪╇┤┩╡┘┐╯╮ ]*+$"
 _ASIDE = r"\s*+(?:$|#|//|--|<!--)"
 _FOOTER = r"\(\d+ rows?\)|\b\d+ rows? in set\b"
-_LINES_AFTER_END = 100  # in a row that are no rows, blank lines, comments or parts of a quoted cell
+_LINES_AFTER_END = 100  # in a row that are no rows, blank lines, comments or parts of a cell
 
 Cell = tuple[int, int]  # where it starts and ends in its line
 
@@ -36,7 +36,7 @@ class TableReader:
         self._is_spaced = False  # whether a space follows each delimiter
         self._other_lines = 0  # since the last row
         self._after_gap = False
-        self._in_quotes = False
+        self._in_cell = False  # of many lines
 
     def cells(self) -> Iterator[tuple[str, int, int]]:
         """The heading, start and end of each cell that may be in a secret column."""
@@ -52,8 +52,8 @@ class TableReader:
     def still_open(self) -> str:
         """Once the cells are read: the lines that make a reader of the following text go on with this table."""
         lines = [*dict.fromkeys(self._columns.values())]
-        if lines and self._in_quotes:
-            lines.append('"')
+        if lines and self._in_cell:
+            lines.append("| open" if self._delimiter == _BARS else '"')
         return "".join(f"{line}\n" for line in lines)
 
     def _line(self, start: int) -> str:
@@ -67,8 +67,10 @@ class TableReader:
             return []
         cells = _cells(line, self._delimiter)
         found = self._secret_cells(line, cells)
-        if line.count('"') % 2 and self._delimiter not in (_BARS, _GAPS):
-            self._in_quotes = not self._in_quotes
+        if self._delimiter == _BARS:
+            self._in_cell = (self._in_cell or line.startswith("| ")) and not line.rstrip().endswith("|")
+        elif line.count('"') % 2 and self._delimiter != _GAPS:
+            self._in_cell = not self._in_cell
         if self._after_gap and self._begins_other_table(line, cells, start):
             self._columns = {}
             return []
@@ -76,14 +78,14 @@ class TableReader:
             self._other_lines, self._after_gap = 0, False
         elif not re.search(_RULE, line[-40:]):
             self._after_gap = True
-            if not (self._in_quotes or re.match(_ASIDE, line)):
+            if not (self._in_cell or re.match(_ASIDE, line)):
                 self._other_lines += 1
             if self._other_lines > _LINES_AFTER_END or (self._delimiter == _BARS and re.search(_FOOTER, line)):
                 self._columns = {}
         return found
 
     def _open(self, line: str, *, is_first: bool) -> bool:
-        """Whether the line begins a table. Right below a row it may be a row too, so the earlier columns stay."""
+        """Whether the line begins a table. Where it may be a row too, the earlier columns stay."""
         delimiter = next((sign for sign in _DELIMITERS if re.search(sign, line.strip())), None)
         if not delimiter:
             return False
@@ -105,14 +107,15 @@ class TableReader:
         }
         if not columns:
             return False
-        if self._columns and not self._after_gap and delimiter == self._delimiter:
+        may_be_row = not self._after_gap or any(column.width == len(names) for column in self._columns)
+        if self._columns and may_be_row and delimiter == self._delimiter:
             known = {(column.number, column.width) for column in self._columns}
             self._columns |= {column: line for column in columns if (column.number, column.width) not in known}
             return False
         if self._columns and delimiter != self._delimiter and len(_cells(line, self._delimiter)) > 1:
             return False
         self._columns, self._delimiter, self._is_spaced = columns, delimiter, is_spaced
-        self._other_lines, self._after_gap, self._in_quotes = 0, False, False
+        self._other_lines, self._after_gap, self._in_cell = 0, False, False
         return True
 
     def _secret_cells(self, line: str, cells: list[Cell]) -> list[tuple[str, Cell]]:
@@ -124,9 +127,9 @@ class TableReader:
             return []
         found = []
         for column in self._columns:
-            if len(cells) == column.width and not is_prose:
+            if len(cells) == column.width and not (is_prose and self._after_gap and line.count(" ") >= len(cells)):
                 found.append((column.heading, cells[column.number]))
-            elif not is_prose or (len(cells) == column.width and not self._other_lines):
+            elif not is_prose:
                 # Cells are missing or added, before the column or after it.
                 low, high = sorted((column.number, column.number + len(cells) - column.width))
                 near = cells[max(low, 0) : high + 1]

@@ -123,13 +123,6 @@ def test_trust_ends_when_the_file_changes(load, project):
     assert load().mcp_servers == ()
 
 
-@pytest.mark.parametrize("content", ["a_key_from_a_newer_cc: 1\n", "budget: lots\n", "[not yaml\n"])
-def test_a_broken_untrusted_file_does_not_prevent_an_answer(load, project, user, content):
-    write_project_file(project, content + "ignore: [private/]\n", trusted=False)
-    assert load().budget == 16_000
-    assert ".cc.yaml:" in user.told[0]
-
-
 def test_each_command_can_have_its_model_unless_the_run_names_one(load, write_settings):
     write_settings("model: a/big\nmodels: {commit: fast}\naliases: {fast: a/small}\n")
     assert (load().model_for("ask"), load().model_for("commit")) == ("a/big", "a/small")

@@ -213,3 +213,37 @@ def test_nothing_staged_is_an_error(repository):
     git(repository, "reset")
     with pytest.raises(Error, match="nothing is staged"):
         staged.next_commit(Project(repository), "", amend=False)
+
+
+@pytest.mark.parametrize("files", [{"client.py": f"key = '{TOKEN}'\n"}, {".env": "COLOUR=mauve\n"}])
+def test_yes_does_not_commit_a_secret(cc, server, repository, messages, files):
+    write_files(repository, files)
+    git(repository, "add", "-A")
+    server.script("Add a client")
+    result = cc("commit", "--apply", "--yes", "--quiet")
+    assert (result.code != 0, messages()) == (True, ["Start"])
+    assert (repository / ".git" / staged.MESSAGE_FILE).read_text() == "Add a client\n"
+
+
+@pytest.mark.parametrize(("key", "latest"), [("y", "Add a client"), ("n", "Start")])
+def test_a_person_is_asked_about_a_secret_in_spite_of_yes(server, repository, messages, key, latest):
+    write_files(repository, {"client.py": f"key = '{TOKEN}'\n"})
+    git(repository, "add", "-A")
+    server.script("Add a client")
+    with Terminal("cc commit --apply --yes") as terminal:
+        terminal.expect("may be a secret? [y/N]")
+        terminal.type(f"{key}\n")
+        assert (terminal.wait() == 0, messages()[0]) == (key == "y", latest)
+
+
+def test_before_a_commit_no_limit_and_no_far_heading_hides_a_secret(open_runtime, repository, monkeypatch):
+    monkeypatch.setattr("cc.tasks.commit.secrets.MAX_SCANNED_BYTES", 1)
+    table = "login,password\n" + "kim,none\n" * 20
+    write_files(repository, {"users.csv": table})
+    git(repository, "add", "-A")
+    git(repository, "commit", "-qm", "Add users")
+    write_files(repository, {"users.csv": table + "lee,Zk81vq22\n"})
+    git(repository, "add", "-A")
+    runtime = open_runtime("commit")
+    (warning,) = warn_of_secrets(runtime, staged.next_commit(runtime.project, "", amend=False).diff, committing=True)
+    assert "users.csv:22" in warning

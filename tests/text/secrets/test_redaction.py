@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cc.core.errors import Error
 from cc.text.secrets.finder import environment_secrets
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from tests.support.secrets import GITHUB_TOKEN, HEX, KEY_LINES, PRIVATE_KEY, UPPER, noise
@@ -307,3 +308,61 @@ def test_redacting_keeps_lines_and_can_be_undone(text):
 @given(mixtures, st.sampled_from(sorted(TOKENS.values())), mixtures)
 def test_no_surroundings_let_a_token_through(before, token, after):
     assert token not in Redactor().redact(f"{before} {token} {after}")
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize("quote", ["'\"'\"'", "'\\''"])
+@pytest.mark.parametrize(
+    "line", ["DB_PASSWORD='{}' ls", "export TOKEN='{}'", "mysql -p'{}' shop", "curl -u 'kim:{}' x"]
+)
+def test_a_secret_is_found_inside_a_shell_s_quotes(line, quote, depth):
+    text = line.format("Zk81vq22Wm")
+    for _ in range(depth):
+        text = "sh -c '" + text.replace("'", quote) + "'"
+    assert "Zk81vq" not in Redactor().redact(f"+ {text}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DB_PASSWORD='it'\\''sZk81vq' ls",
+        "DB_PASSWORD=$'Zk81vq22' ls",
+        "password: |\n  firstZk81vq\n  secondZk81vq\nuser: kim\n",
+        "db:\n  password:\n    Zk81vq22\n  user: kim\n",
+        'password: str = (\n    # for now\n    "firstZk81vq"\n    "secondZk81vq"\n)\nuser = "kim"\n',
+        'password = \\\n    "Zk81vq22"\n',
+        'API_TOKEN = """\nZk81vq22\n"""\nuser = "kim"\n',
+    ],
+)
+def test_every_piece_of_a_value_is_hidden(text):
+    shown = Redactor().redact(text)
+    assert ("Zk81vq" in shown, "kim" in shown) == (False, "kim" in text)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        ("USE_API_KEY", "disabled", False),
+        ("REQUIRE_PASSWORD", "sometimes", False),
+        ("GITHUB_TOKEN", "undefined", False),
+        ("SECRET_ENV", "development", False),
+        ("SECRET_REGION", "eu-west-1", False),
+        ("TOKEN_TTL", "86400000", False),
+        ("PASSWORD_STORE", "keychain", False),
+        ("SECRET_TARGET", "production", False),
+        ("DB_PASSWORD", "development", True),
+        ("SECRET_KEY", "development", True),
+        ("DB_PASSWORD_REPLICA", "swordfish", True),
+        ("USE_PASSWORD", "hunter2024", True),
+        ("SECRET_ENV", "Zk81vq22Wm7Rt", True),
+    ],
+)
+def test_a_variable_that_only_switches_or_names_something_holds_no_secret(name, value, is_secret):
+    text = f"{name}={value}\nthe word is {value} here"
+    assert Redactor(environment_secrets({name: value})).redact(text).count(value) == (0 if is_secret else 2)
+
+
+def test_a_pattern_that_never_ends_is_an_error(monkeypatch):
+    monkeypatch.setattr("cc.text.secrets.redactor._PATTERN_SECONDS", 0.05)
+    with pytest.raises(Error, match="takes too long"):
+        Redactor(patterns=["(a|aa)+$"]).redact("a" * 80 + "b")

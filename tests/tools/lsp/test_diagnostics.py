@@ -148,3 +148,12 @@ def test_typescript_7_is_its_own_language_server_in_a_trusted_project(project):
     assert find_server(".ts", project, Settings(trusted=True)).args == ("--lsp", "--stdio")
     with pytest.raises(ToolError):
         find_server(".ts", project, Settings())
+
+
+def test_a_message_does_not_quote_a_secret_of_its_file(project, user):
+    write_files(project, {"a.x": 'password = "ambertigercloud"\n'})
+    parameters = {"uri": (project / "a.x").as_uri(), "diagnostics": [record("ambertigercloud is no number")]}
+    push = {"method": "textDocument/publishDiagnostics", "params": parameters}
+    settings = scripted({"id": 1, "result": {"capabilities": {}}}, push)
+    (found,) = diagnose(Guard(Project(project), Redactor()), settings, user, ["a.x"])
+    assert found.message == "[REDACTED:password#1] is no number"
