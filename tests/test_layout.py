@@ -52,10 +52,11 @@ def test_other_programs_start_in_one_place():
 READS_TEXT = re.compile(
     r"\b(?:read_text|read_bytes|read_content|open_input|git_diff|stream_git|read_diff|read_blobs|Versions)\("
     r"|(?<![\w.])open\(|\.open\((?!path\))|git\(\s*[\w.]+,\s*\"(?:cat-file|show|blame|grep|diff\", (?!\"--quiet))"
-    r"|(?<!patch)\.hunks\b(?! import)|\blines_of\("
+    r"|\.hunks\b(?! import)|\blines_of\("
 )
 # What each reads, which is not the text of a project's file on its way to a model.
 MAY_READ_TEXT = {
+    "agent/editing/question.py": "a patch that the user has edited",
     "agent/request/inputs.py": "the files that the user attaches",
     "agent/request/scrollback.py": "the logs of cc run",
     "knowledge/gather/machine.py": "the versions of the system and of Python",

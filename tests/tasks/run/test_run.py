@@ -142,7 +142,7 @@ def test_broken_settings_and_an_unwritable_cache_cost_only_a_warning(cc, job, ho
     result = cc("run", job(FAILING, 7))
     assert result.code == 7
     assert ERROR in result.out
-    assert "settings are ignored" in result.err
+    assert "config.yaml:1: not valid YAML" in result.err
     assert "cannot be saved" in result.err
 
 
