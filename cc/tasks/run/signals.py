@@ -22,8 +22,9 @@ try:
     while posix.read(0, 1):
         pending = [_signal.sigwait([number]) for number in _signal.sigpending()]
         posix.write(1, bytes([0, *pending]))
-finally:
-    posix.kill(int(sys.argv[1]), 9)
+except BrokenPipeError:
+    pass
+posix.kill(int(sys.argv[1]), 9)
 """
 
 
