@@ -24,7 +24,7 @@ def blamed_lines(runner: CheckRunner, trial: Trial, failure: CheckRun, run_secon
     if not (trial.is_git and sandbox.isolated and sandbox.is_quick) or 3 * run_seconds > MAX_SECONDS:
         return {}
     with suppress(Error, OSError):
-        states = States(trial, sandbox.check, thorough=False)
+        states = States(trial, sandbox.check)
         judge = StateJudge(runner, states, seconds=MAX_SECONDS)
         judge.failure = failure
         search = HunkSearch(judge, states.uncommitted(), State())

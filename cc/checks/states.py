@@ -18,7 +18,7 @@ from cc.workspace.dependencies import is_dependency
 from cc.workspace.disk import is_direct, read_content
 from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
 from cc.workspace.text_edits import TextFile
-from cc.workspace.trial.checkout import Checkouts, Unfaithful
+from cc.workspace.trial.checkout import Checkouts, Unfaithful, overlooked_by_git
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
@@ -35,26 +35,30 @@ class State(NamedTuple):
 
 
 class States:
-    def __init__(self, trial: Trial, check: str, *, thorough: bool = True) -> None:
-        """Unless `thorough`, the working tree's files are made new only if the project seems to hold a build."""
+    def __init__(self, trial: Trial, check: str) -> None:
         self.checkouts = Checkouts(trial)
         self._trial = trial
         self._root = trial.root
-        self._thorough = thorough
         self._named = {os.path.normpath(trial.cwd / word) for word in re.findall(r"[\w./+-]+", check)}
+        self._varied: frozenset[str] = frozenset()  # the files that some state has had in another form
 
     def put(self, state: State, layer: Layer) -> None:
-        """Every source is newer than what the user has built. Raises `Unfaithful`."""
+        """Raises `Unfaithful`.
+
+        If the project holds a build, every source is made newer than it. In any case those are that an earlier state
+        has changed, since the check may have built that one outside the project.
+        """
         if state.clean:
             layer.remove(self.leftovers, self._trial.cwd)
         if state.commit:
             self._wait_for_a_new_second()
-            self.checkouts.put(state.commit, layer)
-        elif self._thorough or self._seems_built:
+            self._varied |= self.checkouts.put(state.commit, layer, None if self._seems_built else self._varied)
+        else:
             self.checkouts.detach_submodules(layer)
-            for path in self._sources:
-                layer.put(path, self._root / path)
-                os.utime(layer.folder / path)
+            for path in self._sources if self._seems_built else self._varied:
+                if self._is_file(path):
+                    layer.put(path, self._root / path)
+                    os.utime(layer.folder / path)
         self._write(state.files, layer)
         for change in state.carried:
             self._write({change.path: self._carried(change, layer, whole=state.whole_tests)}, layer)
@@ -101,6 +105,7 @@ class States:
         )
 
     def _write(self, files: Mapping[str, Content | None], layer: Layer) -> None:
+        self._varied |= set(files)
         layer.remove((path for path, content in files.items() if not content and layer.has(path)), self._trial.cwd)
         for path, content in files.items():
             if content:
@@ -127,7 +132,7 @@ class States:
     @cached_property
     def _sources(self) -> list[str]:
         paths = (prefix + path for prefix in self.checkouts.work_trees for path in git_paths(self._root / prefix))
-        return [path for path in paths if is_direct(self._root, path) and os.path.isfile(self._root / path)]
+        return list(filter(self._is_file, paths))
 
     @cached_property
     def _untracked(self) -> list[str]:
@@ -140,15 +145,16 @@ class States:
 
     @cached_property
     def _hidden_from_git(self) -> set[str]:
-        """Marked skip-worktree or assume-unchanged. A sparse checkout marks the files that it leaves out, too."""
-        marked = (entry[2:] for entry in git_paths(self._root, "-v") if entry[0] == "S" or entry[0].islower())
-        return {path for path in marked if os.path.lexists(self._root / path)}
+        return overlooked_by_git(self._root)
+
+    def _is_file(self, path: str) -> bool:
+        return is_direct(self._root, path) and os.path.isfile(self._root / path)
 
     def _is_named(self, path: str) -> bool:
         return str(self._root / path) in self._named
 
     def _is_program(self, path: str) -> bool:
-        if not is_direct(self._root, path) or not os.access(self._root / path, os.X_OK):
+        if not self._is_file(path) or not os.access(self._root / path, os.X_OK):
             return False
         with (self._root / path).open("rb") as file:
             return TextFile.decode(file.read(1024)) is None

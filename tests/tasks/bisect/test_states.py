@@ -181,6 +181,35 @@ def test_an_old_build_decides_nothing(save, bisect, project, rule):
     assert bisect("sh t")["subject"] == "Guilty"
 
 
+def test_a_build_outside_the_project_is_renewed_for_each_commit(save, bisect, tmp_path):
+    require("make")
+    save("Begin", {"Makefile": f"{tmp_path}/app: value\n\tcp value $@\n", "value": "ok"})
+    save("Guilty", {"value": "bad"})
+    for number in range(2):
+        save(f"Later {number}")
+    assert bisect(f"make -s && grep -q ok {tmp_path}/app")["subject"] == "Guilty"
+
+
+def test_a_file_is_written_again_where_its_attributes_differ(save, bisect, project):
+    save("Begin", {"value": "old\n"})
+    save("Innocent", {"value": "new\n"})
+    save("Guilty", {".gitattributes": "value eol=crlf\n"})
+    (project / "value").unlink()
+    git(project, "checkout", "value")
+    assert bisect("grep -qx '[a-z]*' value")["subject"] == "Guilty"
+
+
+def test_uncommitted_work_is_in_no_commit(save, bisect, project):
+    save("Begin", {"value": "ok", "edited": "", "staged": "", "deleted": "", "renamed": "some text"})
+    save("Guilty", {"value": "bad"})
+    write_files(project, {"edited": "mine", "staged": "mine"})
+    git(project, "add", "staged")
+    git(project, "mv", "renamed", "other")
+    (project / "deleted").unlink()
+    report = bisect('test -z "$(git status --porcelain)" && grep -q ok value')
+    assert report["subject"] == "Guilty"
+
+
 @pytest.mark.parametrize("kind", ["untracked", "ignored", "staged", "a program"])
 def test_the_input_of_the_check_is_in_every_commit(save, bisect, project, kind):
     save("Begin", {"count": "grep -aq . data/input.log\n", ".gitignore": "data\n" if kind == "ignored" else ""})
