@@ -1,0 +1,1 @@
+"""Whether summaries of data are true, and how much memory they take."""
