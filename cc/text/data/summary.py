@@ -1,13 +1,17 @@
 """Writes the description of a set of records, within a budget."""
 
-import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import localcontext
+from itertools import islice
 
 from cc.base.languages import language_of
 from cc.core.excerpt import Excerpt
 from cc.core.wording import first_names
-from cc.text.data.fields import MAX_FIELDS, Oddity, fields_of, names_of
-from cc.text.data.records import Records, find_records, may_be_data
+from cc.text.data.columns import JOINT, LEAST_RECORDS, MAX_FIELDS, Records, Unsure
+from cc.text.data.fields import MAX_ODDITIES, NAME, Field, Oddity, field_of, oddities_by_cell, oddity_of, plain
+from cc.text.data.json_reader import read_json
+from cc.text.data.tables import may_be_table, read_table
 from cc.text.logs.rank.question import relevant_words
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.long_lines import cut_middle
@@ -15,43 +19,64 @@ from cc.text.spool.spool import Spool
 from cc.text.tokens import measure
 
 MAX_BYTES = 50_000_000
-_HEAD_BYTES = 16_000
+_HEAD_BYTES = 64_000
+_JSON = re.compile(r'\s*(?:\[\s*(?:[-\d"{\[]|true|false|null|NaN)|\{\s*")')
+_LEAST_COUNTED_VALUES = 10_000
+_CHARS_PER_COUNTED_VALUE = 400  # To count a value takes some hundred bytes.
+_DIGITS = 200  # enough to add up the longest numbers that are read
+_NAME_ORDER = ("name", "key", "title", "hostname", "host", "path", "sku", "id", "email")
 _FIELDS_SHARE = 0.35
 _REASONS_SHARE = 0.2
-_MAX_ODDITIES = 60
 _EXAMPLES = 3
-_REST_CHARS = 400
+_AROUND_CHARS = 400
 
 
 def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
-    """None unless the input is data, and small enough to be held in memory."""
+    """None unless the input is data that can be read in one way only, and is small enough to be held in memory."""
 
     def read() -> DataSummary | None:
         is_text = language_of(spool.name).kind in ("code", "prose") or spool.name.lower().endswith(".log")
         if is_text or spool.size > MAX_BYTES:
             return None
-        # Redacted first, since a value may be known for a secret only by its column or its neighbour.
-        found = may_be_data(spool.store.text(0, _HEAD_BYTES)) and find_records(spool.text(redactor))
+        head = spool.store.text(0, min(spool.size, _HEAD_BYTES))
+        if not _JSON.match(head) and not may_be_table(head):
+            return None
         try:
-            return DataSummary(found, spool.line_count) if found else None
-        except (RecursionError, OverflowError):
+            # Redacted first, since a value may be known for a secret only by its column or its neighbour.
+            return DataSummary(*_read(spool.text(redactor)), spool.line_count)
+        except (ValueError, RecursionError):
             return None
 
     return spool.derived((DataSummary, redactor), read)
 
 
+def _read(text: str, total_row: int | None = None) -> tuple[Records, list[Field]]:
+    records = read_json(text) if _JSON.match(text) else read_table(text, total_row)
+    if records.total < LEAST_RECORDS:
+        raise Unsure("there are too few records to count")
+    most_values = max(_LEAST_COUNTED_VALUES, len(text) // _CHARS_PER_COUNTED_VALUE)
+    with localcontext(prec=_DIGITS):
+        fields = [field_of(one, records.total, most_values, is_whole=not records.uneven) for one in records.columns]
+    found = next((field.total_row for field in fields if field.total_row is not None), None)
+    if found is None or total_row is not None:
+        return records, fields
+    del records, fields
+    return _read(text, found)
+
+
 class DataSummary:
-    def __init__(self, records: Records, lines: int) -> None:
-        self._records, self._lines, self._total = records, lines, len(records.items)
-        self._fields = fields_of(records.items)
-        self._names = names_of(self._fields, self._total)
-        found = (oddity for field in self._fields for oddity in field.oddities(self._total))
-        self._oddities = sorted(found, key=lambda oddity: -oddity.weight)[:_MAX_ODDITIES]
+    def __init__(self, records: Records, fields: Sequence[Field], lines: int) -> None:
+        self._records, self._fields, self._lines, self._total = records, fields, lines, records.total
+        self._naming = min((one for one in fields if one.is_distinctive), key=_preference_as_name, default=None)
+        found = [oddity for field in fields for oddity in field.oddities]
+        if records.uneven:
+            found.append(oddity_of(4, "has too many or too few cells", records.uneven))
+        self._oddities = sorted(found, key=lambda oddity: -oddity.weight)[:MAX_ODDITIES]
 
     def odd_words(self) -> tuple[str, ...]:
         """By these, the oddest records can be found among the input's own lines."""
         odd = [oddity for oddity in self._oddities if oddity.weight >= 2][:8]
-        words = (word for one in odd for word in (one.value, self._names.get(one.records[0], "")))
+        words = (word for one in odd for word in (one.value, self._own_name(one.records[0])))
         return tuple(dict.fromkeys(word.lower() for word in words if len(word) > 2))[:8]
 
     def fit(self, question: str, chars: int | None, tokens: int | None) -> Excerpt:
@@ -65,19 +90,21 @@ class DataSummary:
         words = set(relevant_words(question))
         if not words:
             return
-        for field in self._fields:
-            for value, records in field.holders.items():
-                if str(value).lower() in words and len(records) < self._total / 2:
-                    yield Oddity(9, f"{field.path} is {value}", records)
+        for column in self._records.columns:
+            texts = (text for text in column.texts() if any(word in text.lower() for word in words))
+            cells = (cell for text in texts for cell in text.split(JOINT) if cell.strip('"').lower() in words)
+            reasons = {cell: (9.0, f"{column.path} is {plain(column, cell)}") for cell in cells}
+            found = (one for one in oddities_by_cell(column, reasons) if one.total < self._total / 2)
+            yield from islice(found, MAX_ODDITIES)
 
     def _text(self, oddities: Sequence[Oddity], room: int) -> str:
         records = self._records
         head = [f"[A summary of {self._total:,} records in {records.form}.]"]
-        if records.rest is not None:
-            head.append(f"Around them: {cut_middle(_compact(records.rest), min(_REST_CHARS, room // 10))}")
-        varying_first = sorted(self._fields, key=lambda field: len(field.holders) == 1)
+        if records.around:
+            head.append(f"Around them: {cut_middle(records.around, min(_AROUND_CHARS, room // 10))}")
+        varying_first = sorted(self._fields, key=lambda field: field.is_constant)
         title = "Fields:" if len(self._fields) < MAX_FIELDS else f"The first {MAX_FIELDS} fields:"
-        fields = _section(title, (field.describe(self._total) for field in varying_first), int(room * _FIELDS_SHARE))
+        fields = _section(title, (field.description for field in varying_first), int(room * _FIELDS_SHARE))
         reasons = _section("Rare or extreme:", map(self._reason, oddities), int(room * _REASONS_SHARE))
         text = "".join(f"{line}\n" for line in (*head, *fields, *reasons))
         # One for each reason comes before a second for any. Ordinary ones come last, to compare with.
@@ -87,14 +114,20 @@ class DataSummary:
         return text + "".join(f"{line}\n" for line in whole) if len(text) <= room else ""
 
     def _reason(self, oddity: Oddity) -> str:
-        return f"{oddity.reason}: {first_names([self._name(at) for at in oddity.records], 8)}"
+        names = first_names([self._own_name(at)[:80] or f"record {at + 1}" for at in oddity.records])
+        others = oddity.total - len(oddity.records)
+        return f"{oddity.reason}: {names}" + (f" and {others:,} more" if others else "")
 
-    def _name(self, at: int) -> str:
-        return self._names.get(at, f"record {at + 1}")[:80]
+    def _own_name(self, at: int) -> str:
+        return plain(self._naming.column, self._naming.column.cell_of(at) or "") if self._naming else ""
 
     def _record(self, at: int, limit: int) -> str:
-        text = self._records.lines[at] if self._records.lines else _compact(self._records.items[at])
-        return f"record {at + 1}: {cut_middle(text, limit)}"
+        return f"record {at + 1}: {cut_middle(self._records.written(at), limit)}"
+
+
+def _preference_as_name(field: Field) -> tuple[int, int]:
+    match = NAME.search(field.column.path)
+    return _NAME_ORDER.index(match[1].lower()) if match else len(_NAME_ORDER), field.column.path.count(".")
 
 
 def _section(title: str, lines: Iterable[str], room: int) -> list[str]:
@@ -112,7 +145,3 @@ def _section(title: str, lines: Iterable[str], room: int) -> list[str]:
     if left_out:
         kept.append(f"[{left_out:,} more]")
     return [title, *kept]
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

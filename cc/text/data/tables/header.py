@@ -1,0 +1,67 @@
+"""Tells a row of names from a record, by how it differs from the rows below it."""
+
+import re
+from collections.abc import Sequence
+
+from cc.text.data.columns import Unsure
+
+_MISSING = re.compile(r"(?i)[\W_]*(?:n/?a|nan|null|nil|none|inf|infinity|unknown|n)?\W*")
+_USUAL_NAME = re.compile(r"(?i)(?:.*[ _])?(?:name|id|key|title|email|type|status|description|user|path|url)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+Rows = Sequence[Sequence[str]]
+
+
+def is_header(first: Sequence[str], below: Rows) -> bool:
+    """Raises `Unsure` if the signs disagree, or there are none."""
+    columns = list(zip(first, zip(*below, strict=True), strict=True))
+    recurs = any(_is_word(cell) and cell in column for cell, column in columns)
+    if names_numbers(first, below):
+        if recurs:
+            raise Unsure("the first row is like a record and like a header")
+        return True
+    if recurs:
+        return False
+    numbered = [(cell, column) for cell, column in columns if _has_digit(cell)]
+    if not numbered:
+        if any(
+            _USUAL_NAME.fullmatch(cell) or (cell and len(set(column)) < len(column) / 5) for cell, column in columns
+        ):
+            return True
+    elif all(_fits(cell, column) for cell, column in numbered) and not _counts_up([cell for cell, _ in numbered]):
+        return False
+    raise Unsure("the first row may be a header")
+
+
+def names_numbers(row: Sequence[str], others: Rows) -> bool:
+    """Whether the row has a word in a column where the others have figures."""
+    for cell, column in zip(row, zip(*others, strict=True), strict=False):
+        filled = [one for one in column if not _MISSING.fullmatch(one)]
+        if not _is_word(cell) or not filled or not all(map(_has_digit, filled)):
+            continue
+        if not _has_digit(cell) or (cell[0].isalpha() and not any(map(_is_word, filled))):
+            return True
+    return False
+
+
+def _fits(cell: str, column: Sequence[str]) -> bool:
+    if _YEAR.fullmatch(cell):
+        return all(_YEAR.fullmatch(one) for one in column if one)
+    return _outline(cell) in map(_outline, column)
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Columns that have no names are often numbered."""
+    return len(cells) > 1 and any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
+
+
+def _outline(cell: str) -> str:
+    return re.sub(r"\w+", "a", cell.lstrip("-"))
+
+
+def _is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not _MISSING.fullmatch(cell)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
