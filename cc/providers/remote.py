@@ -18,6 +18,7 @@ from cc.core.user import User
 from cc.providers import clouds
 from cc.providers.addresses import shown
 from cc.providers.endpoint import Endpoint
+from cc.providers.habits import omits_opening_tag, remember_omitted_tag
 from cc.providers.http.framing import Document, read_documents
 from cc.providers.provider_errors import (
     BotchedCall,
@@ -31,6 +32,7 @@ from cc.providers.provider_errors import (
 from cc.providers.quirks import QUIRKS, body_for, quirk_behind
 from cc.providers.reply import ReplyText
 from cc.providers.reply.characters import whole_characters
+from cc.providers.reply.thinking import has_closing_tag
 from cc.providers.wire import Reader, open_wire
 
 if TYPE_CHECKING:
@@ -58,6 +60,7 @@ class RemoteProvider:
         self._lock = threading.Lock()
         self._http: Http | None = None
         self._quirks = frozenset(endpoint.preset.quirks)
+        self._omits_opening_tag = omits_opening_tag(endpoint)
         self.stale: list[Opaque] = []  # reasoning that the server has refused
 
     @cached_property
@@ -148,13 +151,15 @@ class RemoteProvider:
         self, request: Request, quirks: frozenset[str], deadline: float, billed: list[Usage]
     ) -> Iterator[Event]:
         body = body_for(request, quirks, self._body)
-        reader, text = self._wire.reader(), ReplyText(request)
+        # A reply to a question about the tag says nothing about the model. To hold an unstreamed one costs no time.
+        is_telling = not any(has_closing_tag(turn.text) for turn in request.messages if turn.role != "assistant")
+        holds = self._omits_opening_tag or (is_telling and not self._settings.stream)
+        reader, text = self._wire.reader(), ReplyText(request, holds=holds)
         with self._reading(request):
-            yield from map(Text, map(text.feed, self._read(body, reader, deadline)))
-            while more := reader.continuation:
-                billed += filter(None, [reader.usage])
-                reader.continuation, reader.usage = {}, None
-                yield from map(Text, map(text.feed, self._read(body | more, reader, deadline)))
+            yield from _texts(self._read_all(body, reader, deadline, billed), text)
+            if is_telling and not self._omits_opening_tag and text.had_unopened_thinking():
+                self._omits_opening_tag = True
+                remember_omitted_tag(self.endpoint)
             for remark in reader.commentary:
                 self._user.show(remark)
             billed += filter(None, [reader.usage])
@@ -163,6 +168,13 @@ class RemoteProvider:
         if rest:
             yield Text(rest)
         yield Reply(message, _total(billed))
+
+    def _read_all(self, body: Document, reader: Reader, deadline: float, billed: list[Usage]) -> Iterator[str]:
+        yield from self._read(body, reader, deadline)
+        while more := reader.continuation:
+            billed += filter(None, [reader.usage])
+            reader.continuation, reader.usage = {}, None
+            yield from self._read(body | more, reader, deadline)
 
     def _read(self, body: Document, reader: Reader, deadline: float) -> Iterator[str]:
         silence = min(self._settings.idle_timeout, self._settings.timeout)
@@ -244,6 +256,16 @@ class RemoteProvider:
         """For a cloud, which lists no models that could be asked for."""
         if self._wire.account:
             self._authorize(self._wire.url(), b"")
+
+
+def _texts(pieces: Iterator[str], text: ReplyText) -> Iterator[Text]:
+    """What was held back comes last, also if the pieces end in an error."""
+    try:
+        yield from map(Text, map(text.feed, pieces))
+    except (Exception, KeyboardInterrupt):
+        yield from map(Text, filter(None, [text.release()]))
+        raise
+    yield from map(Text, filter(None, [text.release()]))
 
 
 def _total(billed: list[Usage]) -> Usage | None:
