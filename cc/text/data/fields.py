@@ -100,7 +100,7 @@ class _Values:
         words: Counter[str] = Counter()
         if self._spreads[0].size < self._column.count:
             for cell in self._numbers.others():
-                if len(words) < most_values or cell in words:
+                if self.are_counted or len(words) < most_values or cell in words:
                     words[cell] += 1
         return words
 
@@ -123,7 +123,9 @@ class _Values:
 
     def _commonest(self, counts: Counter[str]) -> list[str]:
         parts = [f"{self._shown(cell)} x{count:,}" for cell, count in counts.most_common(_SHOWN_VALUES)]
-        return parts + ["and other values"] * (len(counts) > _SHOWN_VALUES)
+        if len(counts) > _SHOWN_VALUES:
+            parts.append(f"{len(counts) - _SHOWN_VALUES:,} more values" if self.are_counted else "more values")
+        return parts
 
     def _has_range(self) -> bool:
         """With two readings, both must agree on which cells are the ends."""

@@ -117,7 +117,7 @@ def read_json(text: str) -> Records:
     if not found:
         raise Unsure("nothing in it has enough members")
     path, first, last, _ = found[0]
-    records = _records(document, f"JSON, at {path or '.'}", document.members(first))
+    records = _records(document, f"JSON, at {path}" if path else "JSON", document.members(first))
     if not path:
         return records
     lengths = "".join(f"{one.path or '.'} has {one.length:,} members; " for one in found[1:4])

@@ -25,7 +25,7 @@ _DIGITS = {
     ".": re.compile(rf"(?:9*|\x01|9{{1,3}}(?:[,{_SPACES}]999)+|9{{1,2}}(?:,99)+,999)(?:\.9+)?"),
     ",": re.compile(rf"(?:9*|\x01|9{{1,3}}(?:[.{_SPACES}]999)+)(?:,9+)?"),
 }
-_INFINITY = re.compile(r'(?i)"?[-+]?(?:inf|infinity|∞)"?')
+_MAY_BE_NUMBER = re.compile(r"(?i)\d|[∞¼½¾]|^\W*inf(?:inity)?\W*$")
 _VERSION_NAME = re.compile(r"(?i)version|release|\bver\b")
 
 
@@ -60,7 +60,7 @@ class Numbers:
             marks, self.condition = ["."], "if commas separate thousands"
         units = {(one["quote"], one["before"] + (one["after"] or "")) for one in self._shapes.values()}
         self.unit = min(units)[1] if units else ""
-        has_others = any("9" in shape or _INFINITY.fullmatch(shape) for shape in shapes.keys() - self._shapes.keys())
+        has_others = any(_MAY_BE_NUMBER.search(shape) for shape in shapes.keys() - self._shapes.keys())
         # Whether every cell that may be a number is one of these, and all are of one kind.
         self.are_all = len(units) == 1 and not has_others and (is_typed or not _may_be_versions(column, digits))
         self.spreads = [self._spread(mark) for mark in marks if self._shapes]

@@ -11,6 +11,7 @@ from cc.core.wording import first_names
 from cc.text.data.columns import JOINT, LEAST_RECORDS, MAX_FIELDS, Records, Unsure
 from cc.text.data.fields import MAX_ODDITIES, NAME, Field, Oddity, field_of, oddities_by_cell, oddity_of, plain
 from cc.text.data.json_reader import read_json
+from cc.text.data.redacted import redacted_json, redacted_lines
 from cc.text.data.tables import may_be_table, read_table
 from cc.text.logs.rank.question import relevant_words
 from cc.text.secrets.redactor import Redactor
@@ -20,7 +21,7 @@ from cc.text.tokens import measure
 
 MAX_BYTES = 50_000_000
 _HEAD_BYTES = 64_000
-_JSON = re.compile(r'\s*(?:\[\s*(?:[-\d"{\[]|true|false|null|NaN)|\{\s*")')
+_JSON = re.compile(r'\s*(?:\[\s*(?:["{\[]|(?:-?[\d.]+(?:[eE][-+]?\d+)?|true|false|null|NaN)\s*,)|\{\s*")')
 _LEAST_COUNTED_VALUES = 10_000
 _CHARS_PER_COUNTED_VALUE = 400  # To count a value takes some hundred bytes.
 _DIGITS = 200  # enough to add up the longest numbers that are read
@@ -39,11 +40,15 @@ def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
         if is_text or spool.size > MAX_BYTES:
             return None
         head = spool.store.text(0, min(spool.size, _HEAD_BYTES))
-        if not _JSON.match(head) and not may_be_table(head):
+        # Redacted first, since a value may be known for a secret only by its column or its neighbour.
+        if _JSON.match(head):
+            text = redacted_json(spool, redactor)
+        elif may_be_table(head) and not any(block.giant for block in spool.store.blocks):
+            text = redacted_lines(spool, redactor)
+        else:
             return None
         try:
-            # Redacted first, since a value may be known for a secret only by its column or its neighbour.
-            return DataSummary(*_read(spool.text(redactor)), spool.line_count)
+            return DataSummary(*_read(text), spool.line_count)
         except (ValueError, RecursionError):
             return None
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice, pairwise, takewhile
 
+from cc.text.data.tables.header import is_header, names_numbers
 from cc.text.data.tables.rows import RULE, STATED_COUNT, Row, Table, lines_from
 
 _HEADER = re.compile(r"\n*+( *+[A-Z%\d][\w%()/+-]*+(?: ++(?:[A-Z%\d][\w%()/+-]*+|on)){2,})(?= *\n)")
 _FILLED = bytes(byte != ord(" ") for byte in range(256))
 _MAX_HEADER_CHARS = 2000
+_SAMPLE_ROWS = 200
 
 _Split = Callable[[str], list[str]]
 
@@ -35,6 +37,10 @@ def aligned_table(text: str) -> Table | None:
         filter(None, (_at_gutters(header, lines), *islice(even, 1))), key=lambda one: len(one(header)), default=None
     )
     if not split or len(names := split(header)) < 2:
+        return None
+    # A log's first line may be in capitalised words too.
+    sample = [split(line) for line in islice(lines(), 1, _SAMPLE_ROWS)]
+    if not header.isupper() and not (len(names) > 2 and names_numbers(names, sample) and is_header(names, sample)):
         return None
     return Table("a table in aligned columns", text, start, len(names), names, partial(_rows, text, split), True)
 

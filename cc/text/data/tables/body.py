@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
 from cc.text.data.columns import BATCH_CELLS, MAX_FIELDS, Column, Records, Unsure
-from cc.text.data.tables.header import names_numbers
+from cc.text.data.tables.header import is_like, is_second_header
 from cc.text.data.tables.rows import STATED_COUNT, Row, Table
+from cc.text.logs.scan import kinds
 
-_TOTAL = re.compile(r"(?i)\W*(?:grand |sub-? ?)?(?:totals?|sum|average|mean)\W*")
+_TOTAL = re.compile(r"(?i)\W*(?:grand |sub-? ?)?(?:totals?|sum|count|average|mean)\W*")
+_SUBTOTAL = re.compile(r"(?i)\b(?:sub)?total\b")
 _MAX_FOOTER_ROWS = 10
 _MAX_AROUND_ROWS = 20
 _RARE_SHARE = 0.03
@@ -34,6 +36,8 @@ def records_of(table: Table, total_row: int | None) -> Records:
     names = table.header or [""] * table.width
     kept = [one for one, name in zip(columns, names, strict=False) if name or any(cell for _, cell in one.cells())]
     around = [*table.text[: table.start].split("\n"), *(written(row.start) for row in (*body.aside, *body.footer))]
+    if any(kinds.classify(line[:200]) & kinds.BAD for line in around):
+        raise Unsure("it is the log of a failure, with a table in it")
     return Records(
         table.form,
         len(starts),
@@ -60,6 +64,7 @@ class _Body:
         self.aside: list[Row] = []
         self.footer: list[Row] = []
         self._count = 0
+        self._follows_subtotal = False
         self._first: list[Sequence[str]] = []  # some full records, to compare others with
         self._short, self._long = array("I"), array("I")
         self._gaps = self._last_gap = 0  # how many records follow a blank line, and the last that does
@@ -84,9 +89,13 @@ class _Body:
         cells, width = row.cells, self._table.width
         if self._header and cells[0] == self._header[0] and _trimmed(cells) == self._header:
             return False
-        if (cells[0].startswith("#") and len(cells) != width) or self._count == self._total_row:
-            self._total_row = None if self._count == self._total_row else self._total_row
-            self.aside += [row][: _MAX_AROUND_ROWS - len(self.aside)]
+        if cells[0].startswith("#") and len(cells) != width and not cells[0][1:2].isalnum():
+            if len(self.aside) < _MAX_AROUND_ROWS:
+                self.aside.append(row)
+            return False
+        if self._count == self._total_row:
+            self._total_row = None
+            self.aside.append(row)
             return False
         label = next(filter(None, cells))
         is_note = len(cells) == 1 or (len(cells) < width and not self._short and (follows_gap or bool(self.footer)))
@@ -99,12 +108,9 @@ class _Body:
 
     def _admit(self, row: Row, follows_gap: bool) -> None:
         cells, width = row.cells, self._table.width
-        if self.footer or cells[0].startswith("# "):
+        if self.footer or self._follows_subtotal or self._may_be_no_record(cells, follows_gap):
             raise Unsure("a line among the records may be none")
-        if self._table.is_for_reading and not any(cells[: 1 if self._header[:1] != [""] else 2]):
-            raise Unsure("a line may continue the one above")
-        if (follows_gap or cells[0] in self._header) and self._may_be_header(cells):
-            raise Unsure("another table may begin")
+        self._follows_subtotal = "" in cells and any(map(_SUBTOTAL.search, cells))
         self._piece_separators = self._piece_separators + len(cells) - 1 if len(cells) < width else 0
         if self._piece_separators == width - 1:
             raise Unsure("a row may be broken into lines")
@@ -118,10 +124,17 @@ class _Body:
             self._gaps, self._last_gap = self._gaps + 1, self._count
         self._count += 1
 
-    def _may_be_header(self, cells: list[str]) -> bool:
-        if len(set(filter(None, cells)).intersection(self._header)) > 1:
+    def _may_be_no_record(self, cells: list[str], follows_gap: bool) -> bool:
+        """It may be a comment, the rest of a wrapped row, a caption, or the header of another table."""
+        if cells[0].startswith("# "):
             return True
-        return not re.search(r"\d", "".join(cells)) and names_numbers(cells, self._first)
+        if self._table.is_for_reading and not any(cells[: 2 if self._header[:1] == [""] else 1]):
+            return True
+        if not any(cells[1:]) and self._first and not is_like(cells[0], (row[0] for row in self._first)):
+            return True
+        if not follows_gap and cells[0] not in self._header:
+            return False
+        return len(set(filter(None, cells)).intersection(self._header)) > 1 or is_second_header(cells, self._first)
 
     def _check_ending(self) -> None:
         stated = (STATED_COUNT.match(" ".join(row.cells)) for row in self.footer)

@@ -1,7 +1,7 @@
 """Tells a row of names from a record, by how it differs from the rows below it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cc.text.data.columns import Unsure
 
@@ -36,18 +36,37 @@ def is_header(first: Sequence[str], below: Rows) -> bool:
 def names_numbers(row: Sequence[str], others: Rows) -> bool:
     """Whether the row has a word in a column where the others have figures."""
     for cell, column in zip(row, zip(*others, strict=True), strict=False):
-        filled = [one for one in column if not _MISSING.fullmatch(one)]
-        if not _is_word(cell) or not filled or not all(map(_has_digit, filled)):
+        if not _is_word(cell) or not _has_figures(column):
             continue
-        if not _has_digit(cell) or (cell[0].isalpha() and not any(map(_is_word, filled))):
+        if not _has_digit(cell) or (cell[0].isalpha() and not any(map(_is_word, column))):
             return True
     return False
+
+
+def is_second_header(row: Sequence[str], others: Rows) -> bool:
+    """As a row of units is. Where the others have figures, it has words or signs, and never a figure."""
+    beside_figures = [
+        cell for cell, column in zip(row, zip(*others, strict=True), strict=False) if _has_figures(column)
+    ]
+    if any(cell[:1].isdigit() or (_has_digit(cell) and not _is_word(cell)) for cell in beside_figures):
+        return False
+    return names_numbers(row, others) or any(re.fullmatch(r"[(\[]?[%$€£][)\]]?", cell) for cell in beside_figures)
+
+
+def is_like(cell: str, column: Iterable[str]) -> bool:
+    """Whether a cell of the column has the same runs of letters, digits and signs."""
+    return _outline(cell) in map(_outline, column)
+
+
+def _has_figures(column: Sequence[str]) -> bool:
+    filled = [cell for cell in column if not _MISSING.fullmatch(cell)]
+    return bool(filled) and all(map(_has_digit, filled))
 
 
 def _fits(cell: str, column: Sequence[str]) -> bool:
     if _YEAR.fullmatch(cell):
         return all(_YEAR.fullmatch(one) for one in column if one)
-    return _outline(cell) in map(_outline, column)
+    return is_like(cell, column)
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
@@ -56,7 +75,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
 
 
 def _outline(cell: str) -> str:
-    return re.sub(r"\w+", "a", cell.lstrip("-"))
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell.lstrip("-")))
 
 
 def _is_word(cell: str) -> bool:

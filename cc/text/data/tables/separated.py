@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from cc.text.data.columns import Unsure
-from cc.text.data.tables.header import is_header, names_numbers
+from cc.text.data.tables.header import is_header, is_second_header
 from cc.text.data.tables.rows import RULE, Row, Table, lines_from
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
@@ -17,7 +17,6 @@ _SAMPLE_CHARS = 64_000
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
 _SWALLOWED_ROWS = 5  # No cell holds so many lines that each look like a row.
-_MAX_ROW_CHARS = 1_000_000
 
 
 def separated_table(text: str) -> Table | None:
@@ -46,7 +45,7 @@ def _table(text: str, separator: str) -> Table:
     names = (*first.cells, "")[:width]
     below = [row.cells for row in sample if row.start > first.start and len(row.cells) == width]
     below = [cells for cells in below if cells != first.cells]
-    if len(below) < 3 or (names_numbers(below[0], below[1:]) and not re.search(r"\d", "".join(below[0]))):
+    if len(below) < 3 or is_second_header(below[0], below[1:]):
         raise Unsure("there are too few rows, or two headers")
     has_header = is_header(names, below)
     if not has_header and re.search(r"(?m)^(?!#|sep=).*\w", head[: first.start]):
@@ -72,8 +71,6 @@ def _rows(text: str, separator: str, width: int, start: int) -> Iterator[Row]:
     for offset, line in lines_from(text, start):
         if offset <= end:
             continue
-        if len(line) > _MAX_ROW_CHARS:
-            raise Unsure("a row is too long")
         end, cells = offset + len(line), line.lstrip("\ufeff").split(separator)
         if '"' in line or ("\\" in line and len(cells) > width > 0):
             end, cells = _quoted_row(text, offset, separator, width, cells) or (end, cells)
