@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cc.text.secrets.redactor import Redactor
-from cc.text.spool.blocks import BlockStore
+from cc.text.spool.blocks import BLOCK_BYTES, BlockStore
 from cc.text.spool.spool import Spool
 
 _PART_BYTES = 256 << 10
@@ -12,7 +12,7 @@ _MARGIN_BYTES = 64 << 10  # as much as is ever shown of a record
 
 
 def redacted_lines(spool: Spool, redactor: Redactor) -> str:
-    return _joined(spool.redacted_pieces(redactor))
+    return _joined(spool.redacted_pieces(redactor, blocks_per_piece=_PART_BYTES // BLOCK_BYTES))
 
 
 def redacted_json(spool: Spool, redactor: Redactor) -> str:

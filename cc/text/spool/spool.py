@@ -22,7 +22,6 @@ T = TypeVar("T")
 
 MAX_LINE_CHARS = 4000
 _READ_BYTES = 256 << 10
-_BLOCKS_PER_PIECE = 32
 _UNREADABLE_ROW = "[a row that is too long to be searched for secrets]"
 
 
@@ -96,7 +95,11 @@ class Spool:
         return text + "\n" * (self.line_count - text.count("\n"))
 
     def redacted_pieces(
-        self, redactor: Redactor, is_wanted: Callable[[int, int, int], bool] = lambda *place: True
+        self,
+        redactor: Redactor,
+        is_wanted: Callable[[int, int, int], bool] = lambda *place: True,
+        *,
+        blocks_per_piece: int = 32,
     ) -> Iterator[str]:
         """All of it, at any size, in pieces of whole lines.
 
@@ -104,8 +107,8 @@ class Spool:
         """
         self.teach(redactor)
         blocks = self.store.blocks
-        for at in range(0, len(blocks), _BLOCKS_PER_PIECE):
-            own = blocks[at : at + _BLOCKS_PER_PIECE]
+        for at in range(0, len(blocks), blocks_per_piece):
+            own = blocks[at : at + blocks_per_piece]
             count = sum(block.lines for block in own)
             if not is_wanted(own[0].start, own[0].first_line, own[0].first_line + count - 1):
                 yield f"[{count:,} lines were not saved]" + "\n" * count
