@@ -16,7 +16,7 @@ from cc.store.runs import runs_dir
 from cc.tasks.triage import run as triaging
 from cc.tasks.triage.groups import Triage
 from cc.tasks.triage.sources import MAX_LOGS, LogFinder
-from cc.text.logs.reading import open_log
+from cc.text.reading import open_log
 from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.search import search_spool
 from cc.text.spool.spool import Spool

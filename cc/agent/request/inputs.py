@@ -12,7 +12,7 @@ from cc.core.excerpt import Excerpt, Part
 from cc.core.messages import Image
 from cc.core.user import User
 from cc.text.diffs.sniff import looks_like_diff
-from cc.text.logs.reading import open_input, read_log
+from cc.text.reading import open_input, read_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool

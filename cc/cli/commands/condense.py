@@ -13,7 +13,7 @@ from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
 from cc.text.logs.condense import fits
-from cc.text.logs.reading import open_log, read_log
+from cc.text.reading import open_log, read_log
 from cc.text.secrets.redactor import placeholders_in
 from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.spool import Spool

@@ -14,7 +14,7 @@ from cc.core.errors import Error
 from cc.tasks.run.child import Child
 from cc.tasks.run.programs import builds_or_tests, prints_its_result
 from cc.text.command_line import join_command
-from cc.text.logs.reading import keep_up
+from cc.text.reading import keep_up
 from cc.text.shorten import warm_up
 from cc.text.spool.binary_check import check_text
 from cc.text.spool.blocks import MAX_BYTES

@@ -10,7 +10,7 @@ from cc.core.results import RunRecord, TestOutcome
 from cc.tasks.run.output import Ran
 from cc.text.cleaning import clean
 from cc.text.failures.record import MAX_CHARS, cut_short, in_project, read_record, tally
-from cc.text.logs.reading import open_log
+from cc.text.reading import open_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 

@@ -13,8 +13,8 @@ from cc.text.command_line import redact_command
 from cc.text.diffs.sniff import looks_like_diff
 from cc.text.failures.brief import SHORT_LINES, reads_as_log
 from cc.text.logs.rank.documents import is_document
-from cc.text.logs.reading import open_log
 from cc.text.logs.scan.lines import scan_of
+from cc.text.reading import open_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool

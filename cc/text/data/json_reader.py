@@ -1,4 +1,4 @@
-"""Finds the records in JSON, and in JSON lines that are no log. Only a small part is decoded at a time."""
+"""Finds the records in JSON and in JSON lines. Only a small part is decoded at a time."""
 
 import json
 import re
@@ -105,6 +105,12 @@ class _Document:
         return found[1], found.end()
 
 
+def is_json_log(head: str) -> bool:
+    """Whether objects follow one another, and the first has a key that a log's would."""
+    first, *others = re.split(r"\} *\n\s*\{", head, maxsplit=1)
+    return bool(others) and bool(_LOG_KEY.search(first))
+
+
 def read_json(text: str) -> Records:
     """Raises `ValueError` unless all of the text is JSON."""
     if "[REDACTED:" in text:  # A number that was redacted has no quotes.
@@ -112,7 +118,7 @@ def read_json(text: str) -> Records:
     document = _Document(text)
     (_, _, start, end), *others = islice(document.roots(), 2)
     if others:
-        return _in_sequence(document, start, end)
+        return _in_sequence(document, start)
     found = sorted(_collections(document, "", start), key=lambda one: -one.length)
     if not found:
         raise Unsure("nothing in it has enough members")
@@ -124,16 +130,14 @@ def read_json(text: str) -> Records:
     return records._replace(around=f'{lengths}{document.compact(start, first)}"..."{document.compact(last, end)}')
 
 
-def _in_sequence(document: _Document, start: int, end: int) -> Records:
-    """Several values, one after another. The first stands between `start` and `end`."""
+def _in_sequence(document: _Document, start: int) -> Records:
+    """Several values, one after another."""
     text = document.text
     if re.compile(r"\[\s*\{").match(text, start):
         if any(text[root[2]] != "[" for root in document.roots()):
             raise Unsure("only some of the values are pages")
         pages = (document.members(root[2]) for root in document.roots())
         return _records(document, "several JSON arrays", chain.from_iterable(pages))
-    if _LOG_KEY.search(text, start, end):
-        raise Unsure("it is a log")
     return _records(document, "JSON lines", document.roots())
 
 

@@ -10,7 +10,7 @@ from cc.core.excerpt import Excerpt
 from cc.core.wording import first_names
 from cc.text.data.columns import JOINT, LEAST_RECORDS, MAX_FIELDS, Records, Unsure
 from cc.text.data.fields import MAX_ODDITIES, NAME, Field, Oddity, field_of, oddities_by_cell, oddity_of, plain
-from cc.text.data.json_reader import read_json
+from cc.text.data.json_reader import is_json_log, read_json
 from cc.text.data.redacted import redacted_json, redacted_lines
 from cc.text.data.tables import may_be_table, read_table
 from cc.text.logs.rank.question import relevant_words
@@ -32,27 +32,41 @@ _EXAMPLES = 3
 _AROUND_CHARS = 400
 
 
+def may_be_data(spool: Spool) -> bool:
+    """By its name, its size and its beginning. The rest need not have arrived."""
+
+    def judge() -> bool:
+        if language_of(spool.name).kind in ("code", "prose") or spool.name.lower().endswith(".log"):
+            return False
+        head = _head(spool)
+        return not is_json_log(head) if _JSON.match(head) else may_be_table(head)
+
+    return spool.size <= MAX_BYTES and spool.derived(may_be_data, judge)
+
+
 def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
     """None unless the input is data that can be read in one way only, and is small enough to be held in memory."""
 
     def read() -> DataSummary | None:
-        is_text = language_of(spool.name).kind in ("code", "prose") or spool.name.lower().endswith(".log")
-        if is_text or spool.size > MAX_BYTES:
+        if not may_be_data(spool):
             return None
-        head = spool.store.text(0, min(spool.size, _HEAD_BYTES))
         # Redacted first, since a value may be known for a secret only by its column or its neighbour.
-        if _JSON.match(head):
+        if _JSON.match(_head(spool)):
             text = redacted_json(spool, redactor)
-        elif may_be_table(head) and not any(block.giant for block in spool.store.blocks):
-            text = redacted_lines(spool, redactor)
-        else:
+        elif any(block.giant for block in spool.store.blocks):
             return None
+        else:
+            text = redacted_lines(spool, redactor)
         try:
             return DataSummary(*_read(text), spool.line_count)
         except (ValueError, RecursionError):
             return None
 
     return spool.derived((DataSummary, redactor), read)
+
+
+def _head(spool: Spool) -> str:
+    return spool.store.text(0, min(spool.size, _HEAD_BYTES))
 
 
 def _read(text: str, total_row: int | None = None) -> tuple[Records, list[Field]]:

@@ -1,4 +1,4 @@
-"""Reads a log from a file or a stream into a spool."""
+"""Reads a log or other input from a file or a stream into a spool."""
 
 import os
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from cc.core.errors import Error
 from cc.text.spool.spool import Spool
 
 _GZIP = b"\x1f\x8b"
+_SCANNED_ANYWAY_BYTES = 100_000
 
 
 def open_log(path: str | os.PathLike[str], name: str = "") -> Spool:
@@ -45,4 +46,10 @@ def read_log(stream: BufferedReader, name: str) -> Spool:
 def keep_up(spool: Spool) -> None:
     from cc.text.logs.scan.lines import scan_of
 
+    if spool.size > _SCANNED_ANYWAY_BYTES:
+        from cc.text.data.summary import may_be_data
+
+        # A summary has no use for the scan, which takes more memory than the text.
+        if may_be_data(spool):
+            return
     scan_of(spool).keep_up()
