@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, pairwise, takewhile
 
 from cc.text.data.tables.header import is_header, names_numbers
-from cc.text.data.tables.rows import RULE, STATED_COUNT, Row, Table, lines_from
+from cc.text.data.tables.rows import RULE, STATED_COUNT, Table, TableRow, lines_from
 
 _HEADER = re.compile(r"\n*+( *+[A-Z%\d][\w%()/+-]*+(?: ++(?:[A-Z%\d][\w%()/+-]*+|on)){2,})(?= *\n)")
 _FILLED = bytes(byte != ord(" ") for byte in range(256))
@@ -45,14 +45,14 @@ def aligned_table(text: str) -> Table | None:
     return Table("a table in aligned columns", text, start, len(names), names, partial(_rows, text, split), True)
 
 
-def _rows(text: str, split: _Split, start: int) -> Iterator[Row]:
+def _rows(text: str, split: _Split, start: int) -> Iterator[TableRow]:
     has_ended = False
     for offset, line in lines_from(text, start):
         has_ended = has_ended or not line.strip()
         cells = [] if RULE.fullmatch(line) else split(line)
         if has_ended or STATED_COUNT.match(line) or sum(map(bool, cells)) == 1:
             cells = [line.strip()]
-        yield Row(offset, offset + len(line), cells)
+        yield TableRow(offset, offset + len(line), cells)
 
 
 def _at_wide_gaps(line: str) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 
 from cc.text.data.columns import BATCH_CELLS, MAX_FIELDS, Column, Records, Unsure
 from cc.text.data.tables.header import is_like, is_second_header
-from cc.text.data.tables.rows import STATED_COUNT, Row, Table
+from cc.text.data.tables.rows import STATED_COUNT, Table, TableRow
 from cc.text.logs.scan import kinds
 
 _TOTAL = re.compile(r"(?i)\W*(?:grand |sub-? ?)?(?:totals?|sum|count|average|mean)\W*")
@@ -61,8 +61,8 @@ class _Body:
     def __init__(self, table: Table, total_row: int | None) -> None:
         self._table, self._total_row = table, total_row
         self._header = _trimmed(table.header)
-        self.aside: list[Row] = []
-        self.footer: list[Row] = []
+        self.aside: list[TableRow] = []
+        self.footer: list[TableRow] = []
         self._count = 0
         self._follows_subtotal = False
         self._first: list[Sequence[str]] = []  # some full records, to compare others with
@@ -70,7 +70,7 @@ class _Body:
         self._gaps = self._last_gap = 0  # how many records follow a blank line, and the last that does
         self._piece_separators = 0  # in the short rows since the last full one
 
-    def records(self) -> Iterator[Row]:
+    def records(self) -> Iterator[TableRow]:
         """Raises `Unsure` as soon as their number is in doubt."""
         follows_gap = False
         for row in islice(self._table.rows(self._table.start), bool(self._header), None):
@@ -85,7 +85,7 @@ class _Body:
         is_habit = len(self._short) > self._count * _RARE_SHARE
         return sorted((*self._long, *(() if is_habit else self._short)))
 
-    def _is_record(self, row: Row, follows_gap: bool) -> bool:
+    def _is_record(self, row: TableRow, follows_gap: bool) -> bool:
         cells, width = row.cells, self._table.width
         if self._header and cells[0] == self._header[0] and _trimmed(cells) == self._header:
             return False
@@ -106,7 +106,7 @@ class _Body:
             return False
         return True
 
-    def _admit(self, row: Row, follows_gap: bool) -> None:
+    def _admit(self, row: TableRow, follows_gap: bool) -> None:
         cells, width = row.cells, self._table.width
         if self.footer or self._follows_subtotal or self._may_be_no_record(cells, follows_gap):
             raise Unsure("a line among the records may be none")

@@ -9,7 +9,7 @@ RULE = re.compile(r"[+|: ]*+[-=]{3}[-=+|: ]*+")
 STATED_COUNT = re.compile(r"(?i)\s*\(?(\d[\d,]{0,12}) (?:rows?|records?)(?:\)|\.?$| in set| selected| affected)")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     start: int
     end: int
     cells: list[str]  # without padding, and none for a line that is blank or drawn
@@ -21,7 +21,7 @@ class Table(NamedTuple):
     start: int  # of the header, or else of the first record
     width: int
     header: Sequence[str]
-    rows: Callable[[int], Iterator[Row]]  # from an offset on
+    rows: Callable[[int], Iterator[TableRow]]  # from an offset on
     is_for_reading: bool  # whether a long cell may have been wrapped into the next line
 
 

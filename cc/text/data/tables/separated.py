@@ -10,7 +10,7 @@ from itertools import islice
 
 from cc.text.data.columns import Unsure
 from cc.text.data.tables.header import is_header, is_second_header
-from cc.text.data.tables.rows import RULE, Row, Table, lines_from
+from cc.text.data.tables.rows import RULE, Table, TableRow, lines_from
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SAMPLE_CHARS = 64_000
@@ -55,7 +55,7 @@ def _table(text: str, separator: str) -> Table:
     return Table(form, text, first.start, width, names if has_header else (), rows, is_drawn)
 
 
-def _is_title(row: Row) -> bool:
+def _is_title(row: TableRow) -> bool:
     """A spreadsheet fills the line of a title with separators."""
     return row.cells[0].startswith(("# ", "##", "sep=")) or not any(row.cells[1:])
 
@@ -65,7 +65,7 @@ def _is_terse(cells: list[str]) -> bool:
     return all(len(cell.split()) <= 4 and not re.search(r"\d:\d\d|: |;$", cell) for cell in cells)
 
 
-def _rows(text: str, separator: str, width: int, start: int) -> Iterator[Row]:
+def _rows(text: str, separator: str, width: int, start: int) -> Iterator[TableRow]:
     """`width` is 0 while it is not known."""
     end = -1
     for offset, line in lines_from(text, start):
@@ -74,7 +74,7 @@ def _rows(text: str, separator: str, width: int, start: int) -> Iterator[Row]:
         end, cells = offset + len(line), line.lstrip("\ufeff").split(separator)
         if '"' in line or ("\\" in line and len(cells) > width > 0):
             end, cells = _quoted_row(text, offset, separator, width, cells) or (end, cells)
-        yield Row(offset, end, [] if RULE.fullmatch(line) else list(map(str.strip, cells)))
+        yield TableRow(offset, end, [] if RULE.fullmatch(line) else list(map(str.strip, cells)))
 
 
 def _quoted_row(text: str, start: int, separator: str, width: int, bare: list[str]) -> tuple[int, list[str]] | None:
