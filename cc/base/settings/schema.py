@@ -115,6 +115,9 @@ class Settings:
     trace_timeout: float = _setting(
         60, "Time limit in seconds for tracing a failing check. 0 turns tracing off.", untrusted="lower", zero=True
     )
+    proof_timeout: float = _setting(
+        60, "Time limit in seconds for a proof's tests outside the check, and again for its repeats."
+    )
     history: bool = _setting(True, "Save conversations and token usage.")
     history_days: int = _setting(30, "How many days a conversation is kept.")
     embedding_model: str = _setting("Xenova/all-MiniLM-L6-v2", "For search: a Hugging Face model, a folder or `none`.")

@@ -1,0 +1,1 @@
+"""Decides by experiments whether a patch is proven. It needs no model."""
