@@ -120,6 +120,11 @@ _cc_ai_complete() {
             words=''
             flags='-l --list --dry-run --forget -y --yes --json -q --quiet -h --help'
             ;;
+        'verify '*)
+            depth=1
+            words=''
+            flags='--base --accept-test-changes --json -q --quiet -h --help'
+            ;;
         'bisect '*)
             depth=1
             words=''
@@ -226,7 +231,7 @@ _cc_ai_complete() {
             ;;
         '')
             depth=0
-            words='ask run fix do undo bisect review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
+            words='ask run fix do undo verify bisect review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
             flags=''
             ;;
     esac

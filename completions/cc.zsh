@@ -291,6 +291,18 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
+        'verify '*)
+            depth=1
+            next=()
+            flags=(
+                '--base:Verify the changes since this branch diverged from REF.'
+                '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
+                '--json:Print JSON.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
         'bisect '*)
             depth=1
             next=()
@@ -628,6 +640,7 @@ _cc_ai_complete() {
                 'fix:Write a patch for a failure, test it, and apply it if you approve'
                 'do:Write a patch for a task, test it, and apply it if you approve'
                 'undo:Undo the last change that cc applied to this project'
+                'verify:Prove a change by experiments with a check'
                 'bisect:Find the uncommitted hunks or the commit that broke a check'
                 'review:Review a piped diff, a change in git, or whole files'
                 'commit:Write a commit message for a piped diff or the staged changes'

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -15,7 +15,8 @@ from cc.checks.carrying import carried_back
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import ToolError
 from cc.workspace.dependencies import is_dependency
-from cc.workspace.disk import is_direct, read_content
+from cc.workspace.disk import is_direct
+from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
 from cc.workspace.text_edits import TextFile
 from cc.workspace.trial.checkout import Checkouts, Unfaithful, overlooked_by_git
@@ -32,6 +33,12 @@ class State(NamedTuple):
     carried: ChangeSet = ()  # later changes that are made on top, the oldest first
     whole_tests: bool = False  # A carried test brings all of its file, and not only its own lines.
     clean: bool = False  # The user's leftovers are not there.
+
+
+class Difference(NamedTuple):
+    changes: list[Change]
+    unread: tuple[str, ...]  # links, submodules and very large files
+    new: list[str]  # of both kinds
 
 
 class States:
@@ -67,11 +74,20 @@ class States:
         """From the last commit to the working tree. A new file that the check names is part of the check."""
         new = (path for path in self._untracked if path not in self.leftovers and not self._is_named(path))
         paths = sorted({*self._differing("HEAD"), *self._hidden_from_git, *new})
-        return _changes(paths, self._exported("HEAD", paths), self._root)
+        return changes_between(paths, self._exported("HEAD", paths), self._root)
+
+    def since(self, commit: str) -> Difference:
+        """From a commit to the working tree, with every new file that is no build product."""
+        untracked = (path for path in self._untracked if path not in self.leftovers)
+        paths = sorted({*self._differing(commit), *self._hidden_from_git, *untracked})
+        before = self._exported(commit, paths)
+        unread = {*without_hunks(paths, before, self._root), *self._changed_submodules(commit)}
+        new = [path for path in paths if holds_file(self._root, path) and not holds_file(before, path)]
+        return Difference(changes_between(paths, before, self._root), tuple(sorted(unread)), new)
 
     def made_by(self, commit: str) -> list[Change]:
         paths = self._differing(f"{commit}^", commit)
-        return _changes(paths, self._exported(f"{commit}^", paths), self._exported(commit, paths))
+        return changes_between(paths, self._exported(f"{commit}^", paths), self._exported(commit, paths))
 
     def is_local_setting(self, change: Change) -> bool:
         """An edit that the user has told git to overlook, so that it stays through every checkout."""
@@ -163,6 +179,13 @@ class States:
         names = git(self._root, *_NAMES, "--ignore-submodules=all", *commits, "--")
         return os.fsdecode(names).split("\0")[:-1]
 
+    def _changed_submodules(self, commit: str) -> Iterator[str]:
+        for prefix in self.checkouts.work_trees[1:]:
+            path = prefix.removesuffix("/")
+            moved = git(self._root, "--literal-pathspecs", "diff", "--raw", commit, "--", path)
+            if moved or git(self._root / path, "status", "--porcelain", "--untracked-files=no"):
+                yield path
+
     def _exported(self, commit: str, paths: list[str]) -> Path:
         """A folder with these files as a checkout would write them: through their filters, and with their modes."""
         folder = Path(tempfile.mkdtemp(dir=self._trial.scratch))
@@ -177,23 +200,3 @@ class States:
 def _may_be_built(path: Path) -> bool:
     is_setting = path.name.startswith(".") and not path.is_dir()
     return not is_setting and path.suffix not in (".log", ".egg-info")
-
-
-def _changes(paths: list[str], before: Path, after: Path) -> list[Change]:
-    """Links and very large files have no hunks, so they are left out."""
-    changes = []
-    for path in paths:
-        try:
-            change = Change(path, _content(before, path), _content(after, path))
-        except ToolError:
-            continue
-        if change.before != change.after:
-            changes.append(change)
-    return changes
-
-
-def _content(folder: Path, path: str) -> Content | None:
-    """Where the other side has a file, a folder counts as none."""
-    if is_direct(folder, path) and os.path.isdir(folder / path):
-        return None
-    return read_content(folder, path)

@@ -19,6 +19,9 @@ Plan = Annotated[
 TrustSandbox = Annotated[
     bool, typer.Option("--trust-sandbox", help="Go on even if the check fails differently in the sandbox.")
 ]
+AcceptTestChanges = Annotated[
+    bool, typer.Option("--accept-test-changes", help="Let the patch change or remove tests, and list what it changed.")
+]
 Check = Annotated[str, typer.Option("--check", hidden=True)]
 
 

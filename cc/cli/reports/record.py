@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cc.core.results import Place, RunRecord, TestOutcome, TestResult
+from cc.core.results import Place, RunRecord, TestId, TestOutcome, TestResult
 
 
 def describe_record(record: RunRecord) -> dict[str, Any]:
@@ -11,7 +11,7 @@ def describe_record(record: RunRecord) -> dict[str, Any]:
         totals = {outcome.value: record.totals.get(outcome, 0) for outcome in TestOutcome}
     diagnostics = [
         {
-            "place": _place(diagnostic.place),
+            "place": describe_place(diagnostic.place),
             "code": diagnostic.code,
             "severity": diagnostic.severity or None,
             "message": diagnostic.message,
@@ -30,15 +30,17 @@ def describe_record(record: RunRecord) -> dict[str, Any]:
 
 def describe_test(test: TestResult) -> dict[str, Any]:
     return {
-        "file": test.id.file or None,
-        "suites": test.id.suites,
-        "name": test.id.name or None,
+        **describe_id(test.id),
         "outcome": test.outcome.value,
         "flaky": test.flaky,
         "message": test.message,
-        "place": test.place and _place(test.place),
+        "place": test.place and describe_place(test.place),
     }
 
 
-def _place(place: Place) -> dict[str, Any]:
+def describe_id(test: TestId) -> dict[str, Any]:
+    return {"file": test.file or None, "suites": test.suites, "name": test.name or None}
+
+
+def describe_place(place: Place) -> dict[str, Any]:
     return {"path": place.path, "line": place.line, "column": place.column or None}

@@ -1,0 +1,60 @@
+"""The change from a commit to the working tree."""
+
+from pathlib import Path
+
+from cc.base.git import try_git
+from cc.checks.states import State, States
+from cc.core.errors import Error
+from cc.proof.candidate import Candidate, write_files
+from cc.tasks.verify.subject import NoChange, Subject
+from cc.workspace.trial.layers import Layer
+from cc.workspace.trial.trial import Trial
+
+_PIPE = "pipe a patch in: cc verify - -- CHECK < PATCH"
+
+
+def change_in_git(trial: Trial, check: str, base: str | None) -> Subject:
+    if not trial.is_git:
+        raise Error(f"this is no git repository, so there is nothing to compare with. Instead, {_PIPE}")
+    commit, states = _base_commit(trial.root, base), States(trial, check)
+    found = states.since(commit)
+    changes = tuple(change for change in found.changes if not states.is_local_setting(change))
+    if not (changes or found.unread):
+        if base is not None:
+            raise NoChange(f"there is no change to verify: your files are as they were at the fork from {base}.")
+        raise NoChange(f"there is no uncommitted change to verify. For a branch, add --base REF, or {_PIPE}")
+    before = State(commit, {change.path: change.after for change in found.changes if states.is_local_setting(change)})
+
+    def put_before(layer: Layer) -> None:
+        layer.remove(found.new, trial.cwd)
+        states.put(before, layer)
+
+    def put_bare(layer: Layer) -> None:
+        layer.remove(states.leftovers, trial.cwd)
+        put_before(layer)
+
+    def put_after(layer: Layer) -> None:
+        states.checkouts.detach_submodules(layer)
+        # Written anew, they are newer than any build.
+        write_files(((change.path, change.after) for change in changes if change.after), layer, trial.cwd)
+
+    return Subject(Candidate(changes, put_before, put_after), found.unread, True, put_bare)
+
+
+def _base_commit(root: Path, base: str | None) -> str:
+    head = _commit(root, "HEAD")
+    if not head:
+        raise Error(f"this repository has no commit yet, so there is nothing to compare with. Make one, or {_PIPE}")
+    if base is None:
+        return head
+    if not (named := _commit(root, base)):
+        raise Error(f"--base: git knows no commit named {base!r}. Check the name, or fetch it first.")
+    if fork := try_git(root, "merge-base", named, head):
+        return fork
+    if try_git(root, "rev-parse", "--is-shallow-repository") == "true":
+        raise Error(f"--base: this shallow clone lacks the fork from {base}. Fetch it with: git fetch --unshallow")
+    raise Error(f"--base: {base} has no history in common with this branch.")
+
+
+def _commit(root: Path, name: str) -> str | None:
+    return try_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")

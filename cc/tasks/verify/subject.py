@@ -1,0 +1,22 @@
+"""The change that is to be verified, wherever it came from."""
+
+from typing import NamedTuple
+
+from cc.checks.runner import Prepare
+from cc.core.errors import Error
+from cc.proof.candidate import Candidate
+
+
+class NoChange(Error):
+    """There is nothing to verify."""
+
+
+class Subject(NamedTuple):
+    candidate: Candidate
+    unread: tuple[str, ...]  # changed links, submodules and very large files, which have no hunks
+    in_project: bool  # The working tree holds the change.
+    put_bare: Prepare  # like `put_before`, but also without what may have been built from the change
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted((*(change.path for change in self.candidate.changes), *self.unread))
