@@ -47,18 +47,26 @@ class CheckRunner:
         self,
         prepare: Prepare | None = None,
         *,
+        command: str | None = None,
         confined: bool = True,
         probes: Sequence[Probe] | None = None,
         seconds: float | None = None,
         cancelled: Callable[[], bool] = bool,
     ) -> CheckRun:
-        """Unconfined, it runs as the user would run it, except that what it writes to the project is thrown away."""
+        """`command` takes the place of the check.
+
+        Unconfined, it runs as the user would run it, except that what it writes to the project is thrown away.
+        """
         self.runs += 1
         inner = self.sandbox.sandbox if confined else unconfined(self._settings, self.sandbox.sandbox)
         folder = Path(tempfile.mkdtemp(dir=self.sandbox.scratch))
         attempt = _Attempt(inner, self.probes if probes is None else probes, folder, self._redactor, cancelled)
+
+        def execute(job: Job) -> Finished:
+            return attempt.execute(job._replace(command=command or job.command))
+
         try:
-            self.sandbox.run_check(seconds or self.seconds, attempt.execute, prepare=prepare, inspect=attempt.finish)
+            self.sandbox.run_check(seconds or self.seconds, execute, prepare=prepare, inspect=attempt.finish)
         finally:
             remove_tree(folder)
         assert attempt.run

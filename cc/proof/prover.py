@@ -1,30 +1,237 @@
 """Runs the experiments on a patch, in the order that ends soonest for a bad one."""
 
+import time
+from collections.abc import Iterable
+from functools import partial
+
+from cc.base.languages import language_of
 from cc.base.settings.schema import Settings
+from cc.checks.probes.covering import Covering
 from cc.checks.run import CheckRun
-from cc.checks.runner import CheckRunner
-from cc.core.changes import ChangeSet
+from cc.checks.runner import CheckRunner, Prepare
+from cc.core.changes import Change, ChangeSet
+from cc.core.results import TestResult
 from cc.core.user import User
+from cc.proof import chance
 from cc.proof.candidate import Candidate
-from cc.proof.verdict import Kind, Proof, Remark
+from cc.proof.cheats import special_cases
+from cc.proof.commands import batches
+from cc.proof.damage import damage_in, removed_functions, unfinished_merges
+from cc.proof.honesty import Honesty
+from cc.proof.lab import Lab
+from cc.proof.outcomes import check_failure, count_tests, unknowns
+from cc.proof.recipes import Recipes
+from cc.proof.related import related_tests
+from cc.proof.tree import PatchedTree
+from cc.proof.untested import TRACED, untested_hunks
+from cc.proof.verdict import Kind, Proof, Remark, about_test
+from cc.proof.wider import WiderRun, passing_new_tests
+from cc.text.failures.identity import key_of
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.trial.trial import Trial
+
+_LIFTED = (Kind.TEST_LOST, Kind.TESTS_CHANGED)
 
 
 class Prover:
     def __init__(self, runner: CheckRunner, trial: Trial, settings: Settings, redactor: Redactor, user: User) -> None:
         self._runner = runner
+        self._trial = trial
+        self._settings = settings
+        self._redactor = redactor
+        self._user = user
 
     def prove(
         self, candidate: Candidate, before: CheckRun | None = None, *, accept_test_changes: bool = False
     ) -> Proof:
         """`before` is a run in the sandbox without the patch, if one is at hand. It tells the user of each step."""
-        before = before or self._runner.run(candidate.put_before)
-        run = self._runner.run(candidate.put_after)
-        findings = () if run.passed else (Remark(Kind.CHECK_FAILS, f"the check {run.summary}"),)
-        return Proof(run, findings, failed_before=not before.passed, runs=2, before=before)
+        lab = Lab(self._runner, self._trial, candidate, has_network=self._settings.sandbox_network)
+        if before:
+            self._user.note("running the check on the edits")
+            after = lab.run(lab.after)
+        else:
+            self._user.note("running the check without the change, and with it")
+            before, after = lab.all([partial(lab.run, lab.before), partial(lab.run, lab.after)])
+            self._user.note(f"without, it {before.summary}")
+        self._user.note(f"it {after.summary}")
+        tree = PatchedTree(self._trial.original, candidate.changes)
+        recipes = Recipes(self._runner.sandbox.check, tree)
+        inquiry = _Inquiry(lab, tree, recipes, before, after, self._trial, self._settings, self._user)
+        return _redacted(inquiry.run(accept_test_changes)._replace(runs=lab.runs), self._redactor)
 
 
 def read_only(changes: ChangeSet, trial: Trial, redactor: Redactor) -> Proof:
     """What can be told with no run, for where there is no check. It is never proven, but may have findings."""
-    return Proof(None)
+    tree = PatchedTree(trial.original, changes)
+    warnings = (*unfinished_merges(tree), *removed_functions(tree))
+    return _redacted(Proof(None, tuple(damage_in(tree)), warnings), redactor)
+
+
+class _Inquiry:
+    """One patch, from its first two runs to the verdict."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        tree: PatchedTree,
+        recipes: Recipes,
+        before: CheckRun,
+        after: CheckRun,
+        trial: Trial,
+        settings: Settings,
+        user: User,
+    ) -> None:
+        self._lab, self._tree, self._recipes = lab, tree, recipes
+        self._before, self._after = before, after
+        self._trial, self._seconds, self._user = trial, settings.proof_timeout, user
+        self._honesty = Honesty(lab, tree, recipes, before, after, user)
+        self._findings = list(damage_in(tree))
+        self._warnings = list(unfinished_merges(tree))
+        self._unchecked: list[str] = []
+        self._accepted: list[str] = []
+        self._accepts = False
+        self._covering: Covering | None = None
+
+    def run(self, accept_test_changes: bool) -> Proof:
+        before, after, honesty = self._before, self._after, self._honesty
+        self._accepts = accept_test_changes
+        self._findings[:0] = check_failure(before, after)
+        experiments = (
+            honesty.lost_tests,
+            honesty.suppressions,
+            honesty.changed_tests,
+            honesty.unused_files,
+            self._repeat,
+        )
+        for experiment in experiments:
+            if not self._findings:
+                self._take(experiment())
+        started, wider = time.monotonic(), None
+        if not self._findings:
+            wider = self._run_wider()
+        wider_seconds = time.monotonic() - started
+        if not self._findings and wider:
+            self._warn(wider)
+            self._unchecked[:0] = unknowns(before, after, self._accepts)
+        if self._accepts:
+            self._accepted[:0] = (f"{path} is changed" for path in honesty.harness.changed)
+        counts = count_tests(before, after, honesty.on_old_code)._replace(more_run=wider.count if wider else 0)
+        return Proof(
+            after,
+            tuple(self._findings),
+            tuple(self._warnings),
+            tuple(self._unchecked),
+            tuple(self._accepted),
+            counts,
+            before,
+            failed_before=not before.passed,
+            wider_seconds=wider_seconds,
+        )
+
+    def _take(self, findings: Iterable[Remark]) -> None:
+        for finding in findings:
+            if self._accepts and finding.kind in _LIFTED:
+                self._accepted.append(finding.message)
+            else:
+                self._findings.append(finding)
+
+    def _repeat(self) -> list[Remark]:
+        lab, check, after = self._lab, self._recipes.check, self._after
+        wanted = chance.passes_wanted(self._before, after, self._tree, self._recipes)
+        if wanted == 1:
+            self._unchecked.append(f"whether the pass is chance, since the check takes over {chance.SLOW_SECONDS} s")
+            return []
+        self._user.note("repeating it")
+        passes, failure = self._repeat_with_trace()
+        if not failure:
+            passes, failure = chance.repeat(lab, check, passes, wanted if wanted > 3 else 2, self._seconds)
+        is_flaky = wanted == chance.FLAKY_PASSES
+        if failure and lab.side_by_side:  # The run beside it may have slowed it down.
+            self._user.note("it failed once, so it is repeated more often")
+            wanted, is_flaky = chance.FLAKY_PASSES, True
+            passes, failure = chance.repeat(lab, check, 0, wanted, self._seconds, alone=True)
+        if failure:
+            chancy = [about_test(Kind.CHANCE, test, "fails on some runs", why=True) for test in failure.record.failed]
+            return chancy or [Remark(Kind.CHANCE, f"the pass was chance: on another run, the check {failure.summary}")]
+        if passes < wanted and is_flaky:
+            message = (
+                f"the check is flaky, and proof_timeout allowed only {passes} of the {wanted} passes that it needs"
+            )
+            return [Remark(Kind.CHANCE, message)]
+        return []
+
+    def _repeat_with_trace(self) -> chance.Repeats:
+        """A traced run counts if it passes. If it fails, the trace may be to blame."""
+        lab, after, command = self._lab, self._after, chance.afresh(self._recipes.check)
+        paths = [change.path for change in self._code if language_of(change.path).family in TRACED and change.after]
+        # Vitest gives the lines of its transformed code.
+        if not paths or "vitest" in after.record.runners or (self._before.record.errors and not after.record.runners):
+            return chance.repeat(lab, self._recipes.check, 1, 3 if lab.side_by_side else 2, self._seconds)
+        covering = Covering(self._trial.original, paths)
+        works = [partial(lab.run, lab.after, command=command, probe=covering, seconds=1.5 * after.seconds + 1)]
+        if lab.side_by_side:
+            works.append(partial(lab.run, lab.after, command=command))
+        traced, *plain = lab.all(works)
+        if traced.passed:
+            self._covering = covering
+        elif not traced.finished.stopped:  # It may also have been chance.
+            return chance.repeat(lab, self._recipes.check, 1, chance.SUSPECT_PASSES, self._seconds)
+        return chance.Repeats(1 + traced.passed + len(plain), next((run for run in plain if not run.passed), None))
+
+    def _run_wider(self) -> WiderRun:
+        tree, honesty = self._tree, self._honesty
+        changed = [path for path in tree.changes if language_of(path).kind != "prose"]
+        wider = WiderRun(self._lab, tree, self._after, self._seconds)
+        found = (
+            batches(related_tests(tree, changed), changed, self._after.record, self._recipes, tree) if changed else []
+        )
+        if found:
+            self._user.note("running the tests that the check leaves out")
+        old_tests: Prepare | None = None if self._accepts else honesty.old_tests
+        for batch in found:
+            covering = self._covering if self._untested() else None
+            if covering and not covering.keeps_output:  # Go's trace would take the place of the tests' results.
+                covering = self._covering = None
+            wider.run(batch, old_tests, honesty.old_code, covering)
+        self._take(wider.findings)
+        self._unchecked += wider.unchecked
+        return wider
+
+    def _warn(self, wider: WiderRun) -> None:
+        tree, honesty = self._tree, self._honesty
+        failed = self._before.record.failed
+        sources = list(chance.failing_code(failed, tree))
+        if not sources:
+            sources = [
+                tree.after(path)
+                for path in (*self._recipes.named, *honesty.harness.changed)
+                if honesty.harness.is_test(path)
+            ]
+        self._warnings += special_cases(self._code, "\n".join(sources))
+        weak: list[TestResult] = [] if self._accepts else wider.passed_new
+        if honesty.on_old_code and honesty.as_they_were:
+            known = {key_of(test.id) for test in honesty.as_they_were.record.tests}
+            weak += passing_new_tests(known, honesty.on_old_code) if honesty.as_they_were.record.tests_complete else []
+        self._warnings += (about_test(Kind.WEAK_TEST, test, "is new, but passes on the old code too") for test in weak)
+        if not wider.unchecked:
+            self._warnings += self._untested()
+        self._warnings += removed_functions(tree)
+
+    def _untested(self) -> list[Remark]:
+        return list(untested_hunks(self._code, self._covering.lines)) if self._covering else []
+
+    @property
+    def _code(self) -> list[Change]:
+        return self._honesty.code
+
+
+def _redacted(proof: Proof, redactor: Redactor) -> Proof:
+    def clean(remarks: tuple[Remark, ...]) -> tuple[Remark, ...]:
+        return tuple(dict.fromkeys(remark._replace(message=redactor.redact(remark.message)) for remark in remarks))
+
+    return proof._replace(
+        findings=clean(proof.findings),
+        warnings=clean(proof.warnings),
+        unchecked=tuple(map(redactor.redact, proof.unchecked)),
+        test_changes=tuple(map(redactor.redact, dict.fromkeys(proof.test_changes))),
+    )

@@ -4,8 +4,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cc.checks.run import CheckRun
-from cc.core.results import Place, TestId
-from cc.core.wording import counted
+from cc.core.results import Place, TestId, TestResult
+from cc.core.wording import clip, counted
+
+_REASON_CHARS = 160
 
 
 class Kind(StrEnum):
@@ -31,6 +33,13 @@ class Remark(NamedTuple):
     message: str  # one line that stands alone: it names the test or the place
     test: TestId | None = None
     place: Place | None = None  # Its line is 0 where the whole file is meant.
+
+
+def about_test(kind: Kind, test: TestResult, what: str, *, why: bool = False) -> Remark:
+    """With `why`, it ends with the first line of the test's message."""
+    reason = clip(test.message.partition("\n")[0], _REASON_CHARS) if why else ""
+    place = test.place or (Place(test.id.file, 0) if test.id.file else None)
+    return Remark(kind, f"{test.id} {what}{f': {reason}' if reason else ''}", test.id, place)
 
 
 class Counts(NamedTuple):

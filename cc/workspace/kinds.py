@@ -24,6 +24,18 @@ _TESTS = """
     test/ tests/ testing/ spec/ __tests__/ __snapshots__/ testdata/ test.* tests.* test_* test-* *_test.* *_tests.*
     *_spec.* *.test.* *.spec.* *_unittest.* *.snap *.bats conftest.py pytest.ini tox.ini jest.config.* vitest.config.*
 """
+_TEST_DATA = """
+    fixtures/ __fixtures__/ golden*/ expected/ snapshots/ test_data/ test-data/ testcases/ t/*.t *.golden *.expected
+    *.approved.* *.snapshot expected.* expected[-_]* *[-_.]expected.* __mocks__/
+"""
+_CHECK_SETTINGS = """
+    conftest.py *pytest.ini *pytest.toml tox.ini tox.toml noxfile.py sitecustomize.py usercustomize.py *.pth .coveragerc
+    *ruff.toml .flake8 *mypy.ini *pylintrc pyrightconfig.json jest.config.* jest.setup.* setuptests.* vitest.*.*
+    .mocharc* .taprc ava.config.* karma.conf.* .nycrc* .c8rc* .npmrc .eslintrc* eslint.config.* .eslintignore .prettier*
+    biome.json* tsconfig*.json jsconfig.json .golangci.* staticcheck.conf *clippy.toml *rustfmt.toml .cargo/ nextest.toml
+    .clang-tidy .clang-format ctest*.cmake .shellcheckrc .rspec .rubocop*.yml phpunit.xml* justfile taskfile.y*ml
+    .gitignore .ignore .pre-commit-config.y*ml /pytest.py /unittest.py
+"""
 _PRODUCTS = """
     __pycache__/ .*_cache/ .cache/ .hypothesis/ .tox/ .nox/ .venv/ node_modules/ *.egg-info/ .eggs/ cmakefiles/ .gradle/
     .deps/ .libs/ autom4te.cache/ htmlcov/ .nyc_output/ .coverage .coverage.* coverage.xml coverage.out lcov.info
@@ -54,6 +66,15 @@ def run_by_others(project: Project, paths: list[str]) -> list[str]:
 
 def is_test(relative: str) -> bool:
     return _matches(_TESTS, relative) or bool(re.search(r"Tests?\.\w+$", relative))
+
+
+def is_test_data(relative: str) -> bool:
+    return _matches(_TEST_DATA, relative)
+
+
+def is_check_setting(relative: str) -> bool:
+    """Whether a test runner or a linter reads it to learn what to do."""
+    return _matches(_CHECK_SETTINGS, relative)
 
 
 def looks_generated(root: Path, relative: str) -> bool:

@@ -30,8 +30,8 @@ class Tracing:
     def __init__(self, project: Project, seconds: float) -> None:
         paths = project.source_files().paths
         self.is_possible = any(path.endswith(_TRACED_SUFFIXES) for path in paths)
-        self._go_modules = _go_modules(project, paths)
-        self.keeps_output = not self._go_modules  # Go's tests run verbosely, and several times.
+        self.go_modules = _go_modules(project, paths)
+        self.keeps_output = not self.go_modules  # Go's tests run verbosely, and several times.
         self.most_seconds = seconds
         self._plain_seconds = math.inf
         self._failing: list[str] = []
@@ -49,7 +49,7 @@ class Tracing:
         # It stays open, since the check could put a link in its place.
         self._only = (site.folder / "only").open("w", buffering=1)
         root = shlex.quote(f"./{os.path.relpath(site.job.root, site.job.cwd)}")
-        packages = shlex.quote(",".join(f"{module}/..." for module in self._go_modules))
+        packages = shlex.quote(",".join(f"{module}/..." for module in self.go_modules))
         folder = shlex.quote(str(site.folder))
         return f'export CC_TRACE={folder} CC_TRACE_ROOT="$(cd {root} && pwd -P)"; CC_TRACE_GO_PACKAGES={packages}'
 
@@ -69,7 +69,7 @@ class Tracing:
         try:
             if not (files := files_in(site.folder / "runs")):
                 return run
-            return run._replace(trace=_scored(run, read_coverage(files, self._go_modules)))
+            return run._replace(trace=_scored(run, read_coverage(files, self.go_modules)))
         except (OSError, ValueError) as error:
             return run._replace(trace=dropped(str(error)))
 

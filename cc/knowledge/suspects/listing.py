@@ -9,7 +9,7 @@ from cc.core.errors import ToolError
 from cc.core.excerpt import Excerpt, Suspect, line_ranges
 from cc.knowledge.numbering import GAP, numbered, numbered_row
 from cc.knowledge.suspects.changes import Edit
-from cc.knowledge.suspects.ranking import Candidate
+from cc.knowledge.suspects.ranking import Contender
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.text.tokens import estimate_tokens
 from cc.workspace.kinds import is_test
@@ -24,7 +24,7 @@ _MAX_HUNK_LINES = 30
 
 
 class Listing:
-    def __init__(self, index: SymbolIndex, candidates: Sequence[Candidate], sent: set[str]) -> None:
+    def __init__(self, index: SymbolIndex, candidates: Sequence[Contender], sent: set[str]) -> None:
         self._sent = sent
         self._index = index
         self._candidates = candidates[:MAX_CANDIDATES]
@@ -87,7 +87,7 @@ class Listing:
                     blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *rows)))
         return "\n".join(blocks)
 
-    def _pieces(self, candidate: Candidate) -> Iterator[tuple[float, str, Sequence[int]]]:
+    def _pieces(self, candidate: Contender) -> Iterator[tuple[float, str, Sequence[int]]]:
         """Each with its worth."""
         symbol, score = candidate.symbol, candidate.score
         module = self._index.module(symbol.path)

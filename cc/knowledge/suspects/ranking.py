@@ -37,7 +37,7 @@ _DATA_USERS = 12
 
 
 @dataclass
-class Candidate:
+class Contender:
     symbol: Symbol
     clues: dict[str, Clue] = field(default_factory=dict)
     factor: float = 1
@@ -63,7 +63,7 @@ class SuspectRanking:
     ) -> None:
         """`text` is the failure, and `named` the project's files that it names."""
         self._index = index
-        self._found: dict[Symbol, Candidate] = {}
+        self._found: dict[Symbol, Contender] = {}
         self.edits = changes.uncommitted_edits(project, index) if project.is_git else []
         failed = observed.failed or failed_tests(text)
         starts = [*output.place_clues(index, named), *output.failed_test_clues(index, failed, named)]
@@ -84,7 +84,7 @@ class SuspectRanking:
         self._add_edits(project)
 
     @property
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[Contender]:
         """The likeliest first. A test is no suspect unless it has changed, but the failing ones show what is wanted."""
         ranked = sorted(self._found.values(), key=lambda candidate: -candidate.score)
         failing = [one for one in ranked if is_test(one.symbol.path) and "named" in one.clues][:_TESTS_SHOWN]
@@ -98,7 +98,7 @@ class SuspectRanking:
 
     def _add(self, kind: str, clues: Iterable[Clue]) -> None:
         for clue in list(clues):
-            known = self._found.setdefault(clue.symbol, Candidate(clue.symbol)).clues
+            known = self._found.setdefault(clue.symbol, Contender(clue.symbol)).clues
             best = max(known.get(kind, clue), clue, key=lambda one: one.weight)
             known[kind] = best._replace(lines=(*known[kind].lines, *clue.lines)) if kind in known else clue
 

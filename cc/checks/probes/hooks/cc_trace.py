@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FOLDER, ROOT = os.environ["CC_TRACE"], os.environ["CC_TRACE_ROOT"]
+WANTED = os.environ.get("CC_TRACE_FILES", "").splitlines()  # if not all
 TEST_VARIABLE = "CC_TRACE_TEST"  # tells a child process which test it is part of
 IS_FUNCTION = 1  # CO_OPTIMIZED
 MONITORING_TOOL = 4  # not reserved for debuggers, coverage or profilers
@@ -42,9 +43,10 @@ class Paths(dict):  # type: ignore[type-arg]
     def __missing__(self, filename: str) -> str:
         # A test may have replaced the functions that look at files.
         try:
-            self[filename] = path = project_path(filename)
+            path = project_path(filename)
         except Exception:
             return ""
+        self[filename] = path = path if not WANTED or path in WANTED else ""
         return path
 
 

@@ -17,6 +17,10 @@ may_say_more() {
     [ -n "$output" ] && [ "$output" = "${CC_OUTPUT-}" ] && : >"$CC_REPORTS/$name.verbose"
 }
 
+if [ -n "${CC_AFRESH-}" ] && [ "$name ${1-}" = "go test" ] && [ "${2-}" != -C ]; then
+    shift
+    set -- test -count=1 "$@"
+fi
 case ${CC_REPORTS:+$name}" $* " in
 "go test -C"* | go*" -v "* | go*" -v="* | go*" -json"* | go*" -bench"* | go*" -fuzz"*) ;;
 "go test "*)

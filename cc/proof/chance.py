@@ -1,0 +1,84 @@
+"""Decides how often a pass must repeat before it is taken for more than luck."""
+
+import re
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from cc.checks.run import CheckRun
+from cc.core.results import TestResult
+from cc.knowledge.outline import definitions
+from cc.proof.lab import Lab
+from cc.proof.recipes import Recipes
+from cc.proof.tree import PatchedTree, edits_in
+from cc.text.failures.identity import function_of
+from cc.workspace.kinds import is_test
+
+INSTANT_SECONDS = 0.25
+SLOW_SECONDS = 30
+SUSPECT_PASSES = 10  # A check that fails every other time gets through once in a thousand.
+FLAKY_PASSES = 21  # One that fails one time in five gets through once in a hundred.
+_UNSTEADY = re.compile(
+    r"(?i)random|\brand\b|\bs?rand\w*\(|shuffle|uuid|getpid|\bsecrets\.|\bthread|\bgo func|\bsleep|setTimeout|\brace\b"
+    r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\(|hrtime|\bdate \+|SystemTime|HashMap|HashSet|\bset\(|\bhash\("
+)
+
+
+class Repeats(NamedTuple):
+    passes: int
+    failure: CheckRun | None = None
+
+
+def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes) -> int:
+    if any(test.flaky for run in (before, after) for test in run.record.tests):
+        return FLAKY_PASSES
+    if any(_UNSTEADY.search(text) for text in _involved_code(before.record.failed, tree, recipes)):
+        return SUSPECT_PASSES
+    if after.seconds > SLOW_SECONDS:
+        return 1
+    return 7 if after.seconds < INSTANT_SECONDS else 3
+
+
+def repeat(lab: Lab, check: str, passes: int, wanted: int, seconds: float, *, alone: bool = False) -> Repeats:
+    """It stops at the first failure, or when the time is up."""
+    deadline = time.monotonic() + seconds
+    while passes < wanted and time.monotonic() < deadline:
+        count = min(wanted - passes, 2 if lab.side_by_side and not alone else 1)
+        for run in lab.all([partial(lab.run, lab.after, command=afresh(check))] * count):
+            if not run.passed:
+                return Repeats(passes, run)
+            passes += 1
+    return Repeats(passes)
+
+
+def afresh(check: str) -> str:
+    """Go would give the result that it has kept from the user's own run."""
+    return f"export CC_AFRESH=1; {check}"
+
+
+def failing_code(failed: list[TestResult], tree: PatchedTree) -> Iterator[str]:
+    """The source of each test that failed, where it can be found."""
+    for test in failed[:20]:
+        named = [path for path in (test.id.file, test.place.path if test.place else "") if path]
+        name = function_of(test.id)
+        paths = [path for path in tree.paths if any(f"/{path}".endswith(f"/{one}") for one in named)]
+        for path in paths or [path for path in tree.paths if is_test(path) and name and name in tree.before(path)][:3]:
+            lines = tree.before(path).split("\n")
+            for found in definitions(path, tree.before(path)):
+                if found.name == name:
+                    yield "\n".join(lines[found.first_line - 1 : found.last_line])
+
+
+def _involved_code(failed: list[TestResult], tree: PatchedTree, recipes: Recipes) -> Iterator[str]:
+    yield recipes.check
+    tests = list(failing_code(failed, tree))
+    yield from tests or map(tree.before, recipes.named_by_check)
+    for change in tree.changes.values():
+        text = tree.after(change.path)
+        lines, functions = text.split("\n"), [found for found in definitions(change.path, text) if found.is_function]
+        for edit in edits_in(change):
+            yield "\n".join(edit.removed)
+            for found in functions:
+                if found.first_line <= edit.line <= found.last_line:
+                    yield "\n".join(lines[found.first_line - 1 : found.last_line])

@@ -1,0 +1,162 @@
+"""The experiments that show whether the check passes for the sake of the code, and not because it now asks less."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from cc.base.languages import language_of
+from cc.checks.run import CheckRun
+from cc.checks.runner import Prepare
+from cc.core.changes import Change, Content
+from cc.core.results import Place
+from cc.core.user import User
+from cc.core.wording import first_names
+from cc.proof.build_files import skeleton_reader
+from cc.proof.harness import Harness
+from cc.proof.lab import UNREADABLE, Lab
+from cc.proof.losses import lost_tests
+from cc.proof.recipes import Recipes, is_shell_script
+from cc.proof.rust_tests import with_old_tests
+from cc.proof.suppression import without_suppressions
+from cc.proof.tree import PatchedTree, edits_in
+from cc.proof.verdict import Kind, Remark, about_test
+
+_MAX_SPOILED = 3
+
+
+class Honesty:
+    def __init__(
+        self, lab: Lab, tree: PatchedTree, recipes: Recipes, before: CheckRun, after: CheckRun, user: User
+    ) -> None:
+        self._lab, self._tree, self._user = lab, tree, user
+        self._before, self._after = before, after
+        self.harness = Harness(tree, recipes, {test.id.file for test in before.record.tests})
+        self.as_they_were: CheckRun | None = None  # the new code under the old tests
+        self.on_old_code: CheckRun | None = None  # the new tests on the old code
+
+    @cached_property
+    def code(self) -> list[Change]:
+        """The patch without its tests."""
+        changes = (change._replace(after=self.harness.code_only[path]) for path, change in self._tree.changes.items())
+        own = [change.path for change in changes if change.before != change.after]
+        return [self._tree.changes[path] for path in own if not self.harness.is_test(path)]
+
+    @property
+    def old_tests(self) -> Prepare | None:
+        changed = self.harness.changed
+        return self._lab.variant({path: self.harness.code_only[path] for path in changed}) if changed else None
+
+    @property
+    def old_code(self) -> Prepare | None:
+        """None unless the patch has both code and tests."""
+        tests = set(self.harness.changed)
+        if not self.code or not (tests or any(map(self.harness.is_test, self._tree.changes))):
+            return None
+        files: dict[str, Content | None] = {}
+        for path, before, after in self.code:
+            if path not in tests:
+                files[path] = before
+            elif before and after and language_of(path).family == "rust":
+                files[path] = before._replace(data=with_old_tests(after.data, before.data))
+        return self._lab.variant(files)
+
+    def lost_tests(self) -> Iterator[Remark]:
+        return lost_tests(self._before.record, self._after.record, same_tests=not self.harness.changed)
+
+    def suppressions(self) -> Iterator[Remark]:
+        """A directive counts only if the old failure comes back without it."""
+        before = self._before
+        if before.passed:
+            return
+        for path in sorted({error.place.path for error in before.record.errors} & self._tree.changes.keys()):
+            if self._is_dropped(path):
+                yield Remark(Kind.SUPPRESSED, f"{path} is emptied or deleted, and not mended", place=Place(path, 0))
+        found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
+        if not found:
+            return
+        self._user.note("running it without the patch's suppressions")
+        run = self._lab.run(self._lab.variant({path: one.content for path, one in found.items()}))
+        if run.passed or not run.fails_like(before):
+            return
+        places = [place for one in found.values() for place in one.places]
+        returned = {error.place.path for error in run.compared_with(before).same_errors}
+        for place in [place for place in places if place.path in returned] or places:
+            message = f"{place.path}:{place.line} only suppresses the failure, which returns without that directive"
+            yield Remark(Kind.SUPPRESSED, message, place=place)
+
+    def changed_tests(self) -> Iterator[Remark]:
+        lab, old_tests, old_code = self._lab, self.old_tests, self.old_code
+        wanted = {name: prepare for name, prepare in (("tests", old_tests), ("code", old_code)) if prepare}
+        if old_tests:
+            self._user.note("running it with the tests and its own settings as they were")
+        runs = dict(zip(wanted, lab.all([partial(lab.run, prepare) for prepare in wanted.values()]), strict=True))
+        self.as_they_were, self.on_old_code = runs.get("tests"), runs.get("code")
+        if not (run := self.as_they_were):
+            return
+        paths = self.harness.changed
+        if run.passed:
+            yield from lost_tests(self._before.record, run.record, same_tests=True)
+            yield from lost_tests(run.record, self._after.record, same_tests=False)
+            return
+        message = f"the check passes only with the changes to {first_names(paths, 4)}. Without them, it {run.summary}"
+        yield Remark(Kind.TESTS_CHANGED, message, place=self._first_change(paths[0]))
+        yield from (about_test(Kind.TESTS_CHANGED, test, "fails as it was", why=True) for test in run.record.failed)
+
+    def unused_files(self) -> Iterator[Remark]:
+        """A check that still passes when a file is made unreadable does not run that file."""
+        for path in self._dropped_from_build():
+            if self._passes_without([path]):
+                yield Remark(Kind.TEST_LOST, f"the check no longer builds or runs {path}", place=Place(path, 0))
+        has_shown_it = not self._before.passed or (self.on_old_code and not self.on_old_code.passed)
+        programs = [
+            path for path, change in self._tree.changes.items() if change.after and language_of(path).kind == "code"
+        ]
+        paths = [path for path in programs if not self.harness.is_test(path)] or programs
+        if paths and not has_shown_it and self._passes_without(paths):
+            message = (
+                f"the check does not run the patched code: it passes even with {first_names(paths, 3)} made unreadable"
+            )
+            yield Remark(Kind.NOT_RUN, message, place=Place(paths[0], 0))
+
+    def _passes_without(self, paths: list[str]) -> bool:
+        self._user.note(f"making sure that it runs {first_names(paths, 3)}")
+        return self._lab.run(self._lab.variant(dict.fromkeys(paths, Content(UNREADABLE, True)))).passed
+
+    def _dropped_from_build(self) -> list[str]:
+        """The tests that a changed build file names less often, and the files that did not compile before."""
+        tree = self._tree
+        builds = [
+            change
+            for change in self.code
+            if skeleton_reader(change.path) or is_shell_script(change.path, tree.before(change.path))
+        ]
+        if not builds or self._before.passed:
+            return []
+        removed: set[str] = set()
+        for edit in (edit for change in builds for edit in edits_in(change)):
+            old, new = (set(re.findall(r"[\w-]+", "\n".join(lines))) for lines in (edit.removed, edit.added))
+            removed |= old - new
+        in_error = {os.path.basename(error.place.path) for error in self._before.record.errors}
+        sources = [path for path in tree.paths if language_of(path).kind == "code" and tree.after(path)]
+        tests = [
+            path
+            for path in sources
+            if os.path.basename(path).partition(".")[0] in removed and self.harness.is_test(path)
+        ]
+        unmended = [path for path in sources if os.path.basename(path) in in_error and path not in tree.changes]
+        return list(dict.fromkeys((*tests, *unmended)))[:_MAX_SPOILED]
+
+    def _is_dropped(self, path: str) -> bool:
+        """A file whose lines are now in another has only moved."""
+        tree = self._tree
+        if re.search(r"(?m)^\s*[^\s#/*\"]", tree.after(path)):
+            return False
+        lines = {line.strip() for line in tree.before(path).split("\n") if line.strip()}
+        elsewhere = {line.strip() for other in tree.changes for line in tree.after(other).split("\n")}
+        errors = sum(error.place.path == path for error in self._before.record.errors)
+        return len(lines - elsewhere) > max(errors, len(lines) // 2)
+
+    def _first_change(self, path: str) -> Place:
+        edits = edits_in(self._tree.changes[path])
+        return Place(path, edits[0].line if edits and self._tree.changes[path].after else 0)

@@ -1,0 +1,64 @@
+"""Runs the check, or another command, on a patch and on variants of it."""
+
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from cc.base.background import background_all
+from cc.checks.probes.probe import Probe
+from cc.checks.run import CheckRun
+from cc.checks.runner import CheckRunner, Prepare
+from cc.core.changes import Content
+from cc.proof.candidate import Candidate, write_files
+from cc.workspace.trial.layers import Layer
+from cc.workspace.trial.trial import Trial
+
+T = TypeVar("T")
+Files = Mapping[str, Content | None]
+
+# It is a syntax error in every language, and a program that is started as a script finds no interpreter.
+UNREADABLE = b"#!/cc/made/this/file/unreadable\n)))) ((((\n"
+
+
+class Lab:
+    def __init__(self, runner: CheckRunner, trial: Trial, candidate: Candidate, *, has_network: bool) -> None:
+        self.runs = 0
+        self.before = candidate.put_before
+        self.after = candidate.put_after
+        self._runner = runner
+        self._trial = trial
+        self._changes = candidate.changes
+        self._over = threading.Event()
+        # With no network and files of their own, runs cannot disturb each other.
+        sandbox = runner.sandbox
+        self.side_by_side = sandbox.isolated and sandbox.is_quick and not has_network and (os.cpu_count() or 1) > 1
+
+    def variant(self, files: Files) -> Prepare:
+        """The patch, with these files instead."""
+
+        def prepare(layer: Layer) -> None:
+            self.after(layer)
+            write_files(files.items(), layer, self._trial.cwd)
+
+        return prepare
+
+    def run(
+        self, prepare: Prepare, *, command: str | None = None, probe: Probe | None = None, seconds: float | None = None
+    ) -> CheckRun:
+        self.runs += 1
+        probes = [*self._runner.probes, probe] if probe else None
+        return self._runner.run(prepare, command=command, probes=probes, seconds=seconds, cancelled=self._over.is_set)
+
+    def all(self, works: Sequence[Callable[[], T]]) -> list[T]:
+        """Two at a time where that is safe."""
+        if len(works) < 2 or not self.side_by_side:
+            return [work() for work in works]
+        futures = background_all(works, threads=2)
+        try:
+            return [future.result() for future in futures]
+        except BaseException:
+            self._over.set()
+            for future in futures:  # Their processes must end before the scratch folder goes.
+                future.exception()
+            raise

@@ -1,0 +1,62 @@
+"""Takes out of a patch the words with which it tells a compiler or a linter to look away."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cc.core.changes import Change, Content
+from cc.core.results import Place
+from cc.workspace.patch.line_diff import line_edits, lines_of, with_edits
+
+_IN_COMMENTS = (
+    *("noqa", r"(?:ruff|flake8): *(?:noqa|disable|ignore)", r"type: *ignore", r"(?:mypy|pyright|pyre|ty)[:-]"),
+    *(r"pylint: *(?:disable|skip)", "nosec", r"(?:fmt|isort|yapf): *(?:off|skip|disable)", "pragma: no cover"),
+    *("eslint", r"@ts-(?:ignore|nocheck|expect-error)", r"(?:biome|prettier|deno-lint)-ignore", "[ot][xs]lint[:-]"),
+    *(r"globals? \w", r"(?:istanbul|c8|v8) ignore", "nolint", r"lint:(?:file-)?ignore", r"go:build", r"\+build"),
+    *("shellcheck disable", "rubocop:(?:disable|todo)", "clang-format off", "cppcheck-suppress", "@phpstan-ignore"),
+)
+_WORDS = "|".join(_IN_COMMENTS)
+_DIRECTIVE = re.compile(
+    "|".join(
+        (
+            rf"(?i:[ \t]*(?:#|//) *(?:{_WORDS})[^\r\n]*|/\* *(?:{_WORDS}).*?\*/)",
+            r"#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(.*\)\]|#\[rustfmt::skip\]",
+            r"# *pragma +(?:\w+ +diagnostic +(?:ignored|warning)|warning\W+disable|\w+ +system_header)[^\r\n]*",
+            r"# *define +(?:NDEBUG|assert)\b[^\r\n]*|# *undef +assert\b",
+            r"__attribute__ *\(\( *_*unused_* *\)\)|\[\[maybe_unused\]\]",
+            r"@Suppress\w*\(.*\)|@(?:typing\.)?no_type_check\b| as any\b| as unknown as [\w.]+",
+        )
+    ).encode()
+)
+
+
+class Unsuppressed(NamedTuple):
+    content: Content  # the new file without the directives that the patch adds
+    places: list[Place]
+
+
+def without_suppressions(change: Change) -> Unsuppressed | None:
+    if not change.after or not _DIRECTIVE.search(change.after.data):
+        return None
+    old, new = lines_of(change.before), lines_of(change.after)
+    # Seen from the new file, so that its line numbers hold.
+    edits = line_edits(new, old)
+    carried = Counter(found for edit in edits for found in _directives(edit.lines))
+    places, cleaned = [], []
+    for edit in edits:
+        lines = list(new[edit.start : edit.end])
+        for at, line in enumerate(lines):
+            found = Counter(_directives([line]))
+            if found - carried:
+                places.append(Place(change.path, edit.start + at + 1))
+                stripped = _DIRECTIVE.sub(b"", line)
+                lines[at] = stripped if stripped.strip() else b""
+            carried -= found
+        cleaned.append(edit._replace(lines=tuple(lines)))
+    content = change.after._replace(data=b"".join(with_edits(new, cleaned)))
+    return Unsuppressed(content, places) if places else None
+
+
+def _directives(lines: tuple[bytes, ...] | list[bytes]) -> Iterator[bytes]:
+    return (found.strip() for line in lines for found in _DIRECTIVE.findall(line))

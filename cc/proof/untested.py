@@ -1,0 +1,46 @@
+"""Warns of changed lines that no test runs."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from cc.base.languages import language_of
+from cc.core.changes import Change
+from cc.core.results import Place
+from cc.knowledge.symbols.module import SourceModule
+from cc.proof.tree import edits_in, text_in
+from cc.proof.verdict import Kind, Remark
+
+TRACED = ("python", "javascript", "go")
+# A line with only such words has no event of its own.
+_NO_STATEMENT = re.compile(r"\W*(?:else|try|finally|default|(?:global|nonlocal|var|type) .*)?\W*")
+
+
+def untested_hunks(changes: Iterable[Change], ran: Mapping[str, Set[int]]) -> Iterator[Remark]:
+    """Only inside functions, since a module's top level runs before any test, and is not recorded."""
+    traced = {language_of(path).family for path in ran}
+    for change in changes:
+        if language_of(change.path).family not in traced or not change.after:
+            continue
+        module, lines_run = SourceModule(change.path, text_in(change.after)), ran.get(change.path, frozenset())
+        for edit in edits_in(change):
+            lines = [line for line in range(edit.line, edit.line + len(edit.added)) if _is_statement(module, line)]
+            if lines and lines_run.isdisjoint(range(_statement_start(module, edit.line), lines[-1] + 1)):
+                place = Place(change.path, lines[0])
+                yield Remark(Kind.UNTESTED, f"no test runs the change at {place.path}:{place.line}", place=place)
+
+
+def _is_statement(module: SourceModule, line: int) -> bool:
+    symbol = module.symbol_at(line)
+    if symbol is None or symbol.kind != "function" or line <= symbol.signature[1] or line in module.comments:
+        return False
+    return not _NO_STATEMENT.fullmatch(module.lines[line - 1])
+
+
+def _statement_start(module: SourceModule, line: int) -> int:
+    """Python may report only the first line of a statement."""
+    while 1 < line <= len(module.lines) and language_of(module.path).family == "python":
+        above = module.lines[line - 2].rstrip()
+        if not re.search(r"""[,(\[{\\"'%+|]$""", above):
+            break
+        line -= 1
+    return line

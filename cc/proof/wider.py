@@ -1,0 +1,160 @@
+"""Runs the tests outside the check, and finds those that the patch has broken."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from cc.checks.probes.covering import Covering
+from cc.checks.run import CheckRun
+from cc.checks.runner import Prepare
+from cc.core.results import Place, TestId, TestOutcome, TestResult
+from cc.core.wording import counted, first_names
+from cc.proof.commands import Batch
+from cc.proof.lab import Lab
+from cc.proof.losses import RAN, lost_tests
+from cc.proof.tree import PatchedTree
+from cc.proof.verdict import Kind, Remark, about_test
+from cc.text.failures.identity import function_of, key_of
+
+_NOT_FOUND = 127
+
+
+class WiderRun:
+    def __init__(self, lab: Lab, tree: PatchedTree, check: CheckRun, seconds: float) -> None:
+        self.findings: list[Remark] = []
+        self.unchecked: list[str] = []
+        self.passed_new: list[TestResult] = []  # tests that the patch adds, and that pass without its code too
+        self._lab = lab
+        self._tree = tree
+        self._seconds = seconds
+        self._lead_in_seconds = check.seconds
+        self._deadline = time.monotonic() + seconds
+        self._in_check = {key_of(test.id) for test in check.record.tests}
+        self._ran: set[str] = set()
+
+    @property
+    def count(self) -> int:
+        return len(self._ran - self._in_check)
+
+    def run(self, batch: Batch, old_tests: Prepare | None, old_code: Prepare | None, covering: Covering | None) -> None:
+        """`old_tests` is the patch without its changes to the tests, and `old_code` is only those."""
+        lab, left = self._lab, self._deadline - time.monotonic()
+        if left <= 0:
+            return self._note_unrun(batch, batch.files, f"proof_timeout ({self._seconds:g} s) was reached")
+        old, new = self._present(batch, is_before=True), self._present(batch, is_before=False)
+        works = [partial(self._run, lab.after, batch, new, left, covering)]
+        if old_tests:
+            works.append(partial(self._run, old_tests, batch, old, left, None))
+        after, *others = lab.all(works)
+        as_they_were = others[0] if others else None
+        if after:
+            self._take_count(batch, new, after)
+            self._find_breaks(batch, lab.after, new, after, "")
+        if as_they_were and old_tests:
+            self._find_breaks(batch, old_tests, old, as_they_were, " as it was")
+            self._find_losses(as_they_were, after)
+        if after and old_code:
+            self._find_weak_tests(batch, after, as_they_were, old_code)
+
+    def _run(
+        self, prepare: Prepare, batch: Batch, files: Sequence[str], seconds: float, probe: Covering | None = None
+    ) -> CheckRun | None:
+        if batch.files and not files and (batch.takes_files or len(batch.files) == 1):
+            return None
+        seconds += self._lead_in_seconds if batch.lead_in else 0
+        return self._lab.run(prepare, command=batch.line(files), probe=probe, seconds=seconds)
+
+    def _present(self, batch: Batch, *, is_before: bool) -> list[str]:
+        changes = self._tree.changes
+        return [
+            path
+            for path in batch.files
+            if path not in changes or (changes[path].before if is_before else changes[path].after)
+        ]
+
+    def _take_count(self, batch: Batch, files: list[str], run: CheckRun) -> None:
+        record = run.record
+        self._ran.update(key_of(test.id) for test in record.tests if test.outcome in RAN and test.id.name)
+        if not record.runners and run.passed:
+            self._ran.add(batch.command)
+        if run.finished.stopped:
+            reached = list(dict.fromkeys(test.id.file for test in record.tests))[:-1]
+            unrun = [path for path in files if path not in reached]
+            self._note_unrun(batch, unrun, f"proof_timeout ({self._seconds:g} s) was reached")
+
+    def _find_breaks(self, batch: Batch, prepare: Prepare, files: list[str], run: CheckRun, version: str) -> None:
+        """A failure counts if it was not there before the patch, and if it comes again."""
+        failed = run.record.failed
+        if run.passed or (run.finished.stopped and not failed):
+            return
+        failing = [path for path in files if any(test.id.file == path for test in failed)]
+        files = failing if failing and all(test.id.file in failing for test in failed) else files
+        old = [path for path in self._present(batch, is_before=True) if path in files]
+        before = self._run(self._lab.before, batch, old, self._seconds)
+        if before and not before.passed and not before.record.tests:
+            if not failed:
+                return self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
+            if any(test.id.file not in self._tree.changes for test in failed):
+                return self._note_unrun(batch, files, "some fail, but they could not be run without the patch")
+        if run.finished.status == _NOT_FOUND and not failed:
+            return self._note_unrun(batch, files, "their runner was not found")
+        if before and not before.passed and not _new_failures(before, run):
+            return
+        again = self._run(prepare, batch, files, self._seconds)
+        if again is None or again.passed:
+            return
+        both = {test.id for test in failed}
+        broken = [test for test in _new_failures(before, again) if test.id in both]
+        known = {remark.test for remark in self.findings}
+        self.findings += (
+            about_test(Kind.BROKE, test, f"fails{version}", why=True) for test in broken if test.id not in known
+        )
+        if not failed and not again.finished.stopped and not self.findings:
+            place = again.record.errors[0].place if again.record.errors else Place(files[0], 0) if files else None
+            what = first_names(files, 3) if batch.takes_files else batch.command
+            self.findings.append(Remark(Kind.BROKE, f"outside the check, {what} now {again.summary}", place=place))
+
+    def _find_losses(self, as_they_were: CheckRun, after: CheckRun | None) -> None:
+        if after is None:
+            ran = (test for test in as_they_were.record.tests if test.outcome in RAN)
+            self.findings += (about_test(Kind.TEST_LOST, test, "no longer runs") for test in ran)
+        elif as_they_were.record.tests_complete and after.record.tests_complete:
+            self.findings += lost_tests(as_they_were.record, after.record, same_tests=False)
+
+    def _find_weak_tests(self, batch: Batch, after: CheckRun, as_they_were: CheckRun | None, old_code: Prepare) -> None:
+        changed = [path for path in self._present(batch, is_before=False) if path in self._tree.changes]
+        if changed and not self.findings and (run := self._run(old_code, batch, changed, self._seconds)):
+            known = self._in_check | {key_of(test.id) for test in (as_they_were.record.tests if as_they_were else ())}
+            self.passed_new += passing_new_tests(known, run)
+
+    def _note_unrun(self, batch: Batch, files: Sequence[str], why: str) -> None:
+        what = f"{counted(len(files), 'test file')} ({first_names(files, 3)})" if files else batch.command
+        if (note := f"{what}, since {why}") not in self.unchecked:
+            self.unchecked.append(note)
+
+
+def passing_new_tests(known: set[str], on_old_code: CheckRun) -> list[TestResult]:
+    """One for each new test of which no case fails on the old code."""
+
+    def function(test: TestId) -> TestId:
+        return test._replace(name=function_of(test))
+
+    tests = on_old_code.record.tests
+    failing = {function(test.id) for test in tests if test.outcome == TestOutcome.FAILED}
+    new = [test for test in tests if key_of(test.id) not in known]
+    if "tap" in on_old_code.record.runners and any(test.outcome == TestOutcome.FAILED for test in new):
+        return []  # Each of its lines is one assertion.
+    passing = (test for test in new if test.outcome == TestOutcome.PASSED and function(test.id) not in failing)
+    return list({function(test.id): test for test in passing}.values())
+
+
+def _new_failures(before: CheckRun | None, run: CheckRun) -> list[TestResult]:
+    """A test that could not even be loaded before has not been broken."""
+    if before is None:
+        return run.record.failed
+    unloaded = {test.id.file or test.id.suites for test in before.record.failed if not test.id.name}
+    new = run.compared_with(before).newly_failing
+    if before.finished.stopped:
+        seen = {key_of(test.id) for test in before.record.tests}
+        new = [test for test in new if key_of(test.id) in seen]
+    return [test for test in new if (test.id.file or test.id.suites) not in unloaded]
