@@ -29,7 +29,8 @@ _BUILD_VARIABLE = re.compile(
 _CHECK_TARGET = re.compile(r"all|default|ci|verify|.*(?:test|check|lint)s?|(?:test|check|lint)[-_].*|\.[A-Z_]+")
 _CHECK_STATEMENT = r"(?is)\b(?:\w*test\w*|if|return|add_custom_\w+|add_subdirectory|option)\s*\(.*?\)"
 _CHECK_SECTION = re.compile(
-    r"(?i)test|tox|nox|ruff|mypy|flake8|pylint|pyright|black|isort|codestyle|coverage|lints|profile|envs|tasks|tool\..*scripts"
+    r"(?i)test|tox|nox|ruff|mypy|flake8|pylint|pyright"
+    r"|black|isort|codestyle|coverage|lints|profile|envs|tasks|tool\..*scripts"
 )
 _CHECK_KEY = re.compile(r"\s*(?:auto\w+|doctest|test|harness|default-members|members|exclude|required-features)\s*=")
 # What states an expectation in a program that is its own test, and what ends such a program early.
@@ -64,7 +65,9 @@ def skeleton_reader(path: str) -> Reader | None:
 
 
 def of_makefile(text: str) -> Skeleton:
-    commands, prerequisites, target = [], [], ""
+    commands: list[str] = []
+    prerequisites: list[str] = []
+    target = ""
     for line in _logical_lines(text):
         rule = re.match(r"([^\s=:][^=:]*?) *::?(?!=)([^;]*);?(.*)", line)
         if rule and not _BUILD_VARIABLE.match(rule[2].strip()):

@@ -11,54 +11,9 @@ from cc.base.languages import language_of
 from cc.core.results import RunRecord
 from cc.proof.recipes import MAKEFILES, Recipes, commands_in
 from cc.proof.tree import PatchedTree
+from cc.proof.ways import WAYS, Way
 
-
-class Way(NamedTuple):
-    """How one runner is started. Options are separated by spaces, and one that ends in `=` takes a value."""
-
-    family: str  # of the languages that it tests
-    start: str  # a pattern for the words that start it
-    files: str  # a pattern for the files that it can be given, or empty if it is run whole
-    narrowing: str  # the options that choose some tests, or stop early
-    with_value: str = ""  # other options that take a value
-    extra: str = ""
-    default: str = ""  # how it is started where the project does not show that
-
-
-_SCRIPTS = (
-    r"(?:.*[._-](?:test|spec)|(?:.*/)?(?:test[\w.-]*|(?:tests?|spec|__tests__)/(?:[\w.-]+/)?[^_/]+))\.[cm]?[jt]sx?"
-)
 _HELPERS = re.compile(r"(?:^|/)(?:helpers?|utils?|support|setup|common|mocks?|lib|types?)[./]|\.d\.[cm]?ts$|bench")
-_PYTEST = '"$(ls .venv/bin/pytest venv/bin/pytest 2>/dev/null | head -1 | grep . || echo pytest)"'
-WAYS = (
-    Way(
-        "python",
-        r"py\.?test(?:-3)?",
-        r"(?:.*/)?(?:test_[^/]*|[^/]*_test|tests)\.py",
-        "-k= -x --exitfirst --maxfail= --lf --last-failed --sw --stepwise --deselect=",
-        "-m -c -p -o -W -n -r --rootdir --ignore --ignore-glob --tb --cov --cov-report --import-mode --timeout --ds"
-        " --junitxml --basetemp --durations --dist --config-file --override-ini --color --capture",
-        "--continue-on-collection-errors",
-        f"PYTHONPATH=.${{PYTHONPATH:+:$PYTHONPATH}} {_PYTEST}",
-    ),
-    Way("python", "unittest", r"(?:.*/)?test[^/]*\.py", "-k= -f --failfast -p= --pattern= -s= -t=", default="python3 -m unittest"),
-    Way("javascript", "jest(?:\\.js)?", _SCRIPTS, "-t= --testNamePattern= --testPathPattern= --testPathPatterns= -b --bail -o",
-        "-c --config --rootDir --env -w --maxWorkers --reporters --selectProjects"),
-    Way("javascript", "vitest(?: run)?", _SCRIPTS, "-t= --testNamePattern= --bail=",
-        "-c --config -r --root --dir --reporter --project --environment --pool"),
-    Way("javascript", "_?mocha", _SCRIPTS, "-g= --grep= -f= --fgrep= -i --invert -b --bail",
-        "-r --require -R --reporter -u --ui -t --timeout --config --file --loader --extension -s --slow"),
-    Way("javascript", r"(?:node|tsx)(?: -\S+(?: [^-\s]\S*)?)*? --test", _SCRIPTS, "--test-name-pattern= --test-skip-pattern=",
-        "-r --require --import --loader --test-reporter --test-concurrency"),
-    Way("javascript", "tape", _SCRIPTS, "", "-r --require"),
-    Way("go", "go test", r".*_test\.go", "-run= -skip= -failfast",
-        "-tags -timeout -count -p -parallel -coverprofile -covermode -coverpkg -ldflags -gcflags -vet -mod", default="go test"),
-    Way("rust", r"cargo(?: \+\S+| -q| --quiet| --offline)* test", "",
-        "--lib --doc --bins --tests --test= --bin= --example= -p= --package= --exact --skip= --no-fail-fast --workspace --all",
-        "-F --features --manifest-path --target --target-dir --profile -j --jobs --test-threads", "--workspace --no-fail-fast", "cargo test"),
-    Way("c", "ctest", "", "-R= --tests-regex= -E= -I= -L= --stop-on-failure --rerun-failed", "--test-dir -C -j --timeout --preset"),
-    Way("java", r"(?:mvnw?|gradlew?)", "", "-Dtest= --tests=", "-pl -P -f -s -p"),
-)  # fmt: skip
 _WORD = re.compile(r"""\d?[<>]|[;&|()\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'";&|()<>\\])+""")
 _MAX_FILES = 400
 
@@ -172,19 +127,16 @@ def _call_in(line: str, way: Way) -> _Call | None:
     start = re.search(rf"(?:^|(?<=[\s/;&|(]))(?:{way.start})(?=\s|$|[;&|)])", line)
     if not start or line[: start.start()].count("'") % 2 or line[: start.start()].count('"') % 2:
         return None
-    narrowing = {option.rstrip("="): option.endswith("=") for option in way.narrowing.split()}
+    dropped = f"{way.choosing} {way.needless}".split()
     options, operands, is_narrowed = [], [], False
     words = iter(_WORD.findall(line, start.end()))
     for word in words:
         name, has_value, _ = word.partition("=")
         if re.fullmatch(r"\d?[<>]|[;&|()\n]", word):
             break
-        if name in narrowing:
-            # The check has passed, so an option that only stops at a failure has left nothing out.
-            is_narrowed |= not re.search("bail|fail|^-[xbf]$|exitfirst|workspace|^--all$", name) or (
-                name == "-f" and narrowing[name]
-            )
-            if narrowing[name] and not has_value:
+        if name in dropped or f"{name}=" in dropped:
+            is_narrowed |= name in way.choosing.replace("=", "").split()
+            if f"{name}=" in dropped and not has_value:
                 next(words, "")
         elif word.startswith("-"):
             options.append(word)
@@ -226,11 +178,8 @@ def _like_the_check(tests: Sequence[str], recipes: Recipes, tree: PatchedTree) -
         return
     for own in tests:
         stem, suffix = os.path.splitext(os.path.basename(own))
-        if (
-            own in recipes.named_by_check
-            or re.search(rf"(?:\./|make ){re.escape(stem)}(?![\w.-])", check)
-            and stem != "test"
-        ):
+        is_built = stem != "test" and re.search(rf"(?:\./|make ){re.escape(stem)}(?![\w.-])", check)
+        if own in recipes.named_by_check or is_built:
             for path in tests:
                 is_like = path.endswith(suffix) and os.path.dirname(path) == os.path.dirname(own)
                 if is_like and path not in recipes.named_by_check and path != own and not _HELPERS.search(path):

@@ -1,4 +1,4 @@
-"""Finds what no run is sure to show: conflict markers, a note in the place of code, and a file that cannot be parsed."""
+"""Finds what no run is sure to show: conflict markers, a note in the place of code, and broken syntax."""
 
 import json
 import re
@@ -21,9 +21,12 @@ _MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: .*)?$")
 _NOTE = re.compile(r"""(?:^\s*(?:/?\*|["']{3}|<!--|--\s)|(?:^|\s)(?:#(?![a-z[!])|//))(.*)""")
 _ELISION = re.compile(
     r"(?i)\b(?:rest|remain\w*|other|existing|previous|original|everything|same|all)\b.{0,60}"
-    r"\b(?:unchanged|same|stays?|remains?|as (?:is|before|it (?:is|was)|they (?:are|were))|kept|here|omitted|untouched|intact)\b"
-    r"|\brest of (?:the )?(?:file|code|class|function|module|implementation|methods)|for brevity|\b(?:omitted|elided|snip)\b"
-    r"|^\W*(?:\.\.\.|…)|^\W*(?:unchanged|as before|no changes?)\b|\bkeep (?:the )?(?:existing|rest)|\b(?:TODO|FIXME)\b.{0,20}(?:implement|restore)"
+    r"\b(?:unchanged|same|stays?|remains?|as (?:is|before|it (?:is|was)|they (?:are|were))"
+    r"|kept|here|omitted|untouched|intact)\b"
+    r"|\brest of (?:the )?(?:file|code|class|function|module|implementation|methods)"
+    r"|for brevity|\b(?:omitted|elided|snip)\b"
+    r"|^\W*(?:\.\.\.|…)|^\W*(?:unchanged|as before|no changes?)\b|\bkeep (?:the )?(?:existing|rest)"
+    r"|\b(?:TODO|FIXME)\b.{0,20}(?:implement|restore)"
 )
 _FILLER = re.compile(
     r"[\s{}()\[\];,]*(?:pass|\.\.\.|raise NotImplementedError.*|todo!.*|unimplemented!.*)?[\s{}()\[\];,]*"

@@ -40,7 +40,8 @@ class WiderRun:
         """`old_tests` is the patch without its changes to the tests, and `old_code` is only those."""
         lab, left = self._lab, self._deadline - time.monotonic()
         if left <= 0:
-            return self._note_unrun(batch, batch.files, f"proof_timeout ({self._seconds:g} s) was reached")
+            self._note_unrun(batch, batch.files, f"proof_timeout ({self._seconds:g} s) was reached")
+            return
         old, new = self._present(batch, is_before=True), self._present(batch, is_before=False)
         works = [partial(self._run, lab.after, batch, new, left, covering)]
         if old_tests:
@@ -93,11 +94,14 @@ class WiderRun:
         before = self._run(self._lab.before, batch, old, self._seconds)
         if before and not before.passed and not before.record.tests:
             if not failed:
-                return self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
+                self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
+                return
             if any(test.id.file not in self._tree.changes for test in failed):
-                return self._note_unrun(batch, files, "some fail, but they could not be run without the patch")
+                self._note_unrun(batch, files, "some fail, but they could not be run without the patch")
+                return
         if run.finished.status == _NOT_FOUND and not failed:
-            return self._note_unrun(batch, files, "their runner was not found")
+            self._note_unrun(batch, files, "their runner was not found")
+            return
         if before and not before.passed and not _new_failures(before, run):
             return
         again = self._run(prepare, batch, files, self._seconds)

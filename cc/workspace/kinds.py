@@ -32,9 +32,9 @@ _CHECK_SETTINGS = """
     conftest.py *pytest.ini *pytest.toml tox.ini tox.toml noxfile.py sitecustomize.py usercustomize.py *.pth .coveragerc
     *ruff.toml .flake8 *mypy.ini *pylintrc pyrightconfig.json jest.config.* jest.setup.* setuptests.* vitest.*.*
     .mocharc* .taprc ava.config.* karma.conf.* .nycrc* .c8rc* .npmrc .eslintrc* eslint.config.* .eslintignore .prettier*
-    biome.json* tsconfig*.json jsconfig.json .golangci.* staticcheck.conf *clippy.toml *rustfmt.toml .cargo/ nextest.toml
+    biome.json* tsconfig*.json jsconfig.json .golangci.* staticcheck.conf *clippy.toml *rustfmt.toml .cargo/
     .clang-tidy .clang-format ctest*.cmake .shellcheckrc .rspec .rubocop*.yml phpunit.xml* justfile taskfile.y*ml
-    .gitignore .ignore .pre-commit-config.y*ml /pytest.py /unittest.py
+    .gitignore .ignore .pre-commit-config.y*ml nextest.toml /pytest.py /unittest.py
 """
 _PRODUCTS = """
     __pycache__/ .*_cache/ .cache/ .hypothesis/ .tox/ .nox/ .venv/ node_modules/ *.egg-info/ .eggs/ cmakefiles/ .gradle/
