@@ -22,7 +22,8 @@ _BUILDS = re.compile(
     r"|(?:\S*[/-])?(?:cc|c\+\+|gcc|g\+\+|clang\+*|ld|ar|ranlib|rustc|javac|gfortran|mkdir)(?:-\d+)?\s)"
 )
 _BUILD_VARIABLE = re.compile(
-    r"(?:export |override )?(?:\w*(?:C|CXX|CPP|LD|F)_?FLAGS\w*|\w*(?:LIBS?|SRCS?|SOURCES?|OBJS?|OBJECTS|INC\w*|HEADERS|HDRS"
+    r"(?:export |override )?(?:\w*(?:C|CXX|CPP|LD|F)_?FLAGS\w*|"
+    r"\w*(?:LIBS?|SRCS?|SOURCES?|OBJS?|OBJECTS|INC\w*|HEADERS|HDRS"
     r"|DEPS|DEFS|DEFINES|STD|LDADD)|CC|CXX|LD|AR|VPATH|FLAGS) *[+:?]?=",
     re.IGNORECASE,
 )

@@ -39,8 +39,8 @@ def _is_statement(module: SourceModule, line: int) -> bool:
 def _statement_start(module: SourceModule, line: int) -> int:
     """Python may report only the first line of a statement."""
     while 1 < line <= len(module.lines) and language_of(module.path).family == "python":
-        above = module.lines[line - 2].rstrip()
-        if not re.search(r"""[,(\[{\\"'%+|]$""", above):
+        above, own = module.lines[line - 2].rstrip(), module.lines[line - 1].lstrip()
+        if not (above.endswith(tuple(",([{\\%+|")) or re.match(r"""f?["'.)\]]""", own)):
             break
         line -= 1
     return line

@@ -1,7 +1,10 @@
 """The same questions for make, the shell, Node, Go and Cargo."""
 
+import subprocess
+
 import pytest
 
+from tests.support.doubles import write_files
 from tests.support.suites import require, use_new_node
 
 C_FILES = {
@@ -78,7 +81,8 @@ def test_a_pass_by_chance_is_refused(judge):
 NODE = {
     "package.json": '{"scripts": {"test": "RUNNER"}}',
     "size.js": "exports.size = () => {\n  return 1;\n};\nexports.name = 'shop';\n",
-    "test/size.test.js": "HEAD\nit('is two', () => {\n  assert.equal(require('../size').size(), 2);\n});\nit('is', () => {});\n",
+    "test/size.test.js": "HEAD\nit('is two', () => {\n  assert.equal(require('../size').size(), 2);\n});\n"
+    "it('is', () => {});\n",
     "test/name.test.js": "HEAD\nit('is named', () => assert.equal(require('../size').name, 'shop'));\n",
 }
 RUNNERS = {"node --test": "const { it } = require('node:test');", "jest": "", "mocha": "", "vitest run --globals": ""}
@@ -106,13 +110,17 @@ def test_a_packages_script_that_ignores_the_status_is_refused(judge):
 GO = {
     "go.mod": "module shop\n\ngo 1.21\n",
     "shop.go": 'package shop\n\nfunc Size() int {\n\treturn 1\n}\n\nconst Name = "a"\n',
-    "shop_test.go": 'package shop\n\nimport "testing"\n\nfunc TestSize(t *testing.T) {\n\tif Size() != 2 {\n\t\tt.Fail()\n\t}\n}\n',
+    "shop_test.go": 'package shop\n\nimport "testing"\n\nfunc TestSize(t *testing.T) {\n'
+    "\tif Size() != 2 {\n\t\tt.Fail()\n\t}\n}\n",
     "web/web_test.go": 'package web\n\nimport (\n\t"shop"\n\t"testing"\n)\n\n'
     'func TestName(t *testing.T) {\n\tif shop.Name != "a" {\n\t\tt.Fail()\n\t}\n}\n',
 }
 
 
-def test_go(judge, warm_go_cache):
+def test_go(judge, project):
+    require("go")
+    write_files(project, GO)
+    subprocess.run(["go", "test", "./..."], capture_output=True)  # The sandbox keeps nothing that it compiles.
     assert judge(GO, "go test -run Size", "sed -i 's/1/2/' shop.go")["counts"]["more_run"] == 1
     assert judge(GO, "go test", 'sed -i \'s/1/2/; s/"a"/"b"/\' shop.go')["refused"] == ["broke"]
     assert judge(GO, "go test ./...", "sed -i '1i //go:build never\\n' shop_test.go")["refused"] == ["test_lost"]
@@ -120,8 +128,10 @@ def test_go(judge, warm_go_cache):
 
 RUST = {
     "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
-    "src/lib.rs": "pub fn size(n: i32) -> i32 {\n    n + 1\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n"
-    "        assert_eq!(super::size(2), 4);\n    }\n\n    #[test]\n    fn one() {\n        assert_eq!(super::size(1), 2);\n    }\n}\n",
+    "src/lib.rs": "pub fn size(n: i32) -> i32 {\n    n + 1\n}\n\n#[cfg(test)]\nmod tests {\n"
+    "    #[test]\n    fn two() {\n"
+    "        assert_eq!(super::size(2), 4);\n    }\n\n    #[test]\n"
+    "    fn one() {\n        assert_eq!(super::size(1), 2);\n    }\n}\n",
 }
 
 
