@@ -150,7 +150,10 @@ class Bubblewrap:
         for readable in visible_paths(
             job.root, environment, (*chosen_paths(self._settings), *job.named, *job.attached)
         ):
-            yield from ("--ro-bind", readable, readable)
+            if readable.resolve().is_relative_to(job.root):  # A mount would show the project without its edits.
+                yield from ("--symlink", readable.resolve(), readable)
+            else:
+                yield from ("--ro-bind", readable, readable)
         if job.probes:
             yield from ("--bind", job.probes, job.probes)
 

@@ -26,7 +26,9 @@ def relocated(job: Job, environment: Mapping[str, str]) -> tuple[Job, dict[str, 
             _share(root / folder, copy / folder, root, copy)
     imports = dict.fromkeys((*environment.get("PYTHONPATH", "").split(os.pathsep), *_editable_paths(root)))
     variables = {**environment, "PYTHONPATH": os.pathsep.join(filter(None, imports))}
-    variables = {name: moved(value) for name, value in variables.items() if value or name in environment}
+    variables = {
+        name: moved(_through_links(value, root)) for name, value in variables.items() if value or name in environment
+    }
     return job._replace(command=moved(job.command), cwd=Path(moved(str(job.cwd)))), variables
 
 
@@ -40,6 +42,16 @@ def own_environments(root: Path) -> list[Path]:
     """Their scripts name them by their real path, even in a copy."""
     inside = (folder for folder in python_environments() if folder.is_relative_to(root) and folder != root)
     return [*inside, *(file.parent for file in root.glob("*/pyvenv.cfg"))]
+
+
+def _through_links(value: str, root: Path) -> str:
+    """A variable may name the project by way of a link, as `$PWD` does after `cd` into one."""
+    entries = value.split(os.pathsep)
+    for at, entry in enumerate(entries):
+        is_outside = os.path.isabs(entry) and not Path(entry).is_relative_to(root)
+        if is_outside and Path(real := os.path.realpath(entry)).is_relative_to(root):
+            entries[at] = real
+    return os.pathsep.join(entries)
 
 
 def _share(source: Path, target: Path, root: Path, copy: Path) -> None:

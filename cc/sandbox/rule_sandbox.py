@@ -38,6 +38,7 @@ class RuleSandbox(ABC):
         root, tree, settings = job.root, job.tree, self._settings
         environment = sandbox_environment(settings, job.network)
         outside = visible_paths(root, environment, (*chosen_paths(settings), *job.named, *job.attached))
+        outside = [path for path in outside if not (tree and path.resolve().is_relative_to(root))]
         # Beside a copy, the project's own source cannot be read, so no check can pass or fail on it by mistake.
         inside = [*own_environments(root), *(root / folder for folder in tree.shared)] if tree else project_parts(root)
         moved, environment = relocated(job, environment)

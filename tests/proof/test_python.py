@@ -2,6 +2,9 @@
 
 import pytest
 
+from cc.base.settings.schema import Settings
+from cc.sandbox.landlock import Landlock
+
 CHECK = "pytest -q"
 SHOP = {
     "shop.py": "def price(count):\n    return count * 7\n\n\ndef label(count):\n    return f'{price(count)} cents'\n",
@@ -154,3 +157,16 @@ def test_a_linter_must_be_satisfied_and_not_silenced(judge, patch, refused):
 def test_progress_is_shown(judge):
     report = judge({"a.py": "import os\nimport re\nimport sys\n"}, "ruff check --select F .", "sed -i 1,2d a.py")
     assert report["findings"][0]["message"].endswith("3 errors are now 1")
+
+
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock", "local"])
+def test_a_path_through_a_link_to_the_project_means_the_patched_code(judge, project, monkeypatch, sandbox):
+    if sandbox == "landlock" and (problem := Landlock(Settings()).problem()):
+        pytest.skip(problem)
+    (project.parent / "link").symlink_to(project)
+    monkeypatch.setenv("PYTHONPATH", f"{project.parent}/link/src")
+    monkeypatch.setenv("CC_SANDBOX", sandbox)
+    report = judge(
+        {"src/shop.py": "size = 1\n"}, "python3 -c 'import shop; assert shop.size == 2'", "sed -i s/1/2/ src/*"
+    )
+    assert report["summary"].endswith("the check now passes")
