@@ -36,8 +36,7 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
     def possible(hints: Iterable[str]) -> list[str]:
         return [hint for hint in hints if _longest_word(hint) in vocabulary]
 
-    if patterns.KEY_BLOCK_HINT in text:
-        yield from _key_blocks(text)
+    yield from block_secrets(text)
     for rule in patterns.TOKENS:
         yield from _spans(rule, text, _hinted_lines(possible(rule.hints), text))
     for rule in patterns.PLACES:
@@ -52,7 +51,6 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
     for start, end in named:
         yield from assigned_secrets(text, start, end)
     yield from column_secrets(text, named)
-    yield from kubernetes_secrets(text)
     if layers and (lines := _hinted_lines(escapes.HINTS, lowered)):
         inner = escapes.Unescaped(text, lines)
         for start, end, kind in find_secrets(inner.text, layers - 1):
@@ -61,7 +59,8 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
 
 def block_secrets(text: str) -> Iterator[Span]:
     """Those that may stand any number of lines from what gives them away."""
-    yield from _key_blocks(text)
+    if patterns.KEY_BLOCK_HINT in text:
+        yield from _key_blocks(text)
     yield from kubernetes_secrets(text)
 
 

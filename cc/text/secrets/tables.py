@@ -168,6 +168,12 @@ def column_secrets(text: str, lines: list[tuple[int, int]]) -> Iterator[Span]:
             yield Span(start, end, "secret")
 
 
+def opens_table(line: str) -> bool:
+    """Whether the line can be a row of headings with a secret one among them."""
+    reader = TableReader(line, [0])
+    return not list(reader.cells()) and bool(reader.still_open())
+
+
 def _is_one_value(line: str, cell: Cell) -> bool:
     return " " not in line[cell[0] : cell[1]] or line[cell[0] - 1 : cell[0]] == '"'
 

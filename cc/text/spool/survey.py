@@ -1,14 +1,16 @@
 """One pass over a whole input, for what a part of it needs to be redacted: far-off secrets and headings."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
 from cc.text.secrets.finder import block_secrets, find_secrets
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.structures import SECRET_KIND
-from cc.text.secrets.tables import TableReader
+from cc.text.secrets.tables import TableReader, opens_table
 from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
 
 _HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer")
@@ -16,10 +18,11 @@ _HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authori
 _ASSIGNED = rb"""[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
 _URL = rb"://[^\s/:@]{0,100}+:[^\s/@]{7,400}+@"
 _NO_NAME = {b"pass": rb"(?!ed|ing)"}
-_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?: *+(?:[|,;\t\r\n]|\xe2[\x94\x95\x96])|  )"""
+_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?=  | *+[|,;\t\r\n\x1b\xc2\xe2])"""
 _HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
 _CONTEXT_BYTES = 300
-_MAX_SEEN = 100_000  # Forgetting them only costs time.
+_ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
+_MAX_JUDGED = 100_000  # Forgetting them only costs time.
 _OVERLAP_BYTES = 16 << 10
 _STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, and than any key
 
@@ -29,7 +32,8 @@ class Survey:
         self._store = store
         self._done = 0
         self._secrets: dict[str, str] = {}
-        self._seen: set[bytes] = set()
+        self._judged: set[bytes] = set()
+        self._innocent: set[bytes] = set()  # Lines that differ from these only in their digits hold no secret either.
         self._stretches: set[int] = set()  # that hold the mark of a key or of a Kubernetes Secret
         self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
         self._headings = ""
@@ -43,7 +47,7 @@ class Survey:
                 lowered = data.lower()
                 hints = [hint for hint in _HINTS if hint in lowered]
                 self._collect(data, lowered, hints)
-                may_have_table = may_have_table or any(re.search(hint + _HEADING_END, lowered) for hint in hints)
+                may_have_table = may_have_table or _has_headings(data, lowered, hints)
                 if _has_mark(data, hints):
                     self._stretches.add(start // _STRETCH_BYTES)
             if self._headings or may_have_table:
@@ -65,21 +69,28 @@ class Survey:
 
     def _collect(self, data: bytes, lowered: bytes, hints: list[bytes]) -> None:
         patterns = [hint + _NO_NAME.get(hint, b"") + _ASSIGNED for hint in hints]
-        lines = []
+        shapes: dict[bytes, bytes] = {}  # of the lines to be judged
         for pattern in (*patterns, _URL) if b"@" in data else patterns:
             for match in re.finditer(pattern, lowered):
                 start, end = match.span()
                 before = data[max(0, start - 60) : start].rpartition(b"\n")[2]
-                # Lines that differ only in their time stamps are judged once.
-                gist = before.translate(None, b"0123456789") + data[start:end]
-                if gist not in self._seen:
-                    self._seen.add(gist)
-                    lines.append(before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0])
-        if len(self._seen) > _MAX_SEEN:
-            self._seen.clear()
-        if lines:
-            text = clean(decode_text(b"\n".join(lines)))
-            self._keep(text, find_secrets(text))
+                shape = (before + data[start:end]).translate(_ANY_DIGIT)
+                gist = before.translate(_ANY_DIGIT) + data[start:end]  # Time stamps make no difference.
+                if shape not in self._innocent and gist not in self._judged:
+                    self._judged.add(gist)
+                    shapes[before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0]] = shape
+        if not shapes:
+            return
+        text = clean(decode_text(b"\n".join(shapes)))
+        spans = list(find_secrets(text))
+        self._keep(text, spans)
+        if len(self._judged) > _MAX_JUDGED:
+            self._judged.clear()
+            self._innocent.clear()
+        ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
+        with_secret = {bisect_right(ends, span.start) for span in spans}
+        guilty = {shape for row, shape in enumerate(shapes.values()) if row in with_secret}
+        self._innocent |= set(shapes.values()) - guilty
 
     def _keep(self, text: str, spans: Iterable[Span]) -> None:
         for start, end, kind in spans:
@@ -97,7 +108,16 @@ class Survey:
             self._tables[block.start] = inherited
 
 
+def _has_headings(data: bytes, lowered: bytes, hints: list[bytes]) -> bool:
+    for hint in hints:
+        for match in re.finditer(hint + _HEADING_END + b".*", lowered):
+            line = data[data.rfind(b"\n", 0, match.start()) + 1 : match.end()]
+            if opens_table(clean(decode_text(line.partition(b"\n")[0])).rstrip("\r")):
+                return True
+    return False
+
+
 def _has_mark(data: bytes, hints: list[bytes]) -> bool:
-    if b"key" in hints and b"PRIVATE KEY" in data:
+    if b"key" in hints and re.search(rb"PRIVATE KEY(?: BLOCK)? ?-", data):
         return True
     return b"secret" in hints and bool(re.search(SECRET_KIND.encode(), data))
