@@ -29,7 +29,7 @@ class SafeChange(NamedTuple):
     file: "FileDiff"  # with its hunks redacted
     lines: "list[Line]"  # those of the hunks, and between them the rest of the file if it is at hand
     is_whole: bool
-    on_disk: bool  # whether the working tree holds the new version
+    is_on_disk: Callable[[], bool]  # whether the working tree holds the new version
 
 
 class Guard:
@@ -81,7 +81,12 @@ class Guard:
 
     def secrets_in(self, path: str) -> dict[str, str]:
         """For `Redactor.redact`, where a program may quote a secret of the file without its name."""
-        return self._secrets(self._locate(path).read_bytes())
+        location = self._locate(path)
+        if location.stat().st_size <= MEMORY_BYTES:
+            return self._secrets(location.read_bytes())
+        with self.open(path) as spool:
+            spool.teach(self.redactor)
+        return {}
 
     def changes(self, files: Sequence["FileDiff"], max_bytes: int = MAX_BYTES) -> Callable[["FileDiff"], SafeChange]:
         """What redacts one of these files of a diff, each side with all of its version. Take them in order."""
@@ -96,7 +101,8 @@ class Guard:
             woven = versions.woven(file)
             for text in woven.others:
                 self.redactor.learn(text)
-            return SafeChange(*redact_change(file, woven.lines, self.redactor), woven.is_whole, woven.on_disk)
+            safe, lines = redact_change(file, woven.lines, self.redactor)
+            return SafeChange(safe, lines, woven.is_whole, lambda: versions.is_on_disk(file, woven))
 
         return safe_change
 

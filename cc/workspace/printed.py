@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from cc.core.errors import Error, ToolError
 from cc.text.cleaning import clean
@@ -11,6 +11,8 @@ from cc.text.diffs.reader import read_diff
 from cc.text.diffs.sniff import looks_like_diff
 from cc.workspace.diffs import placed_in_project
 from cc.workspace.guard import MAX_OPENED_BYTES, Guard
+
+_FEW_FILES = 5
 
 
 def safe_diff(guard: Guard, text: str) -> str:
@@ -21,7 +23,7 @@ def safe_diff(guard: Guard, text: str) -> str:
         return guard.redactor.redact(text, also=guard.secrets_in_git(_versions_named(text)))
     files = placed_in_project(guard.project, diff).files
     rows, safe_change = text.split("\n"), guard.changes(files, MAX_OPENED_BYTES)
-    with guard.project.listed_once():
+    with _listing(guard, len(files)):
         for file in files:
             try:
                 hunks = safe_change(file).file.hunks
@@ -43,11 +45,16 @@ def safe_output(guard: Guard, command: str, output: str) -> str:
     )
     paths = {*words, *re.findall(r"(?m)^([^\s:]{1,300}?)(?::|-\d+-)", cleaned)}
     files = sorted(path for path in paths if os.path.isfile(guard.project.root / path))
-    with guard.project.listed_once() if len(files) > 1 else nullcontext():
+    with _listing(guard, len(files)):
         for path in files:
-            with suppress(ToolError, OSError):
+            with suppress(Error, OSError):
                 secrets |= guard.secrets_in(path)
     return guard.redactor.redact(cleaned, also=secrets) if secrets else output
+
+
+def _listing(guard: Guard, files: int) -> AbstractContextManager[None]:
+    """Asking git about a few files is quicker than having it list a large project."""
+    return guard.project.listed_once() if files > _FEW_FILES else nullcontext()
 
 
 def _versions_named(text: str) -> list[str]:

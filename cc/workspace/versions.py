@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,7 +18,6 @@ _FILES_AT_ONCE = 100
 class Woven(NamedTuple):
     lines: list[Line]  # those of the hunks, and between them the rest of the file if it is at hand
     is_whole: bool
-    on_disk: bool  # whether the working tree holds the new version
     others: Sequence[str] = ()  # versions that the hunks do not fit
 
 
@@ -38,21 +37,31 @@ class Versions:
         if file.size > self._max_bytes:
             raise self._too_large()
         changed = [line for hunk in file.hunks for line in hunk.lines()]
-        on_disk = self._on_disk(file)
         if file.status in ("added", "deleted"):
-            return Woven(changed, True, _is_new_side(on_disk, changed))
-        new, old = self._in_git(file)
-        for text, lacking in ((new, "-"), (old, "+"), (on_disk, "-"), (on_disk, "+")):
+            return Woven(changed, True)
+        others = []
+        for text, lacking in self._candidates(file):
             if text and (lines := _weave(split_lines(text), changed, lacking)):
-                return Woven(lines, True, _is_new_side(on_disk, lines))
-        return Woven(changed, False, False, [text for text in (new, old, on_disk) if text])
+                return Woven(lines, True)
+            others.append(text)
+        return Woven(changed, False, list(dict.fromkeys(filter(None, others))))
+
+    def is_on_disk(self, file: FileDiff, woven: Woven) -> bool:
+        """Whether the working tree holds the new version."""
+        new = [line.text.removeprefix("\ufeff") for line in woven.lines if line.mark != "-"]
+        return woven.is_whole and bool(new) and split_lines(self._on_disk(file)) == new
+
+    def _candidates(self, file: FileDiff) -> Iterator[tuple[str, str]]:
+        """Each text that may be a version of the file, with the mark of the lines that it would lack."""
+        yield from zip(self._in_git(file), "-+", strict=True)
+        yield from zip([self._on_disk(file)] * 2, "-+", strict=True)
 
     def _on_disk(self, file: FileDiff) -> str:
+        if not os.path.isfile(self._project.location(file.path)):
+            return ""
         try:
             location = self._project.location(self._project.resolve(file.path))
         except ToolError:
-            return ""
-        if file.status == "deleted" or not location.is_file():
             return ""
         if location.stat().st_size > self._max_bytes:
             raise self._too_large()
@@ -100,11 +109,6 @@ def read_blobs(project: Project, names: Iterable[str], max_bytes: int) -> dict[s
 def split_lines(text: str) -> list[str]:
     """As git counts lines: a form feed or a lone CR ends none."""
     return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
-
-
-def _is_new_side(text: str, lines: list[Line]) -> bool:
-    new = [line.text.removeprefix("\ufeff") for line in lines if line.mark != "-"]
-    return bool(text) and split_lines(text) == new
 
 
 def _weave(version: list[str], changed: list[Line], lacking: str) -> list[Line] | None:

@@ -1,7 +1,7 @@
 """A change, and what helps to understand it, as parts of a prompt."""
 
 from cc.core.errors import ToolError
-from cc.core.excerpt import Excerpt, Part, Priority
+from cc.core.excerpt import Part, Priority
 from cc.core.user import User
 from cc.core.wording import first_names
 from cc.knowledge.text_part import text_part
@@ -30,11 +30,9 @@ def diff_part(diff: Diff, guard: Guard, user: User, *, most_tokens: int | None =
                 user.note(f"{one_line(file.path)} is only named: {error}")
         return done[id(file)]
 
-    def fit(tokens: int) -> Excerpt:
-        with guard.project.listed_once():
-            return condense_diff(diff, guard.redactor, min(tokens, most_tokens or tokens), safe)
-
-    return Part("The change", fit)
+    return Part(
+        "The change", lambda tokens: condense_diff(diff, guard.redactor, min(tokens, most_tokens or tokens), safe)
+    )
 
 
 def background_part(title: str, text: str, priority: Priority, redactor: Redactor) -> Part | None:

@@ -171,7 +171,7 @@ class Gatherer:
 
     @cached_property
     def _guard(self) -> Guard:
-        return Guard(self._project, self._redactor).among(self._snapshot.files)
+        return Guard(self._project, self._redactor, self._snapshot.files)
 
     def _resolve_all(self, paths: Iterable[str]) -> Iterator[str]:
         root = self._project.root

@@ -24,8 +24,7 @@ def warn_of_secrets(runtime: Runtime, diff: Diff, *, committing: bool = False) -
     files = sorted((file for file in diff.files if file.added), key=lambda file: file.size)
     redactor = runtime.strict_redactor
     if committing:
-        with runtime.project.listed_once():
-            found = list(Guard(runtime.project, redactor).added_secrets(files))
+        found = list(Guard(runtime.project, redactor).added_secrets(files))
     else:
         scanned = bisect_right(list(accumulate(file.size for file in files)), MAX_SCANNED_BYTES)
         if rest := [file.path for file in files[scanned:]]:

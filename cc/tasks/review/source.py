@@ -33,4 +33,4 @@ def whole_source(guard: Guard, path: str) -> ReviewedFile:
 
 def changed_source(change: SafeChange) -> ReviewedFile:
     text = "".join(f"{line.text}\n" for line in change.lines if line.mark != "-") if change.is_whole else ""
-    return ReviewedFile(change.file.path, change.file.describe(), change.lines, text, change.on_disk)
+    return ReviewedFile(change.file.path, change.file.describe(), change.lines, text, change.is_on_disk())

@@ -81,7 +81,6 @@ net | user use | 2 3
 schtasks | | /rp /p
 ConvertTo-SecureString | | -String 1!
 """
-_REACH = 2000
 _ARGUMENT = r"""(?P<bare>[^\s"']*+)(?:(?P<quote>["'])(?P<quoted>[^\n]{0,500}?)(?P=quote)|["'])?"""
 # Arguments go on below a line that ends in a sign of continuation, and in lists of YAML and JSON.
 _COMMAND_LINE = r"(?:[^\n]|(?<=[\\`^,])\n|(?<=[\\`^,]\r)\n|\n(?=[ \t]{1,40}-))*+"
@@ -115,24 +114,24 @@ def programs() -> dict[str, list[Command]]:
 
 def argument_secrets(text: str, lowered: str, program: str) -> Iterator[Span]:
     """The secrets in each call of one program."""
-    position = 0
+    position = line_end = 0
     while (found := lowered.find(program, position)) >= 0:
         position = found + len(program)
         if lowered[found - 1 : found].isalnum():
             continue
         if name := re.compile(r"""(?:\.exe|\.cmd)?["']?,?(?=\s)""").match(lowered, position):
-            arguments, position = _arguments(text, name.end())
+            if name.end() >= line_end and (line := re.compile(_COMMAND_LINE).match(text, name.end())):
+                line_end = line.end()
+            arguments, position = _arguments(text, name.end(), line_end)
             for command in programs()[program]:
                 for secret in _secrets(command, arguments):
                     if not is_harmless(secret.text):
                         yield Span(secret.start, secret.start + len(secret.text), "password")
 
 
-def _arguments(text: str, start: int) -> tuple[list[_Argument], int]:
+def _arguments(text: str, start: int, end: int) -> tuple[list[_Argument], int]:
     """Those of one command, and where it ends. An attached, quoted value stays with its flag, after a space."""
-    line = re.compile(_COMMAND_LINE).match(text, start, start + _REACH)
     arguments: list[_Argument] = []
-    end = line.end() if line else start
     for match in re.compile(_ARGUMENT).finditer(text, start, end):
         bare = match["bare"]
         if bare in ("|", "||", "&&", ";", "#") or bare.startswith((">", "2>", "]")):

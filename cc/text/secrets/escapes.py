@@ -25,6 +25,7 @@ class Unescaped:
         pieces: list[str] = []
         self._starts: list[int] = []
         self._origins: list[int] = []
+        self.is_changed = False
         size = 0
 
         def add(piece: str, origin: int) -> None:
@@ -38,7 +39,7 @@ class Unescaped:
             position = start
             for escape in re.compile(_ESCAPE).finditer(text, start, end):
                 add(text[position : escape.start()] + _meaning(escape), position)
-                position = escape.end()
+                position, self.is_changed = escape.end(), True
             add(text[position:end] + "\n\0\n", position)  # The lines were not neighbours, so no form may join them.
         self.text = "".join(pieces)
 

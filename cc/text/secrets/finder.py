@@ -17,7 +17,7 @@ from cc.text.secrets.values import is_path, is_stand_in, looks_secret
 
 _DEFAULT_PASSWORDS = ("password", "postgres")
 _VALUE_MARKS = frozenset("=:\"'`>|?,;\t0123456789")
-_MAX_ESCAPE_LAYERS = 4
+_MAX_ESCAPE_LAYERS = 12  # Each doubles the length of a quote, so no real text has as many.
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _CONTEXT_WORDS = (b"pass(?:word|wd|phrase)?", b"pwd", b"secret", b"token", b"key", b"credential")
 # After such a word: the end of a Secret's kind, or of a name whose value is below.
@@ -53,6 +53,8 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
     yield from column_secrets(text, named)
     if layers and (lines := _hinted_lines(escapes.HINTS, lowered)):
         inner = escapes.Unescaped(text, lines)
+        if not inner.is_changed:
+            return
         for start, end, kind in find_secrets(inner.text, layers - 1):
             yield Span(inner.origin(start), inner.origin(end), kind)
 

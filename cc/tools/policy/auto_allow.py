@@ -16,7 +16,7 @@ from cc.tools.policy.words import Word
 from cc.workspace.project import MAY_HOLD_SECRETS, Project
 from cc.workspace.secret_files import is_secret_file
 
-MAX_SCANNED_BYTES = 20_000_000
+MAX_SCANNED_BYTES = 5_000_000
 
 
 def rule_on_running(words: Sequence[Word], assigned: Sequence[str], scope: ReadScope, allow: Sequence[str]) -> Ruling:

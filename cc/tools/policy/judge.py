@@ -57,6 +57,7 @@ class _Judge:
         # Any `cd` may fail or be passed over, so a command may run in each of these. The likeliest comes last.
         self.places = [ReadScope(project, project.root)]
         self.splits_text = False
+        self._previous = ""  # program
         self._lost = False  # after a `cd` to somewhere unknown
         self._whole_line = whole_line
         self._project = project
@@ -107,7 +108,8 @@ class _Judge:
                 self.rule(*rule_on_running(command.words, assigned, scope, self._settings.allow))
             if self._confined:
                 self._name_withheld(command.words[1:])
-            self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]])
+            self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]], self._previous)
+            self._previous = program
         if program in ("cd", "pushd", "popd"):
             self._change_folder(program, command.words[1:])
         outer = self.ruling

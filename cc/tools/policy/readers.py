@@ -74,9 +74,12 @@ def check_read_only(program: str, arguments: Sequence[str], scope: ReadScope) ->
         raise NotReadOnly(f"{program} is not known to be read-only")
 
 
-def may_split_secrets(program: str, arguments: Sequence[str]) -> bool:
+def may_split_secrets(program: str, arguments: Sequence[str], previous: str) -> bool:
     """Whether it can print a piece of a secret, or a changed one, which redaction would not know for what it is."""
-    if program in ("grep", "egrep", "fgrep", "rg"):
+    searchers = ("grep", "egrep", "fgrep", "rg")
+    if program == "head" and previous in searchers and all(re.fullmatch(r"-n|(?:-n?)?\d+", one) for one in arguments):
+        return False  # The first matches give away no more than all of them.
+    if program in searchers:
         return any(re.match(r"-[a-zA-Z]*o|--only", argument) for argument in arguments)
     return program in ("head", "tail", "cut", "tr", "sed", "awk", "jq", "sort", "tac", "paste", "column")
 

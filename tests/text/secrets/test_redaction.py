@@ -310,7 +310,7 @@ def test_no_surroundings_let_a_token_through(before, token, after):
     assert token not in Redactor().redact(f"{before} {token} {after}")
 
 
-@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize("depth", [1, 2, 5])
 @pytest.mark.parametrize("quote", ["'\"'\"'", "'\\''"])
 @pytest.mark.parametrize(
     "line", ["DB_PASSWORD='{}' ls", "export TOKEN='{}'", "mysql -p'{}' shop", "curl -u 'kim:{}' x"]
@@ -327,6 +327,7 @@ def test_a_secret_is_found_inside_a_shell_s_quotes(line, quote, depth):
     [
         "DB_PASSWORD='it'\\''sZk81vq' ls",
         "DB_PASSWORD=$'Zk81vq22' ls",
+        pytest.param(f"curl {'-H a:b ' * 500}-u lee:Zk81vq22 x", id="after many arguments"),
         "password: |\n  firstZk81vq\n  secondZk81vq\nuser: kim\n",
         "db:\n  password:\n    Zk81vq22\n  user: kim\n",
         'password: str = (\n    # for now\n    "firstZk81vq"\n    "secondZk81vq"\n)\nuser = "kim"\n',

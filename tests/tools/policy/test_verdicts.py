@@ -428,3 +428,10 @@ def test_the_reason_names_the_first_part_that_needs_a_yes(judge):
 @pytest.mark.parametrize("line", ["x" * 200_000, "ls\0", "ls;" * 1000, "eval " * 500 + "ls", "(" * 3000 + "ls"])
 def test_huge_commands_are_neither_allowed_nor_a_crash(judge, line):
     assert judge(line).verdict >= Verdict.ASK_IN_PERSON
+
+
+def test_a_command_that_cuts_lines_asks_if_it_reads_too_much_to_search(judge, monkeypatch):
+    assert judge("cut -c 2- README.md").verdict == Verdict.ALLOW
+    monkeypatch.setattr("cc.tools.policy.auto_allow.MAX_SCANNED_BYTES", 1)
+    assert judge("cut -c 2- README.md").verdict == Verdict.ASK
+    assert judge("grep e README.md | head -n 5").verdict == Verdict.ALLOW
