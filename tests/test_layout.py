@@ -52,7 +52,7 @@ def test_other_programs_start_in_one_place():
 READS_TEXT = re.compile(
     r"\b(?:read_text|read_bytes|read_content|open_input|git_diff|stream_git|read_diff|read_blobs|Versions)\("
     r"|(?<![\w.])open\(|\.open\((?!path\))|git\(\s*[\w.]+,\s*\"(?:cat-file|show|blame|grep|diff\", (?!\"--quiet))"
-    r"|\.hunks\b(?! import)|\blines_of\("
+    r"|\bfile\.hunks\b|\bhunk\.(?:lines|body)\b|\blines_of\(file"
 )
 # What each reads, which is not the text of a project's file on its way to a model.
 MAY_READ_TEXT = {
@@ -64,7 +64,6 @@ MAY_READ_TEXT = {
     "knowledge/skills/catalog.py": "the shipped skills",
     "knowledge/skills/reader.py": "skills, which are redacted whole",
     "knowledge/suspects/changes.py": "the numbers of changed lines",
-    "knowledge/suspects/listing.py": "hunks that the guard has redacted",
     "knowledge/symbols/index.py": "the names of the files that git grep finds",
     "knowledge/templates.py": "the user's templates",
     "tasks/commit/compose.py": "the template of a message",

@@ -1,6 +1,7 @@
 """One pass over a whole input, for what a part of it needs to be redacted: far-off secrets and headings."""
 
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
@@ -15,9 +16,8 @@ from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
 
 _HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer")
 # After a hint: the rest of a name, then a value with a digit in it.
-_ASSIGNED = rb"""[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
+_ASSIGNED = rb"""(?!ed|ing)[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
 _URL = rb"://[^\s/:@]{0,100}+:[^\s/@]{7,400}+@"
-_NO_NAME = {b"pass": rb"(?!ed|ing)"}
 _HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?=  | *+[|,;\t\r\n\x1b\xc2\xe2])"""
 _HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
 _CONTEXT_BYTES = 300
@@ -30,6 +30,7 @@ _STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, 
 class Survey:
     def __init__(self, store: BlockStore) -> None:
         self._store = store
+        self._lock = threading.Lock()  # Tools read side by side, and none may get a survey that is half done.
         self._done = 0
         self._secrets: dict[str, str] = {}
         self._judged: set[bytes] = set()
@@ -39,27 +40,19 @@ class Survey:
         self._headings = ""
 
     def catch_up(self) -> None:
-        for block in self._store.blocks[self._done :]:
-            self._done += 1
-            may_have_table = False
-            for start in range(block.start, block.end, GIANT_LINE_BYTES):
-                data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
-                lowered = data.lower()
-                hints = [hint for hint in _HINTS if hint in lowered]
-                self._collect(data, lowered, hints)
-                may_have_table = may_have_table or _has_headings(data, lowered, hints)
-                if _has_mark(data, hints):
-                    self._stretches.add(start // _STRETCH_BYTES)
-            if self._headings or may_have_table:
-                self._follow_tables(block)
+        with self._lock:
+            while self._done < len(self._store.blocks):
+                self._look_at(self._store.blocks[self._done])
+                self._done += 1
 
     def secrets(self) -> dict[str, str]:
         """Those that one place gives away, each with its kind. They may stand bare in another."""
         self.catch_up()
-        while self._stretches:
-            middle = self._stretches.pop() * _STRETCH_BYTES
-            text = self._store.text(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
-            self._keep(text, block_secrets(text))
+        with self._lock:
+            while self._stretches:
+                middle = self._stretches.pop() * _STRETCH_BYTES
+                text = self._store.text(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
+                self._keep(text, block_secrets(text))
         return self._secrets
 
     def headings_above(self, block: Block) -> str | None:
@@ -67,8 +60,21 @@ class Survey:
         self.catch_up()
         return self._tables.get(block.start)
 
+    def _look_at(self, block: Block) -> None:
+        may_have_table = False
+        for start in range(block.start, block.end, GIANT_LINE_BYTES):
+            data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
+            lowered = data.lower()
+            hints = [hint for hint in _HINTS if hint in lowered]
+            self._collect(data, lowered, hints)
+            may_have_table = may_have_table or _has_headings(data, lowered, hints)
+            if _has_mark(data, hints):
+                self._stretches.add(start // _STRETCH_BYTES)
+        if self._headings or may_have_table:
+            self._follow_tables(block)
+
     def _collect(self, data: bytes, lowered: bytes, hints: list[bytes]) -> None:
-        patterns = [hint + _NO_NAME.get(hint, b"") + _ASSIGNED for hint in hints]
+        patterns = [hint + _ASSIGNED for hint in hints]
         shapes: dict[bytes, bytes] = {}  # of the lines to be judged
         for pattern in (*patterns, _URL) if b"@" in data else patterns:
             for match in re.finditer(pattern, lowered):
