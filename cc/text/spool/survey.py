@@ -22,6 +22,7 @@ _HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?=  | *+[|,;\t\r\n\x1b\xc2\x
 _HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
 _CONTEXT_BYTES = 300
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
+_NOT_ASCII = bytes(range(128, 256))
 _MAX_JUDGED = 100_000  # Forgetting them only costs time.
 _OVERLAP_BYTES = 16 << 10
 _STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, and than any key
@@ -51,7 +52,8 @@ class Survey:
         with self._lock:
             while self._stretches:
                 middle = self._stretches.pop() * _STRETCH_BYTES
-                text = self._store.text(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
+                data = self._store.read(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
+                text = clean(data.translate(None, _NOT_ASCII).decode())  # One wide character would quadruple its size.
                 self._keep(text, block_secrets(text))
         return self._secrets
 
@@ -115,12 +117,15 @@ class Survey:
 
 
 def _has_headings(data: bytes, lowered: bytes, hints: list[bytes]) -> bool:
-    for hint in hints:
-        for match in re.finditer(hint + _HEADING_END + b".*", lowered):
-            line = data[data.rfind(b"\n", 0, match.start()) + 1 : match.end()]
-            if opens_table(clean(decode_text(line.partition(b"\n")[0])).rstrip("\r")):
-                return True
-    return False
+    patterns = [hint + _HEADING_END + b".*" for hint in hints if re.search(hint + _HEADING_END, lowered)]
+    if not patterns:
+        return False
+    # A compiler may end a million lines in "token", so each is looked at once.
+    distinct = b"\n".join((*set(data.translate(_ANY_DIGIT).split(b"\n")), b""))
+    lowered = distinct.lower()
+    matches = (match for pattern in patterns for match in re.finditer(pattern, lowered))
+    lines = (distinct[distinct.rfind(b"\n", 0, match.start()) + 1 : match.end()] for match in matches)
+    return any(opens_table(clean(decode_text(line)).rstrip("\r")) for line in lines)
 
 
 def _has_mark(data: bytes, hints: list[bytes]) -> bool:
