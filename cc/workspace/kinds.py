@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -52,6 +52,7 @@ def run_by_others(project: Project, paths: list[str]) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=4096)  # The ranking of suspects asks about each file many times.
 def is_test(relative: str) -> bool:
     return _matches(_TESTS, relative) or bool(re.search(r"Tests?\.\w+$", relative))
 
