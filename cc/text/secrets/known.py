@@ -14,7 +14,7 @@ class KnownValues:
     def __init__(self) -> None:
         self._few: dict[str, str] = {}
         self._many: dict[str, str] = {}
-        self._lengths: dict[str, frozenset[int]] = {}  # of the many, by how they begin
+        self._lengths: dict[str, tuple[int, ...]] = {}  # of the many, by how they begin
 
     def add(self, value: str, kind: str) -> None:
         if value in self._few or value in self._many:
@@ -24,7 +24,8 @@ class KnownValues:
         else:
             self._many[value] = kind
             head = value[:LEAST_CHARS]
-            self._lengths[head] = self._lengths.get(head, frozenset()) | {len(value)}
+            if len(value) not in (lengths := self._lengths.get(head, ())):
+                self._lengths[head] = (*lengths, len(value))
 
     def occurrences(self, text: str) -> Iterator[Span]:
         for value, kind in self._few.copy().items():
