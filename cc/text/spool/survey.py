@@ -1,25 +1,29 @@
 """One pass over a whole input, for what a part of it needs to be redacted: far-off secrets and headings."""
 
 import re
+import threading
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
 from cc.text.secrets.finder import block_secrets, find_secrets
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.structures import SECRET_KIND
-from cc.text.secrets.tables import TableReader
+from cc.text.secrets.tables import TableReader, opens_table
 from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
 
 _HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer")
 # After a hint: the rest of a name, then a value with a digit in it.
-_ASSIGNED = rb"""[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
+_ASSIGNED = rb"""(?!ed|ing)[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
 _URL = rb"://[^\s/:@]{0,100}+:[^\s/@]{7,400}+@"
-_NO_NAME = {b"pass": rb"(?!ed|ing)"}
-_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?: *+(?:[|,;\t\r\n]|\xe2[\x94\x95\x96])|  )"""
+_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?=  | *+[|,;\t\r\n\x1b\xc2\xe2])"""
 _HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
 _CONTEXT_BYTES = 300
-_MAX_SEEN = 100_000  # Forgetting them only costs time.
+_ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
+_NOT_ASCII = bytes(range(128, 256))
+_MAX_JUDGED = 100_000  # Forgetting them only costs time.
 _OVERLAP_BYTES = 16 << 10
 _STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, and than any key
 
@@ -27,35 +31,30 @@ _STRETCH_BYTES = 3 << 19  # more than the largest Secret that Kubernetes takes, 
 class Survey:
     def __init__(self, store: BlockStore) -> None:
         self._store = store
+        self._lock = threading.Lock()  # Tools read side by side, and none may get a survey that is half done.
         self._done = 0
         self._secrets: dict[str, str] = {}
-        self._seen: set[bytes] = set()
+        self._judged: set[bytes] = set()
+        self._innocent: set[bytes] = set()  # Lines that differ from these only in their digits hold no secret either.
         self._stretches: set[int] = set()  # that hold the mark of a key or of a Kubernetes Secret
         self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
         self._headings = ""
 
     def catch_up(self) -> None:
-        for block in self._store.blocks[self._done :]:
-            self._done += 1
-            may_have_table = False
-            for start in range(block.start, block.end, GIANT_LINE_BYTES):
-                data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
-                lowered = data.lower()
-                hints = [hint for hint in _HINTS if hint in lowered]
-                self._collect(data, lowered, hints)
-                may_have_table = may_have_table or any(re.search(hint + _HEADING_END, lowered) for hint in hints)
-                if _has_mark(data, hints):
-                    self._stretches.add(start // _STRETCH_BYTES)
-            if self._headings or may_have_table:
-                self._follow_tables(block)
+        with self._lock:
+            while self._done < len(self._store.blocks):
+                self._look_at(self._store.blocks[self._done])
+                self._done += 1
 
     def secrets(self) -> dict[str, str]:
         """Those that one place gives away, each with its kind. They may stand bare in another."""
         self.catch_up()
-        while self._stretches:
-            middle = self._stretches.pop() * _STRETCH_BYTES
-            text = self._store.text(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
-            self._keep(text, block_secrets(text))
+        with self._lock:
+            while self._stretches:
+                middle = self._stretches.pop() * _STRETCH_BYTES
+                data = self._store.read(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
+                text = clean(data.translate(None, _NOT_ASCII).decode())  # One wide character would quadruple its size.
+                self._keep(text, block_secrets(text))
         return self._secrets
 
     def headings_above(self, block: Block) -> str | None:
@@ -63,23 +62,43 @@ class Survey:
         self.catch_up()
         return self._tables.get(block.start)
 
+    def _look_at(self, block: Block) -> None:
+        may_have_table = False
+        for start in range(block.start, block.end, GIANT_LINE_BYTES):
+            data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
+            lowered = data.lower()
+            hints = [hint for hint in _HINTS if hint in lowered]
+            self._collect(data, lowered, hints)
+            may_have_table = may_have_table or _has_headings(data, lowered, hints)
+            if _has_mark(data, hints):
+                self._stretches.add(start // _STRETCH_BYTES)
+        if self._headings or may_have_table:
+            self._follow_tables(block)
+
     def _collect(self, data: bytes, lowered: bytes, hints: list[bytes]) -> None:
-        patterns = [hint + _NO_NAME.get(hint, b"") + _ASSIGNED for hint in hints]
-        lines = []
+        patterns = [hint + _ASSIGNED for hint in hints]
+        shapes: dict[bytes, bytes] = {}  # of the lines to be judged
         for pattern in (*patterns, _URL) if b"@" in data else patterns:
             for match in re.finditer(pattern, lowered):
                 start, end = match.span()
                 before = data[max(0, start - 60) : start].rpartition(b"\n")[2]
-                # Lines that differ only in their time stamps are judged once.
-                gist = before.translate(None, b"0123456789") + data[start:end]
-                if gist not in self._seen:
-                    self._seen.add(gist)
-                    lines.append(before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0])
-        if len(self._seen) > _MAX_SEEN:
-            self._seen.clear()
-        if lines:
-            text = clean(decode_text(b"\n".join(lines)))
-            self._keep(text, find_secrets(text))
+                shape = (before + data[start:end]).translate(_ANY_DIGIT)
+                gist = before.translate(_ANY_DIGIT) + data[start:end]  # Time stamps make no difference.
+                if shape not in self._innocent and gist not in self._judged:
+                    self._judged.add(gist)
+                    shapes[before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0]] = shape
+        if not shapes:
+            return
+        text = clean(decode_text(b"\n".join(shapes)))
+        spans = list(find_secrets(text))
+        self._keep(text, spans)
+        if len(self._judged) > _MAX_JUDGED:
+            self._judged.clear()
+            self._innocent.clear()
+        ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
+        with_secret = {bisect_right(ends, span.start) for span in spans}
+        guilty = {shape for row, shape in enumerate(shapes.values()) if row in with_secret}
+        self._innocent |= set(shapes.values()) - guilty
 
     def _keep(self, text: str, spans: Iterable[Span]) -> None:
         for start, end, kind in spans:
@@ -97,7 +116,19 @@ class Survey:
             self._tables[block.start] = inherited
 
 
+def _has_headings(data: bytes, lowered: bytes, hints: list[bytes]) -> bool:
+    patterns = [hint + _HEADING_END + b".*" for hint in hints if re.search(hint + _HEADING_END, lowered)]
+    if not patterns:
+        return False
+    # A compiler may end a million lines in "token", so each is looked at once.
+    distinct = b"\n".join((*set(data.translate(_ANY_DIGIT).split(b"\n")), b""))
+    lowered = distinct.lower()
+    matches = (match for pattern in patterns for match in re.finditer(pattern, lowered))
+    lines = (distinct[distinct.rfind(b"\n", 0, match.start()) + 1 : match.end()] for match in matches)
+    return any(opens_table(clean(decode_text(line)).rstrip("\r")) for line in lines)
+
+
 def _has_mark(data: bytes, hints: list[bytes]) -> bool:
-    if b"key" in hints and b"PRIVATE KEY" in data:
+    if b"key" in hints and re.search(rb"PRIVATE KEY(?: BLOCK)? ?-", data):
         return True
     return b"secret" in hints and bool(re.search(SECRET_KIND.encode(), data))
