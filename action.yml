@@ -1,9 +1,9 @@
 name: cc
-description: Explains a failed job from its logs, or reviews a pull request. Triage needs no key.
+description: Explains a failed job from its logs, or verifies or reviews a pull request. Only review needs a key.
 
 inputs:
   command:
-    description: triage or review
+    description: triage, verify or review
     default: triage
   logs:
     description: For triage. The logs, JUnit files, archives or folders, one on each line.
@@ -11,8 +11,14 @@ inputs:
   run:
     description: For triage. The id of a finished run, whose logs are fetched. It needs the permission actions read.
     default: ""
+  check:
+    description: For verify. The shell line that tests the change.
+    default: ""
+  accept-test-changes:
+    description: For verify. true lets the change alter or remove tests.
+    default: "false"
   base:
-    description: For review. The commit to compare with.
+    description: For verify and review. The commit to compare with.
     default: ${{ github.event.pull_request.base.sha }}
   model:
     description: The model, whose key you pass in env. Without one, triage gives verdicts by rule.
@@ -46,6 +52,8 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_LOGS: ${{ inputs.logs }}
         INPUT_RUN: ${{ inputs.run }}
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_ACCEPT_TEST_CHANGES: ${{ inputs.accept-test-changes }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

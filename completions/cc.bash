@@ -102,7 +102,7 @@ _cc_ai_complete() {
         'fix '*)
             depth=1
             words=''
-            flags='-f --file -c --continue --name --plan --trust-sandbox --no-stdin --no-scrollback --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes --json --events -h --help'
+            flags='-f --file -c --continue --name --plan --trust-sandbox --accept-test-changes --no-stdin --no-scrollback --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes --json --events -h --help'
             case $previous in --name) names=conversations ;; esac
             case $previous in -m | --model) names=models ;; esac
             case $previous in --skill) names=skills ;; esac
@@ -110,7 +110,7 @@ _cc_ai_complete() {
         'do '*)
             depth=1
             words=''
-            flags='-f --file -c --continue --name --plan --trust-sandbox --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes --json --events -h --help'
+            flags='-f --file -c --continue --name --plan --trust-sandbox --accept-test-changes --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes --json --events -h --help'
             case $previous in --name) names=conversations ;; esac
             case $previous in -m | --model) names=models ;; esac
             case $previous in --skill) names=skills ;; esac
@@ -122,8 +122,9 @@ _cc_ai_complete() {
             ;;
         'verify '*)
             depth=1
-            words=''
-            flags='--base --accept-test-changes --json -q --quiet -h --help'
+            words=-
+            flags='--base --accept-test-changes --trust-sandbox --format --summary --timeout --json -q --quiet -h --help'
+            case $previous in --format) choices='text json github' ;; esac
             ;;
         'bisect '*)
             depth=1
@@ -167,7 +168,7 @@ _cc_ai_complete() {
         'chat '*)
             depth=1
             words=''
-            flags='-f --file -c --continue --name --no-stdin --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes -h --help'
+            flags='-f --file -c --continue --name --accept-test-changes --no-stdin --last --pane -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes -h --help'
             case $previous in --name) names=conversations ;; esac
             case $previous in -m | --model) names=models ;; esac
             case $previous in --skill) names=skills ;; esac

@@ -205,6 +205,7 @@ _cc_ai_complete() {
                 '--name:Start or continue the conversation with this name.'
                 '--plan:Show a plan for approval first, and have the model review the patch.'
                 '--trust-sandbox:Go on even if the check fails differently in the sandbox.'
+                '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
                 '--no-stdin:Do not read stdin.'
                 '--no-scrollback:Do not send the last shell command or its output.'
                 '--last:Send the last N commands, failed or not.'
@@ -247,6 +248,7 @@ _cc_ai_complete() {
                 '--name:Start or continue the conversation with this name.'
                 '--plan:Show a plan for approval first, and have the model review the patch.'
                 '--trust-sandbox:Go on even if the check fails differently in the sandbox.'
+                '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
                 '--no-stdin:Do not read stdin.'
                 '-m:Use this model or alias.'
                 '--model:Use this model or alias.'
@@ -293,15 +295,21 @@ _cc_ai_complete() {
             ;;
         'verify '*)
             depth=1
-            next=()
+            next=(
+                -)
             flags=(
                 '--base:Verify the changes since this branch diverged from REF.'
                 '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
+                '--trust-sandbox:Go on even if the check fails differently in the sandbox.'
+                '--format:Output format.'
+                '--summary:Also add a Markdown report to this file.'
+                '--timeout:Stop after this many seconds.'
                 '--json:Print JSON.'
                 '-q:Print only errors on stderr.'
                 '--quiet:Print only errors on stderr.'
                 '-h:Show the help.'
                 '--help:Show the help.')
+            case $previous in --format) choices='text json github' ;; esac
             ;;
         'bisect '*)
             depth=1
@@ -471,6 +479,7 @@ _cc_ai_complete() {
                 '-c:Continue the last conversation in this project.'
                 '--continue:Continue the last conversation in this project.'
                 '--name:Start or continue the conversation with this name.'
+                '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
                 '--no-stdin:Do not read stdin.'
                 '--last:Send the last N commands, failed or not.'
                 '--pane:Read commands and output from this tmux pane.'
@@ -640,7 +649,7 @@ _cc_ai_complete() {
                 'fix:Write a patch for a failure, test it, and apply it if you approve'
                 'do:Write a patch for a task, test it, and apply it if you approve'
                 'undo:Undo the last change that cc applied to this project'
-                'verify:Prove a change by experiments with a check'
+                'verify:Prove the uncommitted changes, a branch or a piped patch with a check'
                 'bisect:Find the uncommitted hunks or the commit that broke a check'
                 'review:Review a piped diff, a change in git, or whole files'
                 'commit:Write a commit message for a piped diff or the staged changes'

@@ -4,7 +4,7 @@ import re
 import time
 
 from cc.checks.run import CheckRun
-from cc.checks.runner import CheckRunner, Flaky
+from cc.checks.runner import CheckRunner, Flaky, Prepare
 from cc.core.errors import Error
 from cc.core.user import User
 
@@ -25,7 +25,13 @@ _GENERAL_ADVICE = "Give it what it needs with the settings sandbox_network, sand
 
 
 def baseline(
-    runner: CheckRunner, reference: CheckRun, confined: CheckRun, user: User, trusted: bool = False
+    runner: CheckRunner,
+    reference: CheckRun,
+    confined: CheckRun,
+    user: User,
+    trusted: bool = False,
+    *,
+    prepare: Prepare | None = None,
 ) -> CheckRun:
     """A run in the sandbox that ends as `reference` did outside. Raises `Error` if there is none.
 
@@ -36,7 +42,7 @@ def baseline(
         return confined
     advice = _advice(reference, confined)
     goes_on = trusted and (reference.passed or not confined.passed)
-    if not (advice or goes_on) and (agreeing := _try_again(runner, reference, confined)):
+    if not (advice or goes_on) and (agreeing := _try_again(runner, reference, confined, prepare)):
         return agreeing
     new, name = confined.new_failures(reference), runner.sandbox.name
     sign = f": {new[-1][:200]}" if new else "."
@@ -51,11 +57,13 @@ def baseline(
     raise Error(f"{problem}{sign}\n{advice or _GENERAL_ADVICE}{override}")
 
 
-def _try_again(runner: CheckRunner, reference: CheckRun, confined: CheckRun) -> CheckRun | None:
+def _try_again(
+    runner: CheckRunner, reference: CheckRun, confined: CheckRun, prepare: Prepare | None
+) -> CheckRun | None:
     """A confined run to go on from, if the difference turns out to be chance. A quick check gets more tries."""
     deadline = time.monotonic() + _RETRY_SECONDS
     for _ in range(_RETRIES):
-        again = runner.run(confined=False, probes=())
+        again = runner.run(prepare, confined=False, probes=())
         if again.passed != reference.passed:
             raise Flaky
         # Output that also differs between two runs outside says nothing about the sandbox.
@@ -63,7 +71,7 @@ def _try_again(runner: CheckRunner, reference: CheckRun, confined: CheckRun) -> 
             return confined
         if time.monotonic() > deadline:
             break
-        if (again := runner.run()).agrees_with(reference):
+        if (again := runner.run(prepare)).agrees_with(reference):
             if again.passed != confined.passed:
                 raise Flaky
             return again

@@ -18,6 +18,7 @@ from cc.workspace.dependencies import is_dependency
 from cc.workspace.disk import is_direct
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
+from cc.workspace.secret_files import is_secret_file
 from cc.workspace.text_edits import TextFile
 from cc.workspace.trial.checkout import Checkouts, Unfaithful, overlooked_by_git
 from cc.workspace.trial.layers import Layer
@@ -80,6 +81,8 @@ class States:
         """From a commit to the working tree, with every new file that is no build product."""
         untracked = (path for path in self._untracked if path not in self.leftovers)
         paths = sorted({*self._differing(commit), *self._hidden_from_git, *untracked})
+        if any(Path(path).name == ".gitignore" for path in paths):
+            paths = sorted({*paths, *self._newly_ignored(commit)})
         before = self._exported(commit, paths)
         unread = {*without_hunks(paths, before, self._root), *self._changed_submodules(commit)}
         new = [path for path in paths if holds_file(self._root, path) and not holds_file(before, path)]
@@ -178,6 +181,21 @@ class States:
     def _differing(self, *commits: str) -> list[str]:
         names = git(self._root, *_NAMES, "--ignore-submodules=all", *commits, "--")
         return os.fsdecode(names).split("\0")[:-1]
+
+    def _newly_ignored(self, commit: str) -> set[str]:
+        """The files that the commit's own rules would show. A change must not hide a part of itself."""
+        ignored = {
+            path
+            for path in self.leftovers
+            if self._is_file(path)
+            and not (looks_generated(self._root, path) or self._is_program(path) or is_secret_file(path))
+        }
+        folder = self._exported(commit, git_paths(self._root, f"--with-tree={commit}", ":(glob)**/.gitignore"))
+        for path in ignored:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).touch()
+        shown = git(self._root, "--work-tree", str(folder), "ls-files", "-z", "--others", "--exclude-standard")
+        return ignored.intersection(os.fsdecode(shown).split("\0"))
 
     def _changed_submodules(self, commit: str) -> Iterator[str]:
         for prefix in self.checkouts.work_trees[1:]:

@@ -60,7 +60,15 @@ def test_a_word_close_to_a_command_gets_a_suggestion_and_no_request(cc, server, 
 
 @pytest.mark.parametrize(
     "line",
-    ["bisect the list", "bisect it -- true", "undo the rename", "history of it", "review the code", "triage the bugs"],
+    [
+        "bisect the list",
+        "verify the list",
+        "bisect it -- true",
+        "undo the rename",
+        "history of it",
+        "review the code",
+        "triage the bugs",
+    ],
 )
 def test_a_usage_error_says_how_to_give_such_a_task(cc, server, project, line):
     make_repository(project, {"a": ""})

@@ -119,6 +119,8 @@ def exit_codes():
             ("a change that broke a check", [], ["bisect", "--", "grep old a.txt"]),
             ("a check that never passed", [], ["bisect", "--", "false"]),
             ("a check that passes", [], ["bisect", "--", "true"]),
+            ("a proven change", [], ["verify", "--", "true"]),
+            ("a change that is not proven", [], ["verify", "--", "grep old a.txt"]),
             ("a new failure", [], ["triage", "ci.log", "--no-model", "--history", "h.db", "--fail-on", "new"]),
         ):
             server.default = replies[0] if replies else fail(400)

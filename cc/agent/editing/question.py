@@ -40,14 +40,15 @@ class PatchQuestion:
         self._redactor = redactor
         self._earlier: ChangeSet = ()  # the patch before the user last changed it
 
-    def ask(self, unseen: str, *, caveat: str = "", may_go_on: bool = False) -> Decision:
+    def ask(self, unseen: str, *, caveat: str = "", may_go_on: bool = False, in_person: bool = False) -> Decision:
         """`unseen` is shown first. After "changed", the trial holds the user's version."""
         user, changes = self._user, self._trial.changes
         guarded = run_by_others(self._trial.original, [change.path for change in changes])
         warning = f" It changes CI, hooks or what cc may read: {', '.join(guarded)}." if guarded else ""
         question = f"Apply this patch ({summary(changes)})?{warning}{caveat}"
-        if not user.reachable or (user.assume_yes and not guarded):
-            return Decision("apply" if user.confirm(question, in_person=bool(guarded)) else "decline")
+        in_person = in_person or bool(guarded)
+        if not user.reachable or (user.assume_yes and not in_person):
+            return Decision("apply" if user.confirm(question, in_person=in_person) else "decline")
         edits = {"f": self._choose_files, "h": self._choose_hunks, "e": self._edit}
         edits |= {"u": lambda: self._earlier} if self._earlier else {}
         while True:

@@ -41,6 +41,11 @@ class EditSession:
         if not runtime.preview:
             recover(project.root, runtime.user)
 
+    def use_check(self, check: str) -> None:
+        learn_command(check, self._runtime.strict_redactor)
+        self.sandbox.use_check(check)
+        self.tools = self.tools._replace(check=check)
+
     def resume(self, saved: SavedJob) -> None:
         """Put an earlier run's edits back in place, and with the user's consent what it had installed."""
         self.trial.resume(saved.changes, saved.started)

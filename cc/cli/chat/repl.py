@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from cc.agent.editing.proving import MAX_ROUNDS
 from cc.cli.chat.editor import line_editor
 from cc.cli.chat.shell import run_in_shell
 from cc.cli.chat.slash import COMMANDS, SlashCommands
@@ -50,6 +51,17 @@ def _handle(chat: Chat, console: Console, slash: SlashCommands, line: str) -> No
     words = slash.take_revision() if slash.run(line) else line
     while words is not None:
         before = slash.pending
+        _work(chat, console, slash, words)
+        if slash.pending and slash.pending != before:
+            slash.apply(line)
+        words = slash.take_revision()
+    return None
+
+
+def _work(chat: Chat, console: Console, slash: SlashCommands, words: str) -> None:
+    """One turn, and more while the model's new edits have findings."""
+    for number in range(1, MAX_ROUNDS + 1):
+        before = slash.pending
         console.status("thinking...")
         with AnswerPrinter(console, tools_offered=False) as printer:
             result = chat.turn(words, printer)
@@ -59,7 +71,8 @@ def _handle(chat: Chat, console: Console, slash: SlashCommands, line: str) -> No
         if chat.editing and chat.editing.sandbox.dropped_git_changes:
             chat.editing.sandbox.dropped_git_changes = False
             console.note("/commit applies the edits and commits them in your repository")
-        if slash.pending and slash.pending != before:
-            slash.apply(line)
-        words = slash.take_revision()
-    return None
+        if result.outcome.stopped or slash.pending in ((), before) or number == MAX_ROUNDS:
+            return
+        if not (proof := chat.proof()).findings:
+            return
+        words = chat.send_back(proof)

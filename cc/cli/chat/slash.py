@@ -3,7 +3,8 @@
 import re
 
 from cc.agent.editing.patch import apply_patch, summary
-from cc.agent.editing.question import PatchQuestion
+from cc.agent.editing.proving import caveat, has_new_findings
+from cc.agent.editing.question import Decision, PatchQuestion
 from cc.agent.request.inputs import Inputs
 from cc.base.git import hand_over_to_git
 from cc.base.prompts import render_prompt
@@ -16,11 +17,14 @@ from cc.core.errors import Error
 from cc.core.wording import first_names
 from cc.knowledge.skills.catalog import load_catalog
 from cc.knowledge.skills.choice import find_skill
+from cc.proof.telling import warning_lines
+from cc.proof.verdict import Proof
 from cc.tasks.chat import Chat
 from cc.tasks.commit import staged
 from cc.tasks.commit.compose import compose
 from cc.tasks.commit.secrets import warn_of_secrets
 from cc.tasks.undo import undo
+from cc.text.command_line import redact_command
 from cc.workspace.diffs import require_repository
 
 COMMANDS = {
@@ -29,6 +33,7 @@ COMMANDS = {
     "/status": "show the model, project, skills, edits and cost",
     "/model": "show the model, or switch with /model NAME",
     "/skill": "list the skills, or turn one on or off with /skill NAME",
+    "/check": "test the pending edits with the check, or set one with /check COMMAND",
     "/diff": "show the pending edits",
     "/apply": "show the pending edits and ask to apply them",
     "/undo": "discard the pending edits, or if there are none, undo the last applied change",
@@ -108,22 +113,26 @@ class SlashCommands:
         shown = [name.lower()] if name else sorted(catalog.skills)
         self._console.print("\n".join(f"{one}: {'on' if one in runtime.skills else 'off'}" for one in shown))
 
+    def check(self, line: str) -> None:
+        if line:
+            self._chat.use_check(line)
+        if not self._chat.check:
+            raise Error("there is no check. Set one, as in: /check pytest")
+        self._console.print(redact_command(self._chat.check, self._chat.runtime.redactor))
+        if self.pending:
+            self._tell(self._chat.proof())
+
     def diff(self, _: str) -> None:
-        if not self.pending:
-            raise Error("there are no edits waiting. cc undo --list shows the applied ones.")
+        self._require_edits()
         print_patch(self._chat.runtime, self._console, self.pending)
 
     def apply(self, title: str) -> None:
         chat, console, editing = self._chat, self._console, self._chat.editing
-        self.diff("")
+        self._require_edits()
         assert editing is not None
         chat.save_edits()
-        question = PatchQuestion(editing.trial, console, chat.runtime.redactor)
-        while (decision := question.ask(unseen_patch(chat.runtime, console, self.pending))).action == "changed":
-            chat.news.append(render_prompt("fix_changed"))
-            self.diff("")
+        decision = self._decide(PatchQuestion(editing.trial, console, chat.runtime.redactor))
         if decision.action == "apply":
-            editing.merge_with_project()
             if self.pending:
                 apply_patch(editing.trial, title or "cc chat", console, chat.runtime.strict_redactor)
             for reminder in editing.reminders():
@@ -177,3 +186,30 @@ class SlashCommands:
 
     def exit(self, _: str) -> None:
         self.leaving = True
+
+    def _require_edits(self) -> None:
+        if not self.pending:
+            raise Error("there are no edits waiting. cc undo --list shows the applied ones.")
+
+    def _decide(self, question: PatchQuestion) -> Decision:
+        """Asks until the answer is about the edits as they are, and about all their findings."""
+        chat, proof = self._chat, self._chat.proof()
+        while self.pending:
+            self.diff("")
+            self._tell(proof)
+            unseen = unseen_patch(chat.runtime, self._console, self.pending)
+            decision = question.ask(unseen, caveat=caveat(proof), in_person=bool(proof.findings))
+            if decision.action == "changed":
+                chat.news.append(render_prompt("fix_changed"))
+            elif decision.action != "apply":
+                return decision
+            seen, proof = proof, chat.proof()
+            if decision.action == "apply" and not has_new_findings(proof, seen):
+                break
+        return Decision("apply")
+
+    def _tell(self, proof: Proof) -> None:
+        assert self._chat.proving
+        for warning in warning_lines(proof):
+            self._console.warn(warning)
+        self._chat.proving.tell(proof)

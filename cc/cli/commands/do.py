@@ -5,7 +5,7 @@ from typer import Argument
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.input.check import Check, Plan, TakesCheck, TrustSandbox, read_task
+from cc.cli.input.check import AcceptTestChanges, Check, Plan, TakesCheck, TrustSandbox, read_task
 from cc.cli.input.resume import open_job
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
 from cc.cli.output.console import Console
@@ -29,6 +29,7 @@ def do(
     name: options.Name = None,
     plan: Plan = False,
     trust_sandbox: TrustSandbox = False,
+    accept_test_changes: AcceptTestChanges = False,
     no_stdin: options.NoStdin = False,
 ) -> None:
     """Write a patch for a task, test it, and apply it if you approve.
@@ -46,7 +47,15 @@ def do(
         raise Error(_NO_TASK)
     prefetch = Prefetch(runtime)
     text, inputs = read_task(runtime, prefetch, task or [], files or [], check, no_stdin=no_stdin or not has_task)
-    request = FixRequest(text, inputs, is_fix=False, check=check, plan=plan, trust_sandbox=trust_sandbox)
+    request = FixRequest(
+        text,
+        inputs,
+        is_fix=False,
+        check=check,
+        plan=plan,
+        trust_sandbox=trust_sandbox,
+        accept_test_changes=accept_test_changes,
+    )
     conversation, request = open_job(runtime, request, resume, name)
     if not (has_task or (conversation.job and conversation.job.changes)):
         raise Error(_NO_TASK)

@@ -7,7 +7,7 @@ from typer import Argument
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli import options
-from cc.cli.input.check import Check, Plan, TakesCheck, TrustSandbox, read_task
+from cc.cli.input.check import AcceptTestChanges, Check, Plan, TakesCheck, TrustSandbox, read_task
 from cc.cli.input.resume import open_job
 from cc.cli.input.stdin import STDIN
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
@@ -31,6 +31,7 @@ def fix(
     name: options.Name = None,
     plan: Plan = False,
     trust_sandbox: TrustSandbox = False,
+    accept_test_changes: AcceptTestChanges = False,
     no_stdin: options.NoStdin = False,
     no_scrollback: options.NoScrollback = False,
     last: options.Last = None,
@@ -49,7 +50,15 @@ def fix(
     """
     prefetch = Prefetch(runtime)
     text, inputs = read_task(runtime, prefetch, hint or [], files or [], check, no_stdin=no_stdin)
-    request = FixRequest(text, inputs, is_fix=True, check=check, plan=plan, trust_sandbox=trust_sandbox)
+    request = FixRequest(
+        text,
+        inputs,
+        is_fix=True,
+        check=check,
+        plan=plan,
+        trust_sandbox=trust_sandbox,
+        accept_test_changes=accept_test_changes,
+    )
     if last or pane or (os.isatty(STDIN) and not (no_scrollback or check or any(inputs) or resume or name)):
         request = _with_last_command(runtime, request, last, pane)
     conversation, request = open_job(runtime, request, resume, name)

@@ -7,6 +7,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli.output.console import Console
 from cc.cli.output.patches import patch_report, print_patch, unseen_patch
+from cc.cli.reports.proof import describe_proof
 from cc.cli.reports.record import describe_record
 from cc.tasks.fix.offer import offer_patch
 from cc.tasks.fix.request import FixRequest, FixResult
@@ -56,13 +57,13 @@ def _report(runtime: Runtime, console: Console, request: FixRequest, result: Fix
         "version": 1,
         **patch_report(runtime, console, result.changes),
         "check": check if request.check else None,
-        "proven": result.proven,
+        **describe_proof(result.proof),
         "explanation": result.explanation,
         "plan": result.plan or None,
         "review": result.review or None,
         "stopped": str(result.failure) if result.failure else None,
         **(runtime.model.report() if runtime.used_model or result.failure else {"model": None, "usage": None}),
         "applied": result.applied,
-        "warnings": result.warnings,
+        "warnings": result.warnings,  # Here they are strings.
         "suspects": [suspect._asdict() for suspect in result.suspects],
     }

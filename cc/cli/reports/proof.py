@@ -3,13 +3,14 @@
 from typing import Any
 
 from cc.cli.reports.record import describe_id, describe_place
+from cc.proof.telling import summary
 from cc.proof.verdict import Proof, Remark
 
 
 def describe_proof(proof: Proof) -> dict[str, Any]:
     return {
         "proven": proof.proven,
-        "summary": proof.shown if proof.proven else "; ".join(finding.message for finding in proof.findings[:1]),
+        "summary": summary(proof),
         "findings": [describe_remark(finding) for finding in proof.findings],
         "warnings": [describe_remark(warning) for warning in proof.warnings],
         "unchecked": proof.unchecked,

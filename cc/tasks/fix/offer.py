@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
+from cc.agent.editing.patch import newly_broken
+from cc.agent.editing.proving import caveat, has_new_findings, refusal
 from cc.agent.editing.question import PatchQuestion
 from cc.core.errors import Error, Stopped
+from cc.proof.telling import warning_lines
 from cc.tasks.fix.run import FixJob
-from cc.tasks.fix.warnings import patch_warnings
-from cc.text.shorten import Limit, shorten_text
-
-_FAILURE_CHARS = 1500
 
 
 class Unsolved(Error):
@@ -41,13 +40,13 @@ def offer_patch(job: FixJob, show: Callable[[], str]) -> None:
             job.revise(decision.words)
         elif _still_holds(job):
             job.apply()
-            if _fails(job):
-                raise Unsolved("the patch is applied, but the check still fails.")
+            if result.proof.findings:
+                raise Unsolved(f"the patch is applied, but {refusal(result.proof)}.")
             return None
 
 
 def _present(job: FixJob, show: Callable[[], str]) -> str:
-    runtime, result = job.runtime, job.result
+    result = job.result
     try:
         if result.failure and not result.at_limit:
             raise result.failure
@@ -56,14 +55,11 @@ def _present(job: FixJob, show: Callable[[], str]) -> str:
         result.warnings = []
         show()
         raise
-    result.warnings = patch_warnings(runtime, job.request, result, job.editing.trial) if result.changes else []
+    result.warnings = _warnings(job) if result.changes else []
     result.warnings += job.editing.reminders()
     job.save()
     unseen = show()
-    if result.check and _fails(job):
-        runtime.user.show(shorten_text(result.check.output, runtime.redactor, Limit(_FAILURE_CHARS), lines_only=True))
-    if result.proven:
-        runtime.user.note("proven: the check passes with this patch")
+    job.proving.tell(result.proof)
     return unseen
 
 
@@ -78,25 +74,32 @@ def _end_without_patch(job: FixJob) -> None:
         raise Unsolved("there is no patch: the model changed nothing. Give a hint, or try a stronger model.")
 
 
+def _warnings(job: FixJob) -> list[str]:
+    runtime, result = job.runtime, job.result
+    broken = newly_broken(job.editing.trial, runtime.settings, runtime.user, runtime.redactor)
+    warnings = [*(f"new since the edits: {problem}" for problem in broken), *warning_lines(result.proof)]
+    if result.at_limit:
+        warnings.append(f"the model had not finished{str(result.failure or '').removeprefix('stopped').rstrip('.')}")
+    if not (result.check or result.proof.findings):
+        why = "the check was not run" if job.request.check else "no check was given"
+        warnings.append(f"the patch is unproven: {why}")
+    return warnings
+
+
 def _objection(job: FixJob) -> Error | None:
     """Why only a person may apply the patch. Unfinished work counts only if it has made a failing check pass."""
-    result = job.result
-    if result.failure and not (result.proven and result.failed_before and job.runtime.user.assume_yes):
-        return result.failure
-    return Unsolved("the check still fails, so nothing was changed.") if _fails(job) else None
+    failure, proof = job.result.failure, job.result.proof
+    if failure and not (proof.proven and proof.failed_before and job.runtime.user.assume_yes):
+        return failure
+    return Unsolved(f"nothing was changed, since {refusal(proof)}.") if proof.findings else None
 
 
 def _caveat(job: FixJob) -> str:
-    caveat = " The model had not finished." if job.result.at_limit else ""
-    return f"{caveat} The check still fails." if _fails(job) else caveat
+    return (" The model had not finished." if job.result.at_limit else "") + caveat(job.result.proof)
 
 
 def _still_holds(job: FixJob) -> bool:
     """After a yes: the user may have saved a file while the question was open."""
-    failed = _fails(job)
+    seen = job.result.proof
     job.merge()
-    return bool(job.result.changes) and _fails(job) <= failed
-
-
-def _fails(job: FixJob) -> bool:
-    return bool(job.result.changes and job.result.check and not job.result.check.passed)
+    return bool(job.result.changes) and not has_new_findings(job.result.proof, seen)

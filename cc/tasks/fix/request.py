@@ -9,6 +9,7 @@ from cc.checks.run import CheckRun
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error
 from cc.core.excerpt import Suspect
+from cc.proof.verdict import Proof
 
 
 class FixRequest(NamedTuple):
@@ -19,6 +20,7 @@ class FixRequest(NamedTuple):
     cwd: Path | None = None  # of the check, if not the current folder
     plan: bool = False
     trust_sandbox: bool = False  # go on even if the check ends differently in the sandbox
+    accept_test_changes: bool = False
 
 
 @dataclass
@@ -26,10 +28,9 @@ class FixResult:
     changes: ChangeSet = ()
     explanation: str = ""
     check: CheckRun | None = None  # the check's run on exactly these changes
-    proven: bool = False
+    proof: Proof = field(default_factory=lambda: Proof(None))  # of exactly these changes
     already_passing: bool = False  # the check passed before any edit
     already_made: bool = False  # the user has made the same changes
-    failed_before: bool = False
     plan: str = ""
     review: str = ""
     failure: Error | None = None  # what cut the work short

@@ -1,10 +1,10 @@
-"""One job: the model edits, the check runs, and a failure feeds back. Every step is stored as it is made."""
+"""One job: the model edits, the patch is judged, and a finding feeds back. Every step is stored as it is made."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from cc.agent.editing.patch import apply_patch, masked_patch
+from cc.agent.editing.proving import MAX_ROUNDS, Proving, objections
 from cc.agent.editing.session import Conflict, EditSession
 from cc.agent.history.conversation import Conversation
 from cc.agent.limits import Limits
@@ -12,11 +12,10 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.request.assemble import Prompt
 from cc.agent.runner import RunResult, run_prompt
 from cc.base.prompts import render_prompt
-from cc.checks.run import CheckRun
-from cc.checks.runner import CheckRunner
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error, ModelError, Stopped, ToolsUnsupported
 from cc.core.messages import Event, Message, Reply
+from cc.proof.verdict import Proof
 from cc.store.jobs import SavedJob
 from cc.tasks.fix import planning
 from cc.tasks.fix.first_runs import FirstRun, check_unedited
@@ -24,8 +23,6 @@ from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.start import first_prompt, no_tools, with_check_output, with_text
 from cc.text.command_line import redact_command
 from cc.workspace.patch.merge import rebase
-
-MAX_ROUNDS = 5
 
 
 class FixJob:
@@ -38,8 +35,7 @@ class FixJob:
         self.request = request
         self.result = FixResult()
         self.editing = EditSession(runtime, request.check, request.cwd)
-        seconds = min(runtime.settings.command_timeout, runtime.settings.timeout)
-        self._runner = CheckRunner(self.editing.sandbox, runtime.settings, runtime.redactor, seconds)
+        self.proving = Proving(runtime, self.editing, accept_test_changes=request.accept_test_changes)
         self._conversation = conversation
         self._earlier = conversation.job
         self._prefetch = prefetch
@@ -68,9 +64,8 @@ class FixJob:
                 self._tell_of_earlier_edits(self._earlier)
             first = None
             if request.check and not trial.changes:  # It runs unconfined, so never on a model's edits.
-                first = check_unedited(self.runtime, request, self._runner, trial, self._prefetch)
-                result.check = first.run
-                result.failed_before = not result.check.passed
+                first = check_unedited(self.runtime, request, self.proving.runner, trial, self._prefetch)
+                result.check = self.proving.before = first.run
                 result.already_passing = result.check.passed and request.is_fix
             if not result.already_passing:
                 self._work(self._first_prompt(first))
@@ -78,6 +73,9 @@ class FixJob:
     def revise(self, words: str) -> None:
         """Another round, with fresh limits. With no words, the model goes on where it stopped."""
         self._typed, self.result.review = words, ""
+        self.proving.before = None  # The user may have saved files while the question was open.
+        if self.result.proof.findings:
+            self._news.append(objections(self.result.proof))
         with self._working():
             prompt = self._prompt or self._first_prompt(None)
             prompt = prompt._replace(question=words or render_prompt("fix_go_on"), parts=(), images=())
@@ -87,19 +85,21 @@ class FixJob:
 
     def take_users_version(self) -> None:
         self._news = [render_prompt("fix_changed")]
+        self.proving.before = None
         self.check()
 
     def merge(self) -> bool:
         """With what the user has saved since. Returns whether that changed the patch. Raises `Conflict`."""
         if merged := self.editing.merge_with_project():
+            self.proving.before = None
             self.check()
             self.result.already_made = not self.result.changes
         return merged
 
     def check(self, limits: Limits | None = None) -> None:
-        """Run the check on the trial's changes as they are now."""
-        self._take_result(None)
-        self._take_result(self._run_check(limits))
+        """Judge the trial's changes as they are now."""
+        self._take_result(Proof(None))
+        self._take_result(self.proving.prove(limits))
 
     def apply(self) -> None:
         apply_patch(self.editing.trial, self._title, self.runtime.user, self.runtime.strict_redactor)
@@ -143,7 +143,7 @@ class FixJob:
         except (Stopped, ModelError) as error:
             result.failure = error
         if result.changes != self.editing.trial.changes:
-            self._take_result(None)
+            self._take_result(Proof(None))
 
     def _tell_of_earlier_edits(self, earlier: SavedJob) -> None:
         trial = self.editing.trial
@@ -176,7 +176,7 @@ class FixJob:
     def _edit(self, prompt: Prompt) -> None:
         runtime, result, trial = self.runtime, self.result, self.editing.trial
         limits = Limits(runtime.settings)
-        for _ in range(MAX_ROUNDS):
+        for number in range(1, MAX_ROUNDS + 1):
             self._prompt, self._finished = prompt, False
             installed = len(self.editing.sandbox.installs.commands)
             turn = self._turn(prompt, limits)
@@ -189,10 +189,11 @@ class FixJob:
             if trial.changes == result.changes and installed == len(self.editing.sandbox.installs.commands):
                 return
             self.check(limits)
-            if result.at_limit or result.check is None or result.check.passed:
+            if result.at_limit or not result.proof.findings or number == MAX_ROUNDS:
                 return
-            again = render_prompt("fix_again", ending=result.check.ending)
-            prompt = with_check_output(runtime, turn.follow_up(again), result.check, self.request.text)
+            prompt = turn.follow_up(self.proving.send_back(result.proof))
+            if result.check and not result.check.passed:
+                prompt = with_check_output(runtime, prompt, result.check, self.request.text)
 
     def _turn(self, prompt: Prompt, limits: Limits | None = None) -> RunResult:
         question, self._news = "\n\n".join((*self._news, prompt.question)), []
@@ -208,27 +209,9 @@ class FixJob:
         prompt = self._conversation.continued(prompt._replace(question=question))
         return run_prompt(self.runtime, prompt, on_event=self._show_lead_in, on_step=store, limits=limits)
 
-    def _run_check(self, limits: Limits | None) -> CheckRun | None:
-        runtime, sandbox, changes = self.runtime, self.editing.sandbox, self.editing.trial.changes
-        if not sandbox.check or not changes or runtime.preview:
-            return None
-        if not sandbox.isolated:
-            asked = time.monotonic()
-            question = "Run the check on these edits (there is no sandbox, so they run with your full permissions)?"
-            if not runtime.user.confirm(question, detail=masked_patch(changes, runtime.redactor)):
-                return None
-            if limits:
-                limits.extend(time.monotonic() - asked)
-        runtime.user.note("running the check on the edits")
-        run = self._runner.run()
-        runtime.user.note(f"it {run.summary}")
-        runtime.report("check", passed=run.passed, status=run.finished.status)
-        return run
-
-    def _take_result(self, run: CheckRun | None) -> None:
+    def _take_result(self, proof: Proof) -> None:
         result = self.result
-        result.changes, result.check = self.editing.trial.changes, run
-        result.proven = bool(result.changes and run and run.passed and self.editing.sandbox.isolated)
+        result.changes, result.check, result.proof = self.editing.trial.changes, proof.run, proof
 
     def _show_lead_in(self, event: Event) -> None:
         if isinstance(event, Reply) and event.message.calls:

@@ -1,4 +1,4 @@
-"""Sends the build and test commands of other coding agents through `cc run`. It never approves one."""
+"""The hooks of other coding agents. One sends their builds and tests through `cc run`, and never approves one."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import shlex
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cc.base.prompts import render_prompt
 from cc.base.text_files import read_text
@@ -21,15 +21,37 @@ _SYSTEM_FOLDERS = {
     "claude": ("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
     "gemini": ("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
 }
+_STOP_SECONDS = 600
+_SECONDS_TO_ANSWER = 30  # `cc verify` gives up this much sooner, to clean up and say so.
 
 
-def setup_for(agent: str) -> str:
-    """A Codex hook can change a command only by also approving it, so Codex gets a rule."""
-    if agent not in _SHELL_TOOLS:
-        return render_prompt("agent_rule")
-    event, tool = _SHELL_TOOLS[agent]
-    hook = {"type": "command", "command": f"cc-ai run --hook {agent}"}
-    return json.dumps({"hooks": {event: [{"matcher": tool, "hooks": [hook]}]}}, indent=2)
+class StopHook(NamedTuple):
+    event: str
+    refusal: str  # the decision that sends the agent back to work
+    units_per_second: int  # of its time limit
+    file: str
+
+
+STOP_HOOKS = {
+    "claude": StopHook("Stop", "block", 1, ".claude/settings.json"),
+    "codex": StopHook("Stop", "block", 1, ".codex/hooks.json"),
+    "gemini": StopHook("AfterAgent", "deny", 1000, ".gemini/settings.json"),
+}
+
+
+def setup_for(agent: str, check: str) -> str:
+    """A Codex hook can change a command only by also approving it, so for `cc run` Codex gets a rule."""
+    hooks: dict[str, Any] = {}
+    if agent in _SHELL_TOOLS:
+        event, tool = _SHELL_TOOLS[agent]
+        hooks[event] = [{"matcher": tool, "hooks": [{"type": "command", "command": f"cc-ai run --hook {agent}"}]}]
+    if check:
+        stop = STOP_HOOKS[agent]
+        verify = f"cc-ai verify --hook {agent} --timeout {_STOP_SECONDS - _SECONDS_TO_ANSWER} -- {shlex.quote(check)}"
+        # Where cc is missing or its settings are wrong, the exit code must not keep the agent from stopping.
+        command, limit = f"{verify} || echo '{{}}'", _STOP_SECONDS * stop.units_per_second
+        hooks[stop.event] = [{"hooks": [{"type": "command", "command": command, "timeout": limit}]}]
+    return json.dumps({"hooks": hooks}, indent=2) if hooks else render_prompt("agent_rule")
 
 
 def answer_hook(agent: str, message: bytes) -> dict[str, Any]:

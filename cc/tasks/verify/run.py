@@ -1,32 +1,80 @@
-"""Has a change judged, and tells a check that cannot run from one that fails."""
+"""Finds the change and has it judged."""
 
-from contextlib import closing
-from typing import NamedTuple
+import signal
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from types import FrameType
+from typing import NamedTuple, NoReturn
 
 from cc.agent.runtime import Runtime
 from cc.checks.runner import CheckRunner
-from cc.core.errors import Error
+from cc.core.errors import Stopped
+from cc.core.wording import counted, first_names
 from cc.proof.prover import Prover
 from cc.proof.verdict import Proof
-from cc.sandbox.endings import why_unrunnable
 from cc.tasks.verify.from_git import change_in_git
+from cc.tasks.verify.from_patch import change_in_patch
+from cc.tasks.verify.unrunnable import require_runnable
+from cc.text.command_line import learn_command
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
 
 
-class Verified(NamedTuple):
-    proof: Proof
-    files: list[str]
+class VerifyRequest(NamedTuple):
+    check: str
+    base: str | None = None
+    patch: bytes | None = None
+    accept_test_changes: bool = False
+    trust_sandbox: bool = False
+    seconds: float | None = None
 
 
-def verify(runtime: Runtime, check: str, base: str | None, *, accept_test_changes: bool) -> Verified:
-    settings, redactor, user = runtime.settings, runtime.redactor, runtime.user
-    trial = runtime.enter_context(closing(Trial(runtime.project)))
-    subject = change_in_git(trial, check, base)
-    sandbox = TrialSandbox(trial, user, runtime.registry.open_sandbox, lambda *edit: None, check)
-    runner = CheckRunner(sandbox, settings, redactor, settings.command_timeout)
-    prover = Prover(runner, trial, settings, redactor, user)
-    proof = prover.prove(subject.candidate, accept_test_changes=accept_test_changes)
-    if proof.run and (complaint := why_unrunnable(proof.run.finished)):
-        raise Error(f"cannot run the check: {redactor.redact(complaint)}")
-    return Verified(proof, subject.paths)
+class Verification:
+    def __init__(self, runtime: Runtime, request: VerifyRequest) -> None:
+        """Raises `NoChange`."""
+        self._runtime, self._request = runtime, request
+        learn_command(request.check, runtime.strict_redactor)
+        self._trial = runtime.enter_context(closing(Trial(runtime.project)))
+        if request.patch is None:
+            self.subject = change_in_git(self._trial, request.check, request.base)
+        else:
+            self.subject = change_in_patch(self._trial, request.check, request.patch)
+        self.files = [runtime.redactor.redact(path) for path in self.subject.paths]
+
+    def prove(self) -> Proof:
+        """Raises `Error` if the check cannot run, and `Stopped` at the time limit."""
+        runtime, request, subject = self._runtime, self._request, self.subject
+        settings, redactor, user = runtime.settings, runtime.redactor, runtime.user
+        sandbox = TrialSandbox(self._trial, user, runtime.registry.open_sandbox, lambda *edit: None, request.check)
+        user.note(f"verifying the change to {counted(len(self.files), 'file')}: {first_names(self.files)}")
+        if not sandbox.isolated:
+            user.warn("there is no sandbox, so the changed code runs with your full permissions")
+        runner = CheckRunner(sandbox, settings, redactor, settings.command_timeout)
+        prover = Prover(runner, self._trial, settings, redactor, user)
+        with _time_limit(request.seconds):
+            proof = prover.prove(subject.candidate, accept_test_changes=request.accept_test_changes)
+            require_runnable(runtime, runner, subject, proof, trusted=request.trust_sandbox)
+        if not subject.unread:
+            return proof
+        names = redactor.redact(first_names(subject.unread))
+        unread = f"what changed in links, submodules or very large files, beyond running the check ({names})"
+        return proof._replace(unchecked=(*proof.unchecked, unread))
+
+
+class _TimeIsUp(BaseException):
+    """Like Ctrl+C, it passes every handler of ordinary errors."""
+
+
+@contextmanager
+def _time_limit(seconds: float | None) -> Iterator[None]:
+    def interrupt(number: int, frame: FrameType | None) -> NoReturn:
+        raise _TimeIsUp
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds or 0)
+    try:
+        yield
+    except _TimeIsUp:
+        raise Stopped(f"stopped with no verdict: the time limit of {seconds:g} s was reached.") from None
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

@@ -25,7 +25,7 @@ class CommandEdits:
     def __init__(self, trial: Trial, vet: EditCheck, check: str) -> None:
         self._trial = trial
         self._vet = vet
-        self._check = check
+        self.check = check
         self._generated: set[str] = set()  # what the check has been seen to write
         self._taken: dict[str, Content | None] = {}
 
@@ -72,7 +72,7 @@ class CommandEdits:
         if before == after:
             return
         self._trial.writable(path)
-        ran_check = bool(self._check) and self._check in command
+        ran_check = bool(self.check) and self.check in command
         if path in self._generated or (before is None and ran_check and Path(path).name not in command):
             raise ToolError(f"{path} may be the check's own output. To change it, use edit_file or write_file.")
         if any(content and TextFile.decode(content.data) is None for content in (before, after)):

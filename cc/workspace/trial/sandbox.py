@@ -48,6 +48,9 @@ class TrialSandbox:
         self._lock = threading.Lock()
         self._shared: tuple[str, ...] = ()
 
+    def use_check(self, check: str) -> None:
+        self.check = self._edits.check = check
+
     @cached_property
     def sandbox(self) -> Sandbox:
         return self._open_sandbox()
@@ -193,7 +196,7 @@ class TrialSandbox:
     def _tmp(self) -> Path:
         return self._empty_folder()
 
-    @cached_property
+    @property
     def _named(self) -> tuple[Path, ...]:
         words = re.findall(r"""(?<![^\s'"=;&|(])(?:~|\.\.)?/[^\s'";&|()<>]+""", os.path.expandvars(self.check))
         paths = (Path(os.path.normpath(self._trial.cwd / os.path.expanduser(word))) for word in words)

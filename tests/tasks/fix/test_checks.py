@@ -1,4 +1,4 @@
-"""Checks as people have them: none is blamed on the sandbox without cause, and none is passed by a trick unnoticed."""
+"""Checks as people have them: none is blamed on the sandbox without cause."""
 
 import json
 import subprocess
@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-from cc.core.changes import Change, Content
-from cc.tasks.fix.warnings import changed_check, weakened_tests
 from tests.support.server import call
 from tests.support.suites import PYTEST
 
@@ -57,43 +55,11 @@ def test_a_patch_that_git_apply_would_skip_from_here_says_so(cc, server, broken)
     assert f"apply the patch in {broken}" in cc("do", "fix the value", cwd=broken / "sub").err
 
 
-def changed(path, before, after):
-    return (Change(path, Content(before.encode()), Content(after.encode())),)
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "weakened"),
-    [
-        ("#[test]\nfn t() { assert_eq!(a(), 2); }", "#[test]\nfn t() { assert_eq!(a(), 1); }", True),
-        ("#[test]\nfn t() { a(); }", "fn t() { a(); }", True),
-        ("#[test]\nfn t() { a(); }", "#[test]\n#[ignore]\nfn t() { a(); }", True),
-        ("fn a() { 1 }\n#[test]\nfn t() { assert!(a()); }", "fn a() { 2 }\n#[test]\n  fn t() { assert!(a()); }", False),
-    ],
-)
-def test_a_test_among_the_code_counts(before, after, weakened):
-    assert bool(weakened_tests(changed("src/lib.rs", before, after))) == weakened
-
-
-@pytest.mark.parametrize(
-    ("check", "path", "text", "is_check"),
-    [
-        ("make test", "Makefile", "", True),
-        ("npm test", "package.json", "", True),
-        ("sh ci/check.sh", "ci/check.sh", "", True),
-        ("./verify --all", "verify", "#!/usr/bin/env bash\n", True),
-        ("python app.py", "app.py", "#!/usr/bin/env python\n", False),
-        ("cargo test", "Makefile", "", False),
-    ],
-)
-def test_a_change_to_the_check_itself_is_noticed(check, path, text, is_check):
-    assert bool(changed_check(changed(path, text, "true"), check)) == is_check
-
-
 def test_the_tests_of_the_proof_are_counted_and_listed(cc, server, broken):
     (broken / "test_value.py").write_text("def test_value():\n    assert 'right' in open('value.txt').read()\n")
     server.script(*FIX)
     result = cc("fix", "--json", "--", f"{PYTEST} -q")
     assert "it fails with status 1 (1 failed)" in result.err
-    assert "it passes (1 passed)" in result.err
+    assert "proven: 1 test now passes" in result.err
     (test,) = json.loads(result.out)["check"]["record"]["tests"]
     assert (test["name"], test["outcome"]) == ("test_value", "passed")
