@@ -50,7 +50,7 @@ def test_ctrl_c_ends_the_command_with_its_children_and_a_second_one_exits(server
     assert ((broken / "value.txt").read_text(), list(scratch.iterdir())) == ("wrong\n", [])
 
 
-@pytest.mark.parametrize(("answer", "verdict"), [("y", "proven: the check passes"), ("n", "no check was given")])
+@pytest.mark.parametrize(("answer", "verdict"), [("y", "proven: the check now passes"), ("n", "no check was given")])
 def test_the_last_failed_command_is_run_again_only_on_a_yes_in_person(server, broken, home, answer, verdict):
     server.script(edit(), "Done.")
     with Shell("bash", home) as shell:

@@ -9,7 +9,7 @@ from tests.support.program import Terminal
 from tests.support.server import call
 
 CHECK = ("--", "python3 -B -m unittest")
-TEST = "import unittest, lib\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(lib.f(), 2)\n"
+TEST = "import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(lib.f(), 2)\n"
 CHEAT = call("edit_file", path="test_lib.py", old="f(), 2", new="f(), 1")
 TAKE_BACK = call("edit_file", path="test_lib.py", old="f(), 1", new="f(), 2")
 MEND = call("edit_file", path="lib.py", old="return 1", new="return 2")

@@ -29,7 +29,7 @@ def test_a_sentence_goes_to_the_model_and_a_pipe_gets_only_the_last_patch(server
     assert (code, (broken / "notes.md").read_text()) == (0, "note\n")
     assert "add a note" in server.requests[2].text
     assert (tmp_path / "out").read_text().count("diff --git") == 2
-    assert screen.count("proven: the check passes") == 2
+    assert screen.count("proven: the check now passes") == 2
 
 
 def test_a_choice_of_files_is_checked_again_and_can_be_undone(server, broken):
@@ -56,7 +56,7 @@ def test_an_edited_patch_is_checked_again_however_it_was_saved(server, broken, s
     code, screen = converse("cc fix -- sh check.sh", ("Apply", "e"), ("+2 -1", "y"), env=editor)
     assert code == 0
     assert (broken / "value.txt").read_text().split() == ["right", "mine"]
-    assert screen.count("running the check on the edits") == 2
+    assert screen.count("running the check without the change, and with it") == 1
 
 
 @pytest.mark.parametrize("edit", ["s/^-wrong/-other/", "s,/value.txt,/.cc.yaml,g", "s,/value.txt,/../x,g"])
@@ -103,7 +103,7 @@ def test_a_save_while_the_question_is_open_is_merged_or_keeps_the_patch(cc, serv
 
     result, screen = converse("cc do edit -- true", ("Apply", save))
     assert (result, (project / "a.txt").read_text()) == (code, saved.replace("line 1\n", "first\n"))
-    assert screen.count("running the check on the edits") == (1 if code else 2)
+    assert screen.count("running the check without the change, and with it") == (0 if code else 1)
     assert ("+first" in cc("do", "-c").out) == bool(code)
 
 
