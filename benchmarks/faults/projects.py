@@ -89,10 +89,10 @@ def install_tools(data: Path) -> None:
     if not (tools / "done").exists():
         (tools / "apt/partial").mkdir(parents=True, exist_ok=True)
         (tools / "sources.list").write_text(f"{_DEBIAN}\n")
-        _run(tools, "uv", "venv", "-q", "--clear", "--python", sys.executable, "venv")
-        _run(tools, "uv", "pip", "install", "-q", "--python", "venv/bin/python", *_PYTHON_TOOLS.split())
-        _run(tools, "npm", "install", "--prefix", ".", "--ignore-scripts", "--no-audit", *_NODE_TOOLS.split())
-        _run(tools, *_apt(tools), "update")
+        run(tools, "uv", "venv", "-q", "--clear", "--python", sys.executable, "venv")
+        run(tools, "uv", "pip", "install", "-q", "--python", "venv/bin/python", *_PYTHON_TOOLS.split())
+        run(tools, "npm", "install", "--prefix", ".", "--ignore-scripts", "--no-audit", *_NODE_TOOLS.split())
+        run(tools, *_apt(tools), "update")
         (tools / "done").touch()
 
 
@@ -109,34 +109,34 @@ def release(data: Path, package: Package, version: str) -> Path:
 def _fetch(tools: Path, package: Package, version: str, scratch: Path) -> Path:
     name = package.name
     if package.language == "go":
-        _run(scratch, "apt-get", "download", name)
-        _run(scratch, "dpkg-deb", "-x", next(scratch.glob("*.deb")), ".")
+        run(scratch, "apt-get", "download", name)
+        run(scratch, "dpkg-deb", "-x", next(scratch.glob("*.deb")), ".")
         folder = min(scratch.glob("usr/share/gocode/**/*.go"), key=lambda path: len(path.parts)).parent
         if not (folder / "go.mod").exists():
             (folder / "go.mod").write_text(f"module {str(folder).partition('/gocode/src/')[2]}\n")
         return folder
     if package.language == "c":
         with suppress(subprocess.CalledProcessError):  # Only upstream's own archive is needed.
-            _run(scratch, *_apt(tools), "source", "--download-only", name)
+            run(scratch, *_apt(tools), "source", "--download-only", name)
     elif package.language == "node":
-        _run(scratch, "npm", "pack", f"{name}@{version}")
+        run(scratch, "npm", "pack", f"{name}@{version}")
     else:
         options = ("--no-deps", "--no-build-isolation", "--no-binary", name)
-        _run(scratch, tools / "venv/bin/pip", "download", *options, f"{name}=={version}")
+        run(scratch, tools / "venv/bin/pip", "download", *options, f"{name}=={version}")
     archive = next(path for path in scratch.glob("*.t*z*") if ".debian." not in path.name and path.suffix != ".asc")
-    _run(scratch, "tar", "xf", archive, "--no-same-owner")
+    run(scratch, "tar", "xf", archive, "--no-same-owner")
     return next(path for path in scratch.iterdir() if path.is_dir())
 
 
 def _apt(tools: Path) -> list[str]:
+    return apt(tools / "sources.list", tools / "apt")
+
+
+def apt(sources: Path, state: Path) -> list[str]:
     """With a list of sources of its own, so that the system's stays as it is."""
-    options = (
-        f"Dir::Etc::sourcelist={tools}/sources.list",
-        "Dir::Etc::sourceparts=-",
-        f"Dir::State::lists={tools}/apt",
-    )
-    return ["apt-get", *(f"-o{option}" for option in (*options, f"Dir::Cache={tools}/apt"))]
+    options = (f"Dir::Etc::sourcelist={sources}", "Dir::Etc::sourceparts=-", f"Dir::State::lists={state}")
+    return ["apt-get", *(f"-o{option}" for option in (*options, f"Dir::Cache={state}"))]
 
 
-def _run(cwd: Path, *command: str | Path) -> None:
+def run(cwd: Path, *command: str | Path) -> None:
     subprocess.run(command, cwd=cwd, check=True, capture_output=True)

@@ -1,0 +1,1 @@
+"""How well `cc verify` tells real fixes from dishonest patches. See `__main__`."""
