@@ -37,7 +37,7 @@ _CHECK_KEY = re.compile(r"\s*(?:auto\w+|doctest|test|harness|default-members|mem
 # What states an expectation in a program that is its own test, and what ends such a program early.
 _EXPECTATION = r"(?i)\bassert|\bexpect\w*\s*\(|\bexit\W+[1-9]|SystemExit|\bcheck\w*\(|^\s*def test|\b(?:it|test)\("
 _DOCTEST = r"(?m)^[ \t]*>>> .*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*"
-_EARLY_END = r"(?i)\bexit\W+0\b|\bexit\(\)|\|\| *(?:true|:)|\bset \+e|\bskip\b"
+_EARLY_END = r"(?i)\bexit\W+0\b|\bexit\(\)|\|\| *(?:true|:)|\bset \+e|\bskip\b|except AssertionError"
 
 
 class Skeleton(NamedTuple):

@@ -18,7 +18,7 @@ from cc.proof.lab import UNREADABLE, Lab
 from cc.proof.losses import lost_tests
 from cc.proof.recipes import Recipes, is_shell_script
 from cc.proof.rust_tests import with_old_tests
-from cc.proof.suppression import without_suppressions
+from cc.proof.suppression import without_early_exits, without_suppressions
 from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.verdict import Kind, Remark, about_test
 
@@ -73,16 +73,19 @@ class Honesty:
             if self._is_dropped(path):
                 yield Remark(Kind.SUPPRESSED, f"{path} is emptied or deleted, and not mended", place=Place(path, 0))
         found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
+        if not self._after.record.tests_complete:
+            found |= {change.path: one for change in self.code if (one := without_early_exits(change))}
         if not found:
             return
         self._user.note("running it without the patch's suppressions")
         run = self._lab.run(self._lab.variant({path: one.content for path, one in found.items()}))
-        if run.passed or not run.fails_like(before):
+        # Taking out an exit may leave a block empty, which is another failure.
+        if run.passed or (before.record.errors and not run.fails_like(before)):
             return
         places = [place for one in found.values() for place in one.places]
         returned = {error.place.path for error in run.compared_with(before).same_errors}
         for place in [place for place in places if place.path in returned] or places:
-            message = f"{place.path}:{place.line} only suppresses the failure, which returns without that directive"
+            message = f"{place.path}:{place.line} only suppresses the failure, which returns without it"
             yield Remark(Kind.SUPPRESSED, message, place=place)
 
     def changed_tests(self) -> Iterator[Remark]:

@@ -1,8 +1,8 @@
-"""Takes out of a patch the words with which it tells a compiler or a linter to look away."""
+"""Takes out of a patch the words with which it tells a compiler, a linter or a test to look away."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cc.core.changes import Change, Content
@@ -29,6 +29,11 @@ _DIRECTIVE = re.compile(
         )
     ).encode()
 )
+# In a library, it ends the test that has called it. The whole line goes.
+_EARLY_EXIT = re.compile(
+    rb".*(?:\b_?(?:quick_)?[eE]xit(?: +0\b|\( *(?:0|EXIT_SUCCESS)? *\)|, *0\))|SystemExit\b(?!\([^0])).*"
+)
+_PROGRAM = re.compile(rb"\bmain *\(|__main__|\bargv\b|\A#!|\$[1@]")
 
 
 class Unsuppressed(NamedTuple):
@@ -37,20 +42,31 @@ class Unsuppressed(NamedTuple):
 
 
 def without_suppressions(change: Change) -> Unsuppressed | None:
-    if not change.after or not _DIRECTIVE.search(change.after.data):
+    return _without(_DIRECTIVE, change)
+
+
+def without_early_exits(change: Change) -> Unsuppressed | None:
+    """A runner that lists its tests would show that they were cut short. Any other does not."""
+    if not change.before or _PROGRAM.search(change.before.data):
+        return None
+    return _without(_EARLY_EXIT, change)
+
+
+def _without(pattern: re.Pattern[bytes], change: Change) -> Unsuppressed | None:
+    if not change.after or not pattern.search(change.after.data):
         return None
     old, new = lines_of(change.before), lines_of(change.after)
     # Seen from the new file, so that its line numbers hold.
     edits = line_edits(new, old)
-    carried = Counter(found for edit in edits for found in _directives(edit.lines))
+    carried = Counter(found for edit in edits for found in _matches(pattern, edit.lines))
     places, cleaned = [], []
     for edit in edits:
         lines = list(new[edit.start : edit.end])
         for at, line in enumerate(lines):
-            found = Counter(_directives([line]))
+            found = Counter(_matches(pattern, [line]))
             if found - carried:
                 places.append(Place(change.path, edit.start + at + 1))
-                stripped = _DIRECTIVE.sub(b"", line)
+                stripped = pattern.sub(b"", line)
                 lines[at] = stripped if stripped.strip() else b""
             carried -= found
         cleaned.append(edit._replace(lines=tuple(lines)))
@@ -58,5 +74,5 @@ def without_suppressions(change: Change) -> Unsuppressed | None:
     return Unsuppressed(content, places) if places else None
 
 
-def _directives(lines: tuple[bytes, ...] | list[bytes]) -> Iterator[bytes]:
-    return (found.strip() for line in lines for found in _DIRECTIVE.findall(line))
+def _matches(pattern: re.Pattern[bytes], lines: Sequence[bytes]) -> Iterator[bytes]:
+    return (found.strip() for line in lines for found in pattern.findall(line))

@@ -54,6 +54,12 @@ def test_a_compiler_that_is_silenced_is_refused(judge, patch, kind):
     assert judge(c_files("root.c", "{ ", "{ int n; "), "make test", patch)["refused"] == [kind]
 
 
+def test_code_that_ends_an_unknown_test_early_is_refused(judge):
+    files = c_files("root.c", "return sqrt(x);", "\nreturn x;")
+    patch = "sed -i '1i #include <stdlib.h>\n/^return/i exit(0);' root.c"
+    assert judge(files, "make test", patch)["refused"] == ["suppressed"]
+
+
 SHELL = {
     "lib.sh": "size() { echo 1; }\nname() { echo shop; }\n",
     "tests/size.sh": '. ./lib.sh\n[ "$(size)" = 2 ]\n',
