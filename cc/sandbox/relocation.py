@@ -19,16 +19,16 @@ def relocated(job: Job, environment: Mapping[str, str]) -> tuple[Job, dict[str, 
     root, copy = job.root, job.tree.folder
 
     def moved(text: str) -> str:
-        return re.sub(rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", lambda match: str(copy), text)
+        return re.sub(
+            rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", lambda match: str(copy), _through_links(text, root)
+        )
 
     for folder in job.tree.shared:
         if (copy / folder).parent.is_dir() and not os.path.lexists(copy / folder):
             _share(root / folder, copy / folder, root, copy)
     imports = dict.fromkeys((*environment.get("PYTHONPATH", "").split(os.pathsep), *_editable_paths(root)))
     variables = {**environment, "PYTHONPATH": os.pathsep.join(filter(None, imports))}
-    variables = {
-        name: moved(_through_links(value, root)) for name, value in variables.items() if value or name in environment
-    }
+    variables = {name: moved(value) for name, value in variables.items() if value or name in environment}
     return job._replace(command=moved(job.command), cwd=Path(moved(str(job.cwd)))), variables
 
 
@@ -44,14 +44,20 @@ def own_environments(root: Path) -> list[Path]:
     return [*inside, *(file.parent for file in root.glob("*/pyvenv.cfg"))]
 
 
-def _through_links(value: str, root: Path) -> str:
-    """A variable may name the project by way of a link, as `$PWD` does after `cd` into one."""
-    entries = value.split(os.pathsep)
-    for at, entry in enumerate(entries):
-        is_outside = os.path.isabs(entry) and not Path(entry).is_relative_to(root)
-        if is_outside and Path(real := os.path.realpath(entry)).is_relative_to(root):
-            entries[at] = real
-    return os.pathsep.join(entries)
+def _through_links(text: str, root: Path) -> str:
+    """A path may lead into the project by way of a link, as `$PWD` does after `cd` into one."""
+
+    def direct(path: re.Match[str]) -> str:
+        real = Path(os.path.realpath(path[0]))
+        return str(real) if real.is_relative_to(root) and not Path(path[0]).is_relative_to(root) else path[0]
+
+    entered = Path(os.environ.get("PWD", "/"))
+    aliases = [
+        re.escape(str(folder)) for folder in (entered, *entered.parents) if os.path.realpath(folder) == str(root)
+    ]
+    # The shell's own name for the project comes first, since it may have spaces.
+    forms = (*(rf"{alias}(?![\w.-])" for alias in aliases), r"""/[^\s'":;&|()<>]+""")
+    return re.sub(rf"(?<![\w./-])(?:{'|'.join(forms)})", direct, text)
 
 
 def _share(source: Path, target: Path, root: Path, copy: Path) -> None:

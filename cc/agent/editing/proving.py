@@ -35,8 +35,13 @@ class Proving:
         if not (self._editing.sandbox.check and self._may_run(limits)):
             return read_only(trial.changes, trial, runtime.redactor)
         prover = Prover(self.runner, trial, runtime.settings, runtime.redactor, runtime.user)
-        proof = prover.prove(Candidate.of_trial(trial), self.before, accept_test_changes=self._accept_test_changes)
-        self.before = proof.before or self.before
+        judged = None
+        while judged != trial.changes:  # A run takes the files that it writes itself out of the patch.
+            judged = trial.changes
+            proof = prover.prove(Candidate.of_trial(trial), self.before, accept_test_changes=self._accept_test_changes)
+            self.before = proof.before or self.before
+            if not trial.changes:
+                return Proof(None)
         if proof.run:
             runtime.report("check", passed=proof.run.passed, status=proof.run.finished.status)
         return proof

@@ -1,13 +1,21 @@
 """Narrows a change to its guilty hunks, and tells a test that only shows a fault from the code that has it."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cc.base.languages import language_of
+from cc.base.text_files import decode_text
 from cc.checks.hunk_search import HunkSearch
 from cc.checks.judge import StateJudge, StateVerdict
-from cc.checks.states import State
+from cc.checks.states import State, States
 from cc.core.changes import Change, ChangeSet
+from cc.core.results import RunRecord
+from cc.workspace.kinds import is_test
 from cc.workspace.patch.line_diff import line_edits, lines_of
+
+_WORD = r"[\w./-]+"
+_EXPECTATION = r"(?m)^[\s/!]*(?:>>> |assert\w*!)"  # of a doctest, or of Rust
 
 
 class Narrowed(NamedTuple):
@@ -25,7 +33,7 @@ def narrow(judge: StateJudge, changes: Sequence[Change], failing: State) -> Narr
     while hunks := search.find():
         # A test may be in any file, as Rust's and doctests are. Then only the run tells that it is one.
         vanishes = search.verdict == StateVerdict.GOOD_UNTESTED
-        adds_to_tests = all(judge.states.is_test(change.path) and _only_adds(change) for change in hunks)
+        adds_to_tests = all(_adds_a_test(change, judge.states, record) for change in hunks)
         # To a compiler or a linter, a test is code like any other.
         if not (vanishes or adds_to_tests) or (record.errors and not record.failed):
             return Narrowed(hunks, search.verdict)
@@ -35,6 +43,16 @@ def narrow(judge: StateJudge, changes: Sequence[Change], failing: State) -> Narr
     return test._replace(tests=search.kept_and_tests())
 
 
-def _only_adds(change: Change) -> bool:
-    edits = line_edits(lines_of(change.before), lines_of(change.after))
-    return bool(edits) and all(edit.start == edit.end for edit in edits)
+def _adds_a_test(change: Change, states: States, record: RunRecord) -> bool:
+    """A test, an assertion in one, or the words in a Makefile or a script that start one."""
+    old = lines_of(change.before)
+    edits = line_edits(old, lines_of(change.after))
+    added = decode_text(b"".join(line for edit in edits for line in edit.lines))
+    removed = decode_text(b"".join(line for edit in edits for line in old[edit.start : edit.end]))
+    if states.is_test(change.path):
+        return bool(added) and not removed
+    if language_of(change.path).kind != "code" or language_of(change.path).family == "shell":
+        new_words = set(re.findall(_WORD, added)) - set(re.findall(_WORD, removed))
+        return set(re.findall(_WORD, removed)) <= set(re.findall(_WORD, added)) and any(map(is_test, new_words))
+    holds_test = any(change.path in (test.id.file, test.place and test.place.path) for test in record.failed)
+    return holds_test and not removed and bool(re.search(_EXPECTATION, added))

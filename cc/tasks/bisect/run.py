@@ -148,6 +148,12 @@ class Bisection:
         is_doubtful = narrowed.is_test or (narrowed.tests and not narrowed.hunks)
         if is_doubtful and self._search_before(narrowed, parent, history, history.name(commit)):
             return
+        removed = [change.path for change in narrowed.hunks if change.after is None]
+        if yours := list(filter(self._states.checkouts.is_untracked, removed)):
+            raise NoCulprit(
+                f"the cause is in your own {first_names(yours)}, which git has not tracked since "
+                f"{history.name(commit)}. The check passes with the version before that."
+            )
         self.found.commit, self.found.subject = commit, history.subject(commit)
         self.found.changes = narrowed.hunks
         self.found.carried = sorted({change.path for change in state.carried})

@@ -69,6 +69,10 @@ class Checkouts:
             remove_tree(checkout.folder)
         return written & checkout.paths
 
+    def is_untracked(self, path: str) -> bool:
+        """Such a file stays in every commit that has none of its own."""
+        return path not in self._tracked and os.path.isfile(self._root / path)
+
     def detach_submodules(self, layer: Layer) -> None:
         """In a copy of the working tree, the link to a submodule's repository leads nowhere, or to the real one."""
         folder = Path(tempfile.mkdtemp(dir=self._scratch))

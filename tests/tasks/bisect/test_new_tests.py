@@ -129,3 +129,19 @@ def test_a_merge_whose_branch_cannot_be_tested_is_not_blamed(save, bisect, proje
     save("Make it testable", {"ready": ""})
     git(project, "merge", "side", "-m", "Merge")
     assert "which cannot be tested" in bisect("test -f ready || exit 125; grep -q ok value")["reason"]
+
+
+def test_the_line_that_starts_a_new_test_goes_back_with_it(save, bisect):
+    require("make")
+    save("Begin", {"value": "ok", "Makefile": "test:\n\ttrue\n"})
+    save("Guilty", {"value": "bad"})
+    save("Test it", {"test_value.sh": "grep -q ok value\n", "Makefile": "test:\n\ttrue && sh test_value.sh\n"})
+    assert bisect("make -s test")["subject"] == "Guilty"
+
+
+def test_a_new_example_in_a_doctest_goes_back(save, bisect):
+    source = 'def twice(n):\n    """\n    >>> twice(0)\n    0\n%s    """\n    return n * %d\n'
+    save("Begin", {"lib.py": source % ("", 2)})
+    save("Guilty", {"lib.py": source % ("", 3)})
+    save("Test it", {"lib.py": source % ("    >>> twice(1)\n    2\n", 3)})
+    assert bisect(f"{CHECK} --doctest-modules")["subject"] == "Guilty"

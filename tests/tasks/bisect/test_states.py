@@ -229,3 +229,20 @@ def test_bytecode_from_the_same_second_is_not_used(save, bisect, project, monkey
     os.utime(project / "lib.py")
     subprocess.run(["python3", "-c", "import lib"], check=True)
     assert bisect("python3 -c 'import lib; assert lib.value == 1'")["subject"] == "Guilty"
+
+
+def test_the_commit_that_stopped_tracking_a_file_is_not_blamed_for_your_edit_of_it(save, bisect, project):
+    save("Begin", {"settings": "ok"})
+    save("Innocent", {"settings": None, ".gitignore": "settings\n"})
+    write_files(project, {"settings": "bad"})
+    assert "the cause is in your own settings" in bisect("grep -q ok settings")["reason"]
+
+
+def test_a_check_that_names_the_project_through_a_link_runs_in_the_copy(save, bisect, project, monkeypatch):
+    save("Begin", {"value": "ok"})
+    save("Guilty", {"value": "bad"})
+    link = project.parent / "a link"
+    link.symlink_to(project)
+    monkeypatch.setenv("PWD", str(link))
+    assert bisect(f"cd '{link}' && echo lost > notes && grep -q ok value")["subject"] == "Guilty"
+    assert (project / "notes").read_text() == "Guilty"
