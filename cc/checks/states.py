@@ -14,7 +14,7 @@ from cc.base.git import git, git_paths, git_write_files
 from cc.checks.carrying import carried_back
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import ToolError
-from cc.workspace.dependencies import is_dependency
+from cc.workspace.dependencies import FOLDERS, is_dependency
 from cc.workspace.disk import is_direct
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
@@ -80,7 +80,7 @@ class States:
     def since(self, commit: str) -> Difference:
         """From a commit to the working tree, with every new file that is no build product."""
         untracked = (path for path in self._untracked if path not in self.leftovers)
-        paths = sorted({*self._differing(commit), *self._hidden_from_git, *untracked})
+        paths = sorted({*self._differing(commit), *self._hidden_from_git, *untracked, *self._newly_vendored()})
         if any(Path(path).name == ".gitignore" for path in paths):
             paths = sorted({*paths, *self._newly_ignored(commit)})
         before = self._exported(commit, paths)
@@ -110,6 +110,21 @@ class States:
         ]
         products = [path for path in self._untracked if looks_generated(self._root, path) or self._is_program(path)]
         return {path for path in (*ignored, *products) if not self._is_lasting(path)}
+
+    @cached_property
+    def unversioned(self) -> set[str]:
+        """All that git does not track, every build included. Only packages and the current folder are not among it."""
+        found = (
+            prefix + path.rstrip("/")
+            for prefix in self.checkouts.work_trees
+            for which in ((), ("--ignored", "--directory"))
+            for path in git_paths(self._root / prefix, "--others", "--exclude-standard", *which)
+        )
+        return {
+            path
+            for path in found
+            if not (is_dependency(self._root, path) or self._trial.cwd.is_relative_to(self._root / path))
+        }
 
     @cached_property
     def _seems_built(self) -> bool:
@@ -181,6 +196,18 @@ class States:
     def _differing(self, *commits: str) -> list[str]:
         names = git(self._root, *_NAMES, "--ignore-submodules=all", *commits, "--")
         return os.fsdecode(names).split("\0")[:-1]
+
+    def _newly_vendored(self) -> Iterator[str]:
+        """New files in those folders of packages that the project keeps in git."""
+        folders = {os.path.dirname(path) for path in git_paths(self._root)}
+        kept = {
+            str(step) for folder in map(Path, folders) for step in (folder, *folder.parents) if step.name in FOLDERS
+        }
+        if kept:
+            paths = git_paths(self._root, "--others", "--exclude-standard", "--", *kept, literal=True)
+            yield from (
+                path for path in paths if holds_file(self._root, path) and not looks_generated(self._root, path)
+            )
 
     def _newly_ignored(self, commit: str) -> set[str]:
         """The files that the commit's own rules would show. A change must not hide a part of itself."""

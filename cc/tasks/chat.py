@@ -71,7 +71,7 @@ class Chat:
         if not self.editing:
             raise Error(f"{self.runtime.project.root} is not a project, so there are no edits to check.")
         self.editing.use_check(check)
-        self._forget_runs()
+        self.forget_runs()
         command = redact_command(check, self.runtime.redactor)
         if folder := self.editing.trial.cwd.relative_to(self.editing.trial.root).parts:
             command = f"cd {shlex.quote('/'.join(folder))} && {command}"
@@ -87,6 +87,11 @@ class Chat:
             proof = self.proving.prove()
             self._proof = self.editing.trial.changes, proof
         return self._proof[1]
+
+    def forget_runs(self) -> None:
+        self._proof = None
+        if self.proving:
+            self.proving.before = None
 
     def send_back(self, proof: Proof) -> str:
         """The findings wait for the next turn. Returns the words that start it."""
@@ -123,12 +128,7 @@ class Chat:
     def _notice_changes(self) -> None:
         if changed := self._watcher and self._watcher.take_changes():
             self.news.append(f"Files changed since your last turn: {first_names(changed, MAX_NAMED_CHANGES)}.")
-            self._forget_runs()
-
-    def _forget_runs(self) -> None:
-        self._proof = None
-        if self.proving:
-            self.proving.before = None
+            self.forget_runs()
 
     def _question(self, text: str, inputs: Inputs) -> Question:
         question = Question(text, inputs, news="\n".join(self.news))

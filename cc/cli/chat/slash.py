@@ -120,6 +120,7 @@ class SlashCommands:
             raise Error("there is no check. Set one, as in: /check pytest")
         self._console.print(redact_command(self._chat.check, self._chat.runtime.redactor))
         if self.pending:
+            self._chat.forget_runs()  # The user may have installed something.
             self._tell(self._chat.proof())
 
     def diff(self, _: str) -> None:
@@ -182,6 +183,8 @@ class SlashCommands:
     def clear(self, _: str) -> None:
         self._chat.conversation = self._chat.conversation.afresh()
         self._chat.waiting_inputs = Inputs()
+        if self._chat.check:  # The new conversation has to hear of it.
+            self._chat.use_check(self._chat.check)
         self._console.note("started a new conversation")
 
     def exit(self, _: str) -> None:

@@ -70,6 +70,7 @@ def verify(
         raise Error("- means a piped patch, but nothing is piped in. Try: git diff | cc verify - -- CHECK")
     request = VerifyRequest(check, base, None, accept_test_changes, trust_sandbox, timeout)
     if hook:
+        console.reachable = False  # The terminal is the agent's.
         return console.print_json(answer_stop(runtime, request, hook, _read_stdin(runtime, console)))
     if piped:
         request = request._replace(patch=_read_stdin(runtime, console))

@@ -36,8 +36,8 @@ def change_in_git(trial: Trial, check: str, base: str | None) -> Subject:
         states.put(before, layer)
 
     def put_bare(layer: Layer) -> None:
-        layer.remove(found.new, trial.cwd)
-        states.put(before._replace(clean=True), layer)
+        layer.remove({*found.new, *states.unversioned}, trial.cwd)
+        states.put(before, layer)
 
     def put_after(layer: Layer) -> None:
         states.checkouts.detach_submodules(layer)

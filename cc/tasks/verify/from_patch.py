@@ -9,14 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cc.base.git import GitError, git, git_paths
+from cc.base.git import GitError, git
 from cc.base.text_files import without_mark
 from cc.checks.runner import Prepare
 from cc.checks.states import States
 from cc.core.errors import Error
 from cc.proof.candidate import Candidate, write_files
 from cc.tasks.verify.subject import NoChange, Subject
-from cc.workspace.dependencies import is_dependency
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
@@ -170,11 +169,9 @@ def _subject(trial: Trial, check: str, sides: _Sides) -> Subject:
         return put
 
     def put_bare(layer: Layer) -> None:
-        if sides.in_project and trial.is_git:
-            # `git diff` leaves out the new files, which may be part of the same work.
-            untracked = git_paths(trial.root, "--others", "--exclude-standard")
-            new = (path for path in untracked if holds_file(trial.root, path) and not is_dependency(trial.root, path))
-            layer.remove({*States(trial, check).leftovers, *new}, trial.cwd)
+        if sides.in_project:  # `git diff` leaves out the new files, which may be part of the same work.
+            layer.remove(States(trial, check).unversioned, trial.cwd)
         putting(sides.before)(layer)
 
-    return Subject(Candidate(changes, putting(sides.before), putting(sides.after)), unread, sides.in_project, put_bare)
+    candidate = Candidate(changes, putting(sides.before), putting(sides.after))
+    return Subject(candidate, unread, sides.in_project, None if sides.in_project and not trial.is_git else put_bare)

@@ -18,7 +18,8 @@ class Subject(NamedTuple):
     candidate: Candidate
     unread: tuple[str, ...]  # changed links, submodules and very large files, which have no hunks
     in_project: bool  # The working tree holds the change.
-    put_bare: Prepare  # like `put_before`, but also without what may have been built from the change
+    # Like `put_before`, but also without what may have been built from the change. None if that cannot be told.
+    put_bare: Prepare | None
 
     @property
     def paths(self) -> list[str]:

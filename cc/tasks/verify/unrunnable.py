@@ -38,7 +38,7 @@ def require_runnable(runtime: Runtime, runner: CheckRunner, subject: Subject, pr
     before = proof.before or runner.run(subject.candidate.put_before)
     if before.passed or before.finished.stopped:
         return
-    if _can_leave_sandbox(runner, subject):
+    if subject.put_bare and _can_leave_sandbox(runner, subject):
         runtime.user.note("it also fails without the change; running that older code outside the sandbox")
         outside = runner.run(subject.put_bare, confined=False, probes=())
         if not outside.agrees_with(before):

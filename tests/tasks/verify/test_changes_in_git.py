@@ -52,6 +52,12 @@ def test_a_changed_link_is_run_and_said_to_be_unread(verify, project):
     assert "(link, new)" in report["unchecked"][-1]
 
 
+def test_new_packages_count_only_where_the_project_keeps_them_in_git(verify, project):
+    make_repository(project, {"vendor/a/old.c": ""})
+    write_files(project, {"vendor/b/new.c": "", "node_modules/c/index.js": ""})
+    assert verify(check="true")["files"] == ["vendor/b/new.c"]
+
+
 def test_a_file_may_become_a_folder(verify, broken):
     os.remove(broken / "src/value.txt")
     write_files(broken, {"src/value.txt/inner": "right\n"})

@@ -42,12 +42,12 @@ def test_a_check_that_fails_only_in_the_sandbox_gets_advice(cc, broken, home):
 
 @pytest.mark.parametrize("piped", [False, True])
 def test_only_the_base_ever_runs_outside_the_sandbox(cc, broken, home, piped):
-    write_files(broken, {".gitignore": "built\n"})
+    write_files(broken, {".gitignore": "target\n"})
     git(broken, "add", "-A")
     git(broken, "commit", "-qm", "Ignore the build")
-    write_files(broken, {"src/value.txt": "changed\n", "src/new": "changed\n", "built": "changed\n"})
+    write_files(broken, {"src/value.txt": "changed\n", "src/new": "changed\n", "target/CACHEDIR.TAG": "changed\n"})
     # It fails in another way outside, so it is tried there several times.
-    check = "cat src/* built | (cd; cat >> seen); cd; [ -e outside ] && exit 3; exit 4"
+    check = "cat src/* target/* | (cd; cat >> seen); cd; [ -e outside ] && exit 3; exit 4"
     write_files(home, {"outside": ""})
     cc("verify", *["-"] * piped, "--", check, stdin=git(broken, "diff"))
     assert set((home / "seen").read_text().split()) == {"wrong"}
