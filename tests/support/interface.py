@@ -168,10 +168,10 @@ def json_output():
         yield from keys("sh list --json", "ls")
         yield from keys("condense --json --chars 500", stdin=LONG_LOG)
         edit = call("edit_file", path="a.txt", old="old text", new="new text")
-        yield from keys("fix --json --yes -- grep new a.txt", edit, "Done.")
+        yield from keys("fix --json --yes -- grep new a.txt", edit, _edit_with_a_warning(), "Done.")
         yield from keys("undo --json --list")
         yield from keys("undo --json --yes")
-        yield from keys("do change --json --yes -- grep new a.txt", edit, "Done.")
+        yield from keys("do change --json --yes -- grep new a.txt", edit, _edit_with_a_warning(), "Done.")
         write_files(Path(), {"b.bin": b"\0\1"})
         git(".", "add", "-A")
         findings = json.dumps({"findings": [FINDING]})
@@ -215,8 +215,16 @@ def failure_json_output():
         yield from keys("bisect --json -- false")
         yield from keys("triage ci.log report.xml --json --no-model --history h.db")
         yield from keys("triage --json --history h.db --top")
-        server.script(call("edit_file", path="lib.py", old="1 / 0", new="1"), "Done.")
+        server.script(call("edit_file", path="lib.py", old="1 / 0", new="1"), _edit_with_a_warning(), "Done.")
         yield from keys("fix --json --yes -- python -B check.py")
+        yield from keys("verify --json -- python -B check.py")
+
+
+def _edit_with_a_warning():
+    """It removes many functions."""
+    functions = "".join(f"def spare_{number}():\n    pass\n" for number in range(9))
+    write_files(Path(), {"spare.py": functions})
+    return call("edit_file", path="spare.py", old=functions, new="SPARE = 0\n")
 
 
 def events():
