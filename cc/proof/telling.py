@@ -18,7 +18,7 @@ def summary(proof: Proof) -> str:
     if proof.proven:
         return proof.shown
     if not proof.findings:
-        return "no check was run"
+        return "no check was run on a patch"
     first, *others = proof.findings
     return _line(first.message) + (f" (and {counted(len(others), 'more finding')})" if others else "")
 
