@@ -23,7 +23,7 @@ def compare(user):
     """Plays back runs outside and inside the sandbox. The last of each repeats."""
 
     def compare(outside, inside):
-        def run(confined=True, probes=None):
+        def run(prepare=None, *, confined=True, probes=None):
             runs = inside if confined else outside
             return CheckRun.read(runs.pop(0) if len(runs) > 1 else runs[0], 0, Path("/p"), Redactor())
 
