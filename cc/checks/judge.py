@@ -54,6 +54,7 @@ class StateJudge:
         """`seconds` is the time for all runs together."""
         self.jobs = jobs
         self.failure: CheckRun | None = None
+        self.last_bad: CheckRun | None = None  # the latest run that has shown the failure
         self.obstacle = ""  # why a state could not be made, the last time that happened
         self._runner = runner
         self.states = states
@@ -130,6 +131,7 @@ class StateJudge:
         if ended.status != failure.finished.status and (ended.status == _SKIP_STATUS or not ended.output.strip()):
             return StateVerdict.SKIP
         if run.fails_like(failure):
+            self.last_bad = run
             return StateVerdict.BAD if run.has_messages_of(failure) else StateVerdict.BAD_OTHERWISE
         if failure.record.failed and _all_fixed(run.compared_with(failure), len(failure.record.failed)):
             return StateVerdict.GOOD_IN_PART

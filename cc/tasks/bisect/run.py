@@ -137,6 +137,8 @@ class Bisection:
         history.test([commit])
         state = history.state(commit)
         self._judge.confirm(state, history.state(parent))
+        run, failure = self._judge.last_bad, self._judge.failure
+        unexplained = run.compared_with(failure).fixed if run and failure else []
         self._rule_out_other_causes(commit, parent, history)
         changes = self._states.made_by(commit)
         try:
@@ -157,6 +159,9 @@ class Bisection:
         self.found.commit, self.found.subject = commit, history.subject(commit)
         self.found.changes = narrowed.hunks
         self.found.carried = sorted({change.path for change in state.carried})
+        if unexplained:
+            names = first_names([str(test.id) for test in unexplained], 3)
+            self._user.note(f"these still pass on that commit, so they have another cause: {names}")
         if not narrowed.hunks:
             self._user.note("the commit was not narrowed to hunks")
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.doubles import git, make_repository, write_files
 from tests.support.suites import PYTEST
 
-CHECK = ("--", f"{PYTEST} -q")
+CHECK = ("--", f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTEST} -q")
 
 
 @pytest.fixture
@@ -52,3 +52,9 @@ def test_a_commit_that_only_renumbers_the_failing_case_is_not_blamed(cc, project
         write_files(project, {"cases": text})
         git(project, "commit", "-am", subject)
     assert json.loads(cc("bisect", "--json", "--", "sh t.sh").out)["subject"] is None
+
+
+def test_it_says_which_failures_the_commit_does_not_explain(cc, commit):
+    commit("First", a="bad")
+    commit("Second", b="bad")
+    assert "another cause: test_b.py > test_get" in cc("bisect", *CHECK).err
