@@ -13,7 +13,7 @@ from cc.core.changes import Change
 from cc.core.results import Place
 from cc.core.wording import counted, first_names
 from cc.knowledge.outline import definitions, parse
-from cc.proof.tree import Edit, PatchedTree, edits_in, text_in
+from cc.proof.tree import ChangedLines, PatchedTree, edits_in, text_in
 from cc.proof.verdict import Kind, Remark
 from cc.workspace.kinds import is_test, is_test_data
 
@@ -124,7 +124,7 @@ def _placeholder(change: Change, moved: set[str]) -> Remark | None:
     return None
 
 
-def _is_only_a_note(edit: Edit) -> bool:
+def _is_only_a_note(edit: ChangedLines) -> bool:
     return 10 * len(_code(edit.added)) <= len(_code(edit.removed))
 
 

@@ -10,7 +10,7 @@ from cc.checks.probes.covering import Covering
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Prepare
 from cc.core.changes import Change, ChangeSet
-from cc.core.results import TestResult
+from cc.core.results import TestId, TestResult
 from cc.core.user import User
 from cc.proof import chance
 from cc.proof.candidate import Candidate
@@ -89,6 +89,7 @@ class _Inquiry:
         self._warnings = list(unfinished_merges(tree))
         self._unchecked: list[str] = []
         self._accepted: list[str] = []
+        self._accepted_tests: set[TestId | None] = set()
         self._accepts = False
         self._covering: Covering | None = None
 
@@ -130,10 +131,11 @@ class _Inquiry:
 
     def _take(self, findings: Iterable[Remark]) -> None:
         for finding in findings:
-            if self._accepts and finding.kind in _LIFTED:
-                self._accepted.append(finding.message)
-            else:
+            if not (self._accepts and finding.kind in _LIFTED):
                 self._findings.append(finding)
+            elif finding.test not in self._accepted_tests and (finding.test or finding.kind == Kind.TEST_LOST):
+                self._accepted.append(finding.message)
+                self._accepted_tests.add(finding.test)
 
     def _repeat(self) -> list[Remark]:
         lab, check, after = self._lab, self._recipes.check, self._after

@@ -42,7 +42,7 @@ class PatchedTree:
         return self._texts[path]
 
 
-class Edit:
+class ChangedLines:
     """One run of changed lines."""
 
     def __init__(self, old: list[bytes], edit: LineEdit, line: int) -> None:
@@ -51,10 +51,10 @@ class Edit:
         self.line = line  # where it begins in the new file, counted from 1
 
 
-def edits_in(change: Change) -> list[Edit]:
+def edits_in(change: Change) -> list[ChangedLines]:
     old, edits, shift = lines_of(change.before), [], 0
     for edit in line_edits(old, lines_of(change.after)):
-        edits.append(Edit(old, edit, edit.start + shift + 1))
+        edits.append(ChangedLines(old, edit, edit.start + shift + 1))
         shift += len(edit.lines) - (edit.end - edit.start)
     return edits
 
