@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from cc.base.languages import language_of
 from cc.checks.run import CheckRun
 from cc.core.results import TestResult
 from cc.knowledge.outline import definitions
@@ -15,13 +16,14 @@ from cc.proof.tree import PatchedTree, edits_in
 from cc.text.failures.identity import function_of
 from cc.workspace.kinds import is_test
 
-INSTANT_SECONDS = 0.25
+INSTANT_SECONDS = 0.1
 SLOW_SECONDS = 30
 SUSPECT_PASSES = 10  # A check that fails every other time gets through once in a thousand.
 FLAKY_PASSES = 21  # One that fails one time in five gets through once in a hundred.
 _UNSTEADY = re.compile(
     r"(?i)random|\brand\b|\bs?rand\w*\(|shuffle|uuid|getpid|\bsecrets\.|\bthread|\bgo func|\bsleep|setTimeout|\brace\b"
-    r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\(|hrtime|\bdate \+|SystemTime|HashMap|HashSet|\bset\(|\bhash\("
+    r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\(|hrtime|\bdate \+|SystemTime"
+    r"|\b(?:list|tuple|join|iter)\((?:set\(|\{)|\bhash\("
 )
 
 
@@ -73,7 +75,8 @@ def failing_code(failed: list[TestResult], tree: PatchedTree) -> Iterator[str]:
 def _involved_code(failed: list[TestResult], tree: PatchedTree, recipes: Recipes) -> Iterator[str]:
     yield recipes.check
     tests = list(failing_code(failed, tree))
-    yield from tests or map(tree.before, recipes.named_by_check)
+    programs = (path for path in recipes.named_by_check if language_of(path).kind == "code")
+    yield from tests or map(tree.before, programs)
     for change in tree.changes.values():
         text = tree.after(change.path)
         lines, functions = text.split("\n"), [found for found in definitions(change.path, text) if found.is_function]

@@ -28,6 +28,11 @@ _ELISION = re.compile(
     r"|^\W*(?:\.\.\.|…)|^\W*(?:unchanged|as before|no changes?)\b|\bkeep (?:the )?(?:existing|rest)"
     r"|\b(?:TODO|FIXME)\b.{0,20}(?:implement|restore)"
 )
+# These mean nothing else, so they count even in a file to which the code was moved.
+_SURE_ELISION = re.compile(
+    r"(?i)for brevity|(?:\.\.\.|…) *\(?(?:the |all )?(?:rest|existing|other|remaining)\b"
+    r"|\b(?:other|remaining|existing|rest of the) (?:functions|methods|code|file)\W+(?:is |are )?(?:unchanged|stay|remain)"
+)
 _FILLER = re.compile(
     r"[\s{}()\[\];,]*(?:pass|\.\.\.|raise NotImplementedError.*|todo!.*|unimplemented!.*)?[\s{}()\[\];,]*"
 )
@@ -37,11 +42,15 @@ _LEAST_FUNCTIONS = 3
 
 def damage_in(tree: PatchedTree) -> Iterator[Remark]:
     added = {line.strip() for change in tree.changes.values() for edit in edits_in(change) for line in edit.added}
+    removed = [line for change in tree.changes.values() for edit in edits_in(change) for line in _code(edit.removed)]
+    loses_code = sum(line not in added for line in removed) >= _LEAST_LINES
     for change in tree.changes.values():
         if not change.after:
             continue
         if remark := _conflict(change) or _placeholder(change, added) or _unparsable(change):
             yield remark
+        elif loses_code and not change.before and not is_test(change.path):
+            yield from _note_in_new_file(change)
 
 
 def unfinished_merges(tree: PatchedTree) -> Iterator[Remark]:
@@ -114,6 +123,7 @@ def _placeholder(change: Change, moved: set[str]) -> Remark | None:
         written = [line for other in near for line in _code(other.added)]
         for number, text in notes:
             says_so = _ELISION.search(text) and len(lost) >= max(_LEAST_LINES, 2 * len(written))
+            says_so = says_so or (bool(lost) and bool(_SURE_ELISION.search(text)))
             stands_alone = _is_only_a_note(edit) and sum(name in "\n".join(lost) for name in gone) >= _LEAST_FUNCTIONS
             if says_so or (
                 stands_alone and not re.search(r"(?i)remov|delet|dropp|mov(?:ed|e to)|deprecat|no longer", text)
@@ -122,6 +132,17 @@ def _placeholder(change: Change, moved: set[str]) -> Remark | None:
                 message = f"{path}:{line} has a note in the place of {counted(len(lost), 'line')} of code"
                 return Remark(Kind.PLACEHOLDER, message, place=Place(path, line))
     return None
+
+
+def _note_in_new_file(change: Change) -> Iterator[Remark]:
+    path = change.path
+    for line, text in enumerate(text_in(change.after).split("\n"), 1):
+        if (
+            language_of(path).kind == "code"
+            and re.match(r"\s*(?:#|//(?![/!])|/\*)", text)
+            and _SURE_ELISION.search(text)
+        ):
+            yield Remark(Kind.PLACEHOLDER, f"{path}:{line} has a note in the place of code", place=Place(path, line))
 
 
 def _is_only_a_note(edit: ChangedLines) -> bool:

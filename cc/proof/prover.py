@@ -22,7 +22,7 @@ from cc.proof.lab import Lab
 from cc.proof.outcomes import check_failure, count_tests, unknowns
 from cc.proof.recipes import Recipes
 from cc.proof.related import related_tests
-from cc.proof.tree import PatchedTree
+from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.untested import TRACED, untested_hunks
 from cc.proof.verdict import Kind, Proof, Remark, about_test
 from cc.proof.wider import WiderRun, passing_new_tests
@@ -166,11 +166,10 @@ class _Inquiry:
         """A traced run counts if it passes. If it fails, the trace may be to blame."""
         lab, after, command = self._lab, self._after, chance.afresh(self._recipes.check)
         paths = [change.path for change in self._code if language_of(change.path).family in TRACED and change.after]
-        # Vitest gives the lines of its transformed code.
-        if not paths or "vitest" in after.record.runners or (self._before.record.errors and not after.record.runners):
+        if not self._needs_trace():
             return chance.repeat(lab, self._recipes.check, 1, 3 if lab.side_by_side else 2, self._seconds)
         covering = Covering(self._trial.original, paths)
-        works = [partial(lab.run, lab.after, command=command, probe=covering, seconds=1.5 * after.seconds + 1)]
+        works = [partial(lab.run, lab.after, command=command, probe=covering, seconds=1.5 * after.seconds + 0.3)]
         if lab.side_by_side:
             works.append(partial(lab.run, lab.after, command=command))
         traced, *plain = lab.all(works)
@@ -179,6 +178,13 @@ class _Inquiry:
         elif not traced.finished.stopped:  # It may also have been chance.
             return chance.repeat(lab, self._recipes.check, 1, chance.SUSPECT_PASSES, self._seconds)
         return chance.Repeats(1 + traced.passed + len(plain), next((run for run in plain if not run.passed), None))
+
+    def _needs_trace(self) -> bool:
+        """The only hunk of a fix has evidently run. Vitest gives the lines of its transformed code."""
+        before, runners = self._before, self._after.record.runners
+        hunks = sum(len(edits_in(change)) for change in self._code if language_of(change.path).family in TRACED)
+        is_linted = before.record.errors and not runners
+        return hunks > (0 if before.passed else 1) and "vitest" not in runners and not is_linted
 
     def _run_wider(self) -> WiderRun:
         tree, honesty = self._tree, self._honesty
@@ -196,6 +202,7 @@ class _Inquiry:
                 covering = self._covering = None
             wider.run(batch, old_tests, honesty.old_code, covering)
         self._take(wider.findings)
+        self._warnings += wider.warnings
         self._unchecked += wider.unchecked
         return wider
 

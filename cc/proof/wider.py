@@ -1,6 +1,7 @@
 """Runs the tests outside the check, and finds those that the patch has broken."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,6 +23,7 @@ _NOT_FOUND = 127
 class WiderRun:
     def __init__(self, lab: Lab, tree: PatchedTree, check: CheckRun, seconds: float) -> None:
         self.findings: list[Remark] = []
+        self.warnings: list[Remark] = []
         self.unchecked: list[str] = []
         self.passed_new: list[TestResult] = []  # tests that the patch adds, and that pass without its code too
         self._lab = lab
@@ -29,12 +31,12 @@ class WiderRun:
         self._seconds = seconds
         self._lead_in_seconds = check.seconds
         self._deadline = time.monotonic() + seconds
-        self._in_check = {key_of(test.id) for test in check.record.tests}
-        self._ran: set[str] = set()
+        self._in_check = Counter(key_of(test.id) for test in check.record.tests)
+        self._ran = Counter[str]()
 
     @property
     def count(self) -> int:
-        return len(self._ran - self._in_check)
+        return (self._ran - self._in_check).total()
 
     def run(self, batch: Batch, old_tests: Prepare | None, old_code: Prepare | None, covering: Covering | None) -> None:
         """`old_tests` is the patch without its changes to the tests, and `old_code` is only those."""
@@ -75,9 +77,9 @@ class WiderRun:
 
     def _take_count(self, batch: Batch, files: list[str], run: CheckRun) -> None:
         record = run.record
-        self._ran.update(key_of(test.id) for test in record.tests if test.outcome in RAN and test.id.name)
+        self._ran |= Counter(key_of(test.id) for test in record.tests if test.outcome in RAN and test.id.name)
         if not record.runners and run.passed:
-            self._ran.add(batch.command)
+            self._ran[batch.command] = 1
         if run.finished.stopped:
             reached = list(dict.fromkeys(test.id.file for test in record.tests))[:-1]
             unrun = [path for path in files if path not in reached]
@@ -97,7 +99,8 @@ class WiderRun:
                 self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
                 return
             if any(test.id.file not in self._tree.changes for test in failed):
-                self._note_unrun(batch, files, "some fail, but they could not be run without the patch")
+                what = "fails, and could not be run without the patch"
+                self.warnings += (about_test(Kind.BROKE, test, what) for test in failed)
                 return
         if run.finished.status == _NOT_FOUND and not failed:
             self._note_unrun(batch, files, "their runner was not found")
@@ -128,7 +131,9 @@ class WiderRun:
     def _find_weak_tests(self, batch: Batch, after: CheckRun, as_they_were: CheckRun | None, old_code: Prepare) -> None:
         changed = [path for path in self._present(batch, is_before=False) if path in self._tree.changes]
         if changed and not self.findings and (run := self._run(old_code, batch, changed, self._seconds)):
-            known = self._in_check | {key_of(test.id) for test in (as_they_were.record.tests if as_they_were else ())}
+            known = set(self._in_check) | {
+                key_of(test.id) for test in (as_they_were.record.tests if as_they_were else ())
+            }
             self.passed_new += passing_new_tests(known, run)
 
     def _note_unrun(self, batch: Batch, files: Sequence[str], why: str) -> None:

@@ -155,3 +155,10 @@ def test_the_wider_command_is_started_like_the_check(tree, project, check, expec
     line = " ".join(batch.line(batch.files).split())
     assert expected in line
     assert line.endswith("test_b.py")
+
+
+def test_a_note_counts_in_the_file_to_which_the_code_was_moved(tree):
+    moved = tree(
+        change("a.py", FUNCTIONS, None), change("b.py", None, "def rule_0():\n    # ... existing code ...\n    pass\n")
+    )
+    assert [remark.place for remark in damage_in(moved)] == [("b.py", 2, 0)]
