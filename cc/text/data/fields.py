@@ -38,16 +38,15 @@ class Field(NamedTuple):
     description: str
     oddities: list[Oddity]
     is_constant: bool
-    is_distinctive: bool  # whether it tells the records apart
+    is_identifier: bool  # whether a record can be called by it
     total_row: int | None  # the first or last record, if its number is the sum of the others
 
 
 def field_of(column: Column, records: int, most_values: int, *, is_whole: bool) -> Field:
     """At most about `most_values` different values are counted. Unless it `is_whole`, cells may be astray."""
     values = _Values(column, records, most_values, is_whole)
-    is_distinctive = not values.are_counted or len(values.counts) > records * 0.8
     oddities = sorted(values.oddities(), key=lambda oddity: -oddity.weight)[:MAX_ODDITIES]
-    return Field(column, values.describe(), oddities, len(values.counts) == 1, is_distinctive, values.total_row())
+    return Field(column, values.describe(), oddities, len(values.counts) == 1, values.identify(), values.total_row())
 
 
 def oddity_of(weight: float, reason: str, records: Iterable[int], value: str = "") -> Oddity:
@@ -103,6 +102,15 @@ class _Values:
                 if self.are_counted or len(words) < most_values or cell in words:
                     words[cell] += 1
         return words
+
+    def identify(self) -> bool:
+        """Some records may share a name. Any other field must differ in each, and be no measurement."""
+        different = len(self.counts) / (self._records if self.are_counted else self.counts.total())
+        if not self._is_whole or self._column.count > self._holders:
+            return False
+        if NAME.search(self._column.path):
+            return different > 2 / 3 or not self.are_counted
+        return different == 1 and not self._spreads
 
     def describe(self) -> str:
         where = f" (in {self._holders:,})" if self._holders < self._records else ""

@@ -1,5 +1,6 @@
 """Writes the description of a set of records, within a budget."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import localcontext
@@ -7,7 +8,7 @@ from itertools import islice
 
 from cc.base.languages import language_of
 from cc.core.excerpt import Excerpt
-from cc.core.wording import first_names
+from cc.core.wording import clip
 from cc.text.data.columns import JOINT, LEAST_RECORDS, MAX_FIELDS, Records, Unsure
 from cc.text.data.fields import MAX_ODDITIES, NAME, Field, Oddity, field_of, oddities_by_cell, oddity_of, plain
 from cc.text.data.json_reader import is_json_log, read_json
@@ -86,7 +87,7 @@ def _read(text: str, total_row: int | None = None) -> tuple[Records, list[Field]
 class DataSummary:
     def __init__(self, records: Records, fields: Sequence[Field], lines: int) -> None:
         self._records, self._fields, self._lines, self._total = records, fields, lines, records.total
-        self._naming = min((one for one in fields if one.is_distinctive), key=_preference_as_name, default=None)
+        self._naming = min((one for one in fields if one.is_identifier), key=_preference_as_name, default=None)
         found = [oddity for field in fields for oddity in field.oddities]
         if records.uneven:
             found.append(oddity_of(4, "has too many or too few cells", records.uneven))
@@ -133,9 +134,18 @@ class DataSummary:
         return text + "".join(f"{line}\n" for line in whole) if len(text) <= room else ""
 
     def _reason(self, oddity: Oddity) -> str:
-        names = first_names([self._own_name(at)[:80] or f"record {at + 1}" for at in oddity.records])
+        """A name stands in quotes, and the first has its field before it, so that none is taken for a figure."""
+        label = f"{self._naming.column.path} " if self._naming else ""
+        places = []
+        for at in oddity.records:
+            if name := self._own_name(at):
+                places.append(f"{at + 1} ({label}{json.dumps(clip(name, 80, '...'), ensure_ascii=False)})")
+                label = ""
+            else:
+                places.append(str(at + 1))
         others = oddity.total - len(oddity.records)
-        return f"{oddity.reason}: {names}" + (f" and {others:,} more" if others else "")
+        noun = "record" if oddity.total == 1 else "records"
+        return f"{oddity.reason}, in {noun} {', '.join(places)}" + (f" and {others:,} more" if others else "")
 
     def _own_name(self, at: int) -> str:
         return plain(self._naming.column, self._naming.column.cell_of(at) or "") if self._naming else ""

@@ -60,14 +60,31 @@ def test_lines_above_the_header_are_kept_apart(above):
     text = summary(above + table(";"))
     assert "4,000 records" in text
     assert above.split()[0] in text
-    assert 'state is "refunded": order-1200' in text
+    assert 'state is "refunded", in record 1201 (id "order-1200")' in text
 
 
 def test_a_table_in_aligned_columns():
     rows = [f"web-{n:<8}  1/1     Running     0          4d" for n in range(900)]
     rows[500] = "db-0          0/1     Evicted     7 (2m ago)   4d"
     text = summary("\n".join(["NAME          READY   STATUS      RESTARTS   AGE", *rows]))
-    assert 'STATUS is "Evicted": db-0' in text
+    assert 'STATUS is "Evicted", in record 501 (NAME "db-0")' in text
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "name"),
+    [
+        ("Name", lambda n: f"model {n % 75}", ' (Name "model 40")'),
+        ("id", lambda n: 7000 + n, ' (id "7040")'),
+        ("plate", lambda n: f"AB-{n}-X", ' (plate "AB-40-X")'),
+        ("price", lambda n: f"{n}.5", ""),
+        ("depth", lambda n: f"{n}.5" if n % 7 else "NA", ""),
+        ("name", lambda n: f"model {n % 5}", ""),
+    ],
+)
+def test_a_record_is_called_by_its_number_and_never_by_a_measurement(heading, cell, name):
+    rows = [f"{2000 + n},{cell(n)},{900 if n == 40 else 50 + n % 9}\n" for n in range(100)]
+    text = summary(f"weight,{heading},power\n" + "".join(rows), chars=1100)
+    assert f"power is 900, the highest, in record 41{name}\n" in text
 
 
 def test_a_record_that_the_question_names_is_sent():
