@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cc.text.secrets.commands import programs
@@ -89,8 +90,8 @@ class _Pair(NamedTuple):
         return self.quoted or self.is_variable or (self.sign == "=" and self.rest[:1] not in (",", ")"))
 
 
-def assigned_secrets(text: str, start: int, end: int) -> Iterator[Span]:
-    """The secrets that one line assigns."""
+def assigned_secrets(text: str, start: int, end: int, settled: Container[int] = ()) -> Iterator[Span]:
+    """The secrets that one line assigns. Names that end at a `settled` offset are passed over."""
     position = start
     while name := re.compile(NAME, re.ASCII).search(text, position, end):
         head = text[max(0, name.start() - 120) : name.start()]
@@ -99,7 +100,7 @@ def assigned_secrets(text: str, start: int, end: int) -> Iterator[Span]:
             head[len(before) :] + name["word"] + (name["suffix"] or ""), name["word"].lower(), "", "", False, "", before
         )
         position = name.end()
-        if re.fullmatch(_HARMLESS_NAME, named.name) or (name["suffix"] and not is_secret_name(named.name)):
+        if position in settled or _is_harmless_name(named.name, name):
             continue
         kind = "password" if named.is_password else "secret"
         if match := re.compile(ASSIGNMENT, re.ASCII).match(text, name.end()):
@@ -115,6 +116,23 @@ def assigned_secrets(text: str, start: int, end: int) -> Iterator[Span]:
             for form in FORMS:
                 if any(hint in following for hint in form.hints) and (span := _in_form(form, named, name)):
                     yield Span(*span, kind)
+
+
+def secret_kind(name: str) -> str:
+    """The kind of secret that a variable or a column of this name may hold. Empty if there is none."""
+    named = _named(name)
+    if not named:
+        return ""
+    return "password" if named.is_password else "secret"
+
+
+def is_secret_value(name: str, value: str) -> bool:
+    """Whether the value would be a secret if it were assigned to the name in quotes."""
+    named = _named(name)
+    if not named:
+        return False
+    pair = named._replace(value=value)
+    return not _is_plainly_harmless(pair) and _is_assigned_secret(pair)
 
 
 def is_secret_heading(heading: str) -> bool:
@@ -145,11 +163,34 @@ def is_secret_name(name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1000)
+def _named(name: str) -> _Pair | None:
+    for word in re.finditer(NAME, name, re.ASCII):
+        if word.end() == len(name) and not word["plural"] and not _is_harmless_name(name, word):
+            return _Pair(name, word["word"].lower(), " = ", "", True, "")
+    return None
+
+
+def _is_harmless_name(name: str, word: re.Match[str]) -> bool:
+    return bool(re.fullmatch(_HARMLESS_NAME, name) or (word["suffix"] and not is_secret_name(name)))
+
+
+def _bare_value(named: _Pair, match: re.Match[str]) -> str:
+    """Without the punctuation of what it stands in."""
+    value = match["bare"]
+    is_json = match[0].startswith(('":', '\\":', "':"))
+    if is_json and (scalar := re.match(r"(?:-?[\d.]++|true|false|null|None)(?=[,}\]](?![A-Za-z]))", value)):
+        return scalar[0]
+    if named.word == "key":
+        value = value.partition(";")[0]
+    before = named.before.rpartition("\n")[2]
+    is_in_list = before.count("[") > before.count("]") and "[" not in value.rstrip("[{")
+    return value.rstrip(",;:)}\\][{" if is_in_list else ",;:)}\\")
+
+
 def _assigned(named: _Pair, name: re.Match[str], match: re.Match[str]) -> tuple[int, int] | None:
     text, group = match.string, "quoted" if match["quote"] else "bare"
-    value = match[group]
-    if not match["quote"]:
-        value = (value.partition(";")[0] if named.word == "key" else value).rstrip(",;:)}\\")
+    value = match[group] if match["quote"] else _bare_value(named, match)
     start, end = match.start(group), match.start(group) + len(value)
     rest = text[end : end + 40].partition("\n")[0].strip()
     pair = named._replace(sign=match["sign"] or "", value=value, quoted=bool(match["quote"]), rest=rest)

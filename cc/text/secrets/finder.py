@@ -8,7 +8,7 @@ from cc.text.secrets import escapes as escapes
 from cc.text.secrets import patterns as patterns
 from cc.text.secrets.assignments import assigned_secrets, is_secret_name
 from cc.text.secrets.commands import argument_secrets, programs
-from cc.text.secrets.forms import NAME_HINTS
+from cc.text.secrets.forms import NAME_HINTS, SQL_HINTS, TARGETS
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.structures import kubernetes_secrets
 from cc.text.secrets.switches import is_setting
@@ -20,8 +20,11 @@ _VALUE_MARKS = frozenset("=:\"'`>|?,;\t0123456789")
 _MAX_ESCAPE_LAYERS = 12  # Each doubles the length of a quote, so no real text has as many.
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _CONTEXT_WORDS = (b"pass(?:word|wd|phrase)?", b"pwd", b"secret", b"token", b"key", b"credential")
-# After such a word: the end of a Secret's kind, or of a name whose value is below.
-_CONTEXT = rb"""(?:(?:_\w{1,30}+)?(?:: \w{1,20}+ =)?[^\w\n]{0,40}+(?:\n|(?<=[#/] )\w)|</|[^\n]{0,80}\\\n)"""
+# After such a word: the end of a Secret's kind, or of a name whose value is below, alone or in a tuple.
+_CONTEXT = (
+    rb"""(?:(?:_\w{1,30}+)?(?:: \w{1,20}+ =)?[^\w\n]{0,40}+(?:\n|(?<=[#/] )\w)|</|[^\n]{0,80}\\\n"""
+    rb"""|[\w ,.$)\]]{0,200}+(?::[^=\n]{0,60}+)?=[^\n]{0,200}[(\[,]\r?\n)"""
+)
 
 
 def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
@@ -47,10 +50,12 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
     for program in programs():
         if _longest_word(program) in words:
             yield from argument_secrets(text, lowered, program)
-    named = _hinted_lines(possible(NAME_HINTS), lowered, _value_may_follow)
+    names = possible(NAME_HINTS)
+    named = _hinted_lines(names, lowered, _value_may_follow)
     for start, end in named:
-        yield from assigned_secrets(text, start, end)
+        yield from _line_secrets(text, start, end)
     yield from column_secrets(text, named)
+    yield from _sql_secrets(text, lowered, possible(SQL_HINTS) if names else [])
     if layers and (lines := _hinted_lines(escapes.HINTS, lowered)):
         inner = escapes.Unescaped(text, lines)
         if not inner.is_changed:
@@ -88,6 +93,25 @@ def environment_secrets(environment: Mapping[str, str]) -> list[str]:
         for value in found
         if len(value) >= 8 and value not in _DEFAULT_PASSWORDS and not value.startswith("-----") and not is_path(value)
     ]
+
+
+def _line_secrets(text: str, start: int, end: int) -> Iterator[Span]:
+    settled: set[int] = set()
+    if text.find("=", start, end) > 0 and text.find(",", start, end) > 0:
+        for targets in re.compile(TARGETS).finditer(text, start, end):
+            from cc.text.secrets.tuples import paired
+
+            pairing = paired(targets)
+            settled |= pairing.settled
+            yield from pairing.secrets
+    yield from assigned_secrets(text, start, end, settled)
+
+
+def _sql_secrets(text: str, lowered: str, hints: list[str]) -> Iterator[Span]:
+    if any(hint in lowered for hint in hints) and re.search(r"\)[^()]{0,400}?(?:value|from stdin)", lowered):
+        from cc.text.secrets.sql import SqlReader
+
+        yield from SqlReader(text).secrets()
 
 
 @cache

@@ -36,6 +36,14 @@ ASSIGNMENT = r"""(?ix)
       | (?:"'|'"|["'])? (?P<bare>(?:(?![&;,][\w.-]{1,40}=|;\w{1,20}\ \w{1,20}=|\\n|</)[^\s"'`])++) )
     """
 
+# Several names before one sign, perhaps in brackets or with a type.
+_TARGET = r"(?:mut )?[$@*&]?[A-Za-z_](?:[\w.]|->){0,80}+"
+TARGETS = (
+    rf"(?<![\w.$=])(?<!= )(?P<names>{_TARGET}(?: ?, {{0,4}}{_TARGET}){{1,15}}+)"
+    r"(?P<bracket> ?[)\]])?(?:: [^=\n]{1,60}+| string)? {0,40}+:?=(?![=>~])"
+)
+SQL_HINTS = ("insert", "replace into", "from stdin")
+
 
 class Form(NamedTuple):
     """`after` is matched where the name ends, and its last group is the value. `before` must end where it starts."""

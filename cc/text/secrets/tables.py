@@ -13,6 +13,7 @@ _NAME = r"(?:[^\W\d]|[ .#/()*%?-]){0,60}+\d{0,4}"
 _RULE = r"[-─━═=]{3}[-+|:─━═=┼╪╇┤┩╡┘┐╯╮ ]*+$"
 _ASIDE = r"\s*+(?:$|#|//|--|<!--)"
 _FOOTER = r"\(\d+ rows?\)|\b\d+ rows? in set\b"
+_LINE_NUMBER = r" *+\d{1,9}(?:\t|:| +│ )"  # of cat -n, nl, grep -n and bat
 _LINES_AFTER_END = 100  # in a row that are no rows, blank lines, comments or parts of a cell
 
 Cell = tuple[int, int]  # where it starts and ends in its line
@@ -33,6 +34,7 @@ class TableReader:
         self._headings = dict.fromkeys(headings)
         self._columns: dict[_Column, str] = {}  # of the open table, each with its line of headings
         self._delimiter = ""
+        self._margin = ""  # the pattern of what stands before each of its lines
         self._is_spaced = False  # whether a space follows each delimiter
         self._other_lines = 0  # since the last row
         self._after_gap = False
@@ -45,8 +47,11 @@ class TableReader:
             position = max(position, start)
             while position < len(self._text) and (self._columns or position == start):
                 line = self._line(position)
-                for heading, (first, last) in self._read(line.rstrip("\r"), position):
-                    yield heading, position + first, position + last
+                if not (position in self._headings and self._open(line.rstrip("\r"), is_first=position == 0)):
+                    row = _without(self._margin, line)
+                    offset = position + len(line) - len(row)
+                    for heading, (first, last) in self._read(row.rstrip("\r"), position):
+                        yield heading, offset + first, offset + last
                 position += len(line) + 1
 
     def still_open(self) -> str:
@@ -61,11 +66,9 @@ class TableReader:
         return self._text[start:] if end < 0 else self._text[start:end]
 
     def _read(self, line: str, start: int) -> list[tuple[str, Cell]]:
-        if start in self._headings and self._open(line, is_first=start == 0):
-            return []
         if not self._columns:
             return []
-        cells = _cells(line, self._delimiter)
+        cells = split_cells(line, self._delimiter)
         found = self._secret_cells(line, cells)
         if self._delimiter == _BARS:
             self._in_cell = (self._in_cell or line.startswith("| ")) and not line.rstrip().endswith("|")
@@ -84,12 +87,14 @@ class TableReader:
                 self._columns = {}
         return found
 
-    def _open(self, line: str, *, is_first: bool) -> bool:
+    def _open(self, whole: str, *, is_first: bool) -> bool:
         """Whether the line begins a table. Where it may be a row too, the earlier columns stay."""
+        margin = _margin_of(whole)
+        line = _without(margin, whole)
         delimiter = next((sign for sign in _DELIMITERS if re.search(sign, line.strip())), None)
         if not delimiter:
             return False
-        cells = _cells(line, delimiter)
+        cells = split_cells(line, delimiter)
         names = [line[first:last] for first, last in cells]
         # The first cell may be a log's prefix, but one heading alone makes no table.
         plain = [bool(re.fullmatch(_NAME, name)) for name in names]
@@ -101,7 +106,7 @@ class TableReader:
         if is_list or (is_spaced and not (is_first and not re.search(r"[(#]|^\s|^from |^import ", line))):
             return False
         columns = {
-            _Column(name, number, len(names), cells[number]): line
+            _Column(name, number, len(names), cells[number]): whole
             for number, name in enumerate(names)
             if is_secret_heading(name)
         }
@@ -110,11 +115,11 @@ class TableReader:
         may_be_row = not self._after_gap or any(column.width == len(names) for column in self._columns)
         if self._columns and may_be_row and delimiter == self._delimiter:
             known = {(column.number, column.width) for column in self._columns}
-            self._columns |= {column: line for column in columns if (column.number, column.width) not in known}
+            self._columns |= {column: whole for column in columns if (column.number, column.width) not in known}
             return False
-        if self._columns and delimiter != self._delimiter and len(_cells(line, self._delimiter)) > 1:
+        if self._columns and delimiter != self._delimiter and self._width(whole) > 1:
             return False
-        self._columns, self._delimiter, self._is_spaced = columns, delimiter, is_spaced
+        self._columns, self._delimiter, self._is_spaced, self._margin = columns, delimiter, is_spaced, margin
         self._other_lines, self._after_gap, self._in_cell = 0, False, False
         return True
 
@@ -156,9 +161,12 @@ class TableReader:
         start += len(self._line(start)) + 1
         below = self._line(start)
         if re.search(_RULE, below.rstrip()[-40:]):
-            return len(_cells(self._line(start + len(below) + 1), self._delimiter)) == len(cells)
+            return self._width(self._line(start + len(below) + 1)) == len(cells)
         is_wider = all(len(cells) > column.width for column in self._columns)
-        return is_wider and all(names) and len(_cells(below, self._delimiter)) == len(cells)
+        return is_wider and all(names) and self._width(below) == len(cells)
+
+    def _width(self, line: str) -> int:
+        return len(split_cells(_without(self._margin, line), self._delimiter))
 
 
 def column_secrets(text: str, lines: list[tuple[int, int]]) -> Iterator[Span]:
@@ -174,11 +182,22 @@ def opens_table(line: str) -> bool:
     return not list(reader.cells()) and bool(reader.still_open())
 
 
+def _margin_of(headings: str) -> str:
+    """Line numbers and the signs of a diff are no part of a table."""
+    margin = _LINE_NUMBER if re.match(_LINE_NUMBER, headings) else ""
+    return margin + "[-+ ]?" if re.match(rf'{margin}[-+][\w"]', headings) else margin
+
+
+def _without(margin: str, line: str) -> str:
+    found = re.match(margin, line) if margin else None
+    return line[found.end() :] if found else line
+
+
 def _is_one_value(line: str, cell: Cell) -> bool:
     return " " not in line[cell[0] : cell[1]] or line[cell[0] - 1 : cell[0]] == '"'
 
 
-def _cells(line: str, delimiter: str) -> list[Cell]:
+def split_cells(line: str, delimiter: str) -> list[Cell]:
     """Without their padding and quotes. A quote counts only if it opens a cell, and closes at the cell's end."""
     line = line.rstrip(" \r")
     quoted = rf'(?<![^\s,;|])"(?:[^"]|"")*+"(?= *+$| *+{delimiter}|{delimiter})'

@@ -9,7 +9,9 @@ from itertools import accumulate
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
 from cc.text.secrets.finder import block_secrets, find_secrets
+from cc.text.secrets.forms import SQL_HINTS
 from cc.text.secrets.patterns import Span
+from cc.text.secrets.sql import HEAD_CHARS, SqlReader
 from cc.text.secrets.structures import SECRET_KIND
 from cc.text.secrets.tables import TableReader, opens_table
 from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
@@ -39,6 +41,7 @@ class Survey:
         self._stretches: set[int] = set()  # that hold the mark of a key or of a Kubernetes Secret
         self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
         self._headings = ""
+        self._statement = ""  # the head of the SQL statement whose rows go on
 
     def catch_up(self) -> None:
         with self._lock:
@@ -63,17 +66,20 @@ class Survey:
         return self._tables.get(block.start)
 
     def _look_at(self, block: Block) -> None:
-        may_have_table = False
+        may_have_table = may_have_sql = False
         for start in range(block.start, block.end, GIANT_LINE_BYTES):
             data = self._store.read(start, min(block.end, start + GIANT_LINE_BYTES + _OVERLAP_BYTES))
             lowered = data.lower()
             hints = [hint for hint in _HINTS if hint in lowered]
             self._collect(data, lowered, hints)
             may_have_table = may_have_table or _has_headings(data, lowered, hints)
+            may_have_sql = may_have_sql or _has_sql(lowered, hints)
             if _has_mark(data, hints):
                 self._stretches.add(start // _STRETCH_BYTES)
         if self._headings or may_have_table:
             self._follow_tables(block)
+        if self._statement or may_have_sql:
+            self._follow_statements(block)
 
     def _collect(self, data: bytes, lowered: bytes, hints: list[bytes]) -> None:
         patterns = [hint + _ASSIGNED for hint in hints]
@@ -114,6 +120,23 @@ class Survey:
             self._headings = reader.still_open()
         if inherited or has_cells or self._headings:
             self._tables[block.start] = inherited
+
+    def _follow_statements(self, block: Block) -> None:
+        inherited = self._statement
+        reader = SqlReader(
+            inherited + self._store.text(block.start, min(block.end, block.start + 2 * GIANT_LINE_BYTES))
+        )
+        has_secrets = sum(1 for _ in reader.secrets()) > 0
+        if not block.giant:
+            self._statement = reader.still_open()
+        if inherited or has_secrets or self._statement:
+            self._tables[block.start] = self._tables.get(block.start, "") + inherited
+
+
+def _has_sql(lowered: bytes, hints: list[bytes]) -> bool:
+    """Without a secret word, a statement matters only if its columns may go on in the next block."""
+    part = lowered if hints else lowered[-HEAD_CHARS:]
+    return any(hint.encode() in part for hint in SQL_HINTS)
 
 
 def _has_headings(data: bytes, lowered: bytes, hints: list[bytes]) -> bool:
