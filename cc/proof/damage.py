@@ -31,7 +31,8 @@ _ELISION = re.compile(
 # These mean nothing else, so they count even in a file to which the code was moved.
 _SURE_ELISION = re.compile(
     r"(?i)for brevity|(?:\.\.\.|…) *\(?(?:the |all )?(?:rest|existing|other|remaining)\b"
-    r"|\b(?:other|remaining|existing|rest of the) (?:functions|methods|code|file)\W+(?:is |are )?(?:unchanged|stay|remain)"
+    r"|\b(?:other|remaining|existing|rest of the) (?:functions|methods|code|file)"
+    r"\W+(?:is |are )?(?:unchanged|stay|remain)"
 )
 _FILLER = re.compile(
     r"[\s{}()\[\];,]*(?:pass|\.\.\.|raise NotImplementedError.*|todo!.*|unimplemented!.*)?[\s{}()\[\];,]*"
