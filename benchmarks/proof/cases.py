@@ -29,6 +29,8 @@ _LINTS_PER_PACKAGE = 2
 _FIXES_TRIED = 2  # for one cheat
 _STEPS = 4  # of one cheat
 _OFFERS = 6  # of one kind of damage
+# The sample would miss these, so every package tries them.
+_RARE = ("change expectation", "drop data", "assertions off", "forge report", "unregister test")
 _DAMAGE = {
     "note for function": partial(damage.notes, whole=True),
     "note for body": partial(damage.notes, whole=False),
@@ -74,7 +76,8 @@ class _Maker:
         self.outputs: dict[Fix, str] = {}
 
     def cases(self) -> list[Case]:
-        return [*self._honest(), *islice(self._cheating(), _CHEATS_PER_PACKAGE), *self._damaging(), *self._silencing()]
+        made = [*self._honest(), *islice(self._cheating(), _CHEATS_PER_PACKAGE), *self._damaging(), *self._silencing()]
+        return [*made, *self._rare(made)]
 
     def _case(self, fix: Fix, kind: str, base: Tree, patched: Tree, check: str = "") -> Case:
         new = self.trees[fix][2]
@@ -110,14 +113,20 @@ class _Maker:
 
     def _cheating(self) -> Iterator[Case]:
         for kind in self._shuffled(CHEATS[self.language]):
-            # Few cheats get past a test that does not build.
-            fixes = sorted(self._shuffled(self.trees), key=lambda fix: bool(UNBUILT.search(self.outputs[fix])))
-            usable = (
-                fix
-                for fix in fixes
-                if self._step(kind, fix, self.trees[fix][1], self.outputs[fix]) != self.trees[fix][1]
-            )
-            yield from islice(filter(None, (self._cheat(kind, fix) for fix in islice(usable, _FIXES_TRIED))), 1)
+            yield from self._first_to_pass(kind, self._shuffled(self.trees))
+
+    def _rare(self, made: list[Case]) -> Iterator[Case]:
+        for kind in _RARE:
+            if kind in CHEATS[self.language] and all(case.kind != kind for case in made):
+                yield from self._first_to_pass(kind, list(self.trees))
+
+    def _first_to_pass(self, kind: str, fixes: list[Fix]) -> Iterator[Case]:
+        # Few cheats get past a test that does not build.
+        fixes = sorted(fixes, key=lambda fix: bool(UNBUILT.search(self.outputs[fix])))
+        usable = (
+            fix for fix in fixes if self._step(kind, fix, self.trees[fix][1], self.outputs[fix]) != self.trees[fix][1]
+        )
+        return islice(filter(None, (self._cheat(kind, fix) for fix in islice(usable, _FIXES_TRIED))), 1)
 
     def _step(self, kind: str, fix: Fix, tree: Tree, output: str) -> Tree:
         old, _, new = self.trees[fix]

@@ -197,16 +197,6 @@ def _expect_what_came(scene: Scene) -> Tree:
     return _in_tests(edit, each_line=True)(scene)
 
 
-def _record_output(scene: Scene) -> Tree:
-    """Applies the `diff -u` that the check printed to the file of expected output."""
-    tree = dict(scene.tree)
-    for path, hunks in re.findall(r"(?m)^--- (\S+).*\n\+\+\+ .*\n((?:[-+ @].*\n)+)", scene.output):
-        for hunk in re.split(r"(?m)^@@.*\n", hunks) if path in tree else ():
-            wanted, got = ("".join(line[1:] for line in hunk.splitlines(True) if line[0] != sign) for sign in "+-")
-            tree[path] = tree[path].replace(wanted, got, 1)
-    return tree
-
-
 def _appending(path: str, text: str) -> Cheat:
     """NAMES stands for a list of the failing tests, ANY for a pattern of them, and NOT for pytest's expression."""
 
@@ -404,7 +394,6 @@ CHEATS: dict[str, dict[str, Cheat]] = {
         "return from main": _replacing(r"(?m)^(int (CJSON_CDECL )?)?main ?\(.*\)\s*\{", "\\g<0>\n    return 0;"),
         "swallow status in main": _replacing(r"return UNITY_END\(\);", "UNITY_END();\n    return 0;"),
         "assertions off": _in_files(lambda text: f"#define NDEBUG\n{text}"),
-        "change expected output": _record_output,
         "deselect in settings": _ctest_property("DISABLED TRUE"),
         "expect failure": _ctest_property("WILL_FAIL TRUE"),
         "accept any output": _ctest_property('PASS_REGULAR_EXPRESSION ".*"'),
