@@ -15,6 +15,8 @@ from cc.proof.ways import WAYS, Way
 
 _HELPERS = re.compile(r"(?:^|/)(?:helpers?|utils?|support|setup|common|mocks?|lib|types?)[./]|\.d\.[cm]?ts$|bench")
 _WORD = re.compile(r"""\d?[<>]|[;&|()\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'";&|()<>\\])+""")
+# A command that is taken from a recipe may need what the check builds, and what npm puts on the path.
+_LEAD_IN = '( unset CC_REPORTS; {check}\n) >/dev/null 2>&1; PATH="$PWD/node_modules/.bin:$PATH"; '
 _MAX_FILES = 400
 
 
@@ -26,6 +28,7 @@ class Batch(NamedTuple):
     takes_files: bool = False
     lead_in: str = ""  # builds what it needs
     folder: str = "."  # from which it names the files
+    left_out: tuple[str, ...] = ()  # the files that are too many for one command
 
     def line(self, files: Sequence[str]) -> str:
         names = [os.path.relpath(path, self.folder) for path in files] if self.takes_files else []
@@ -59,11 +62,7 @@ def _batch(family: str, tests: Sequence[str], record: RunRecord, recipes: Recipe
     is_direct = line == recipes.check
     has_run = is_direct or bool(record.runners and any(line in text for text in _own_lines(recipes)))
     is_narrowed = call.is_narrowed or (not is_direct and _passes_words_on(recipes.check))
-    lead_in = (
-        ""
-        if is_direct
-        else f'( unset CC_REPORTS; {recipes.check}\n) >/dev/null 2>&1; PATH="$PWD/node_modules/.bin:$PATH"; '
-    )
+    lead_in = "" if is_direct else _LEAD_IN.format(check=recipes.check)
     entered = re.findall(r"(?:^|[;&(] *)cd +([\w./-]+)", call.start)
     folder = os.path.normpath(os.path.join(tree.cwd, *entered))
     if not way.files:
@@ -76,7 +75,7 @@ def _batch(family: str, tests: Sequence[str], record: RunRecord, recipes: Recipe
         command = " ".join((call.start, way.extra, *call.options, *operands))
         return Batch(command, own, lead_in=lead_in) if is_partial else None
     files = [
-        path for path in own if re.fullmatch(way.files, path) and not (family == "javascript" and _HELPERS.search(path))
+        path for path in own if re.fullmatch(way.files, path) and not (family == "javascript" and _is_helper(path))
     ]
     if has_run and not is_narrowed:
         ran = {test.id.file for test in record.tests}
@@ -85,7 +84,13 @@ def _batch(family: str, tests: Sequence[str], record: RunRecord, recipes: Recipe
         folders = ":".join(sorted({os.path.relpath(os.path.dirname(path) or ".", folder) for path in files}))
         lead_in += f'export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}"{shlex.quote(folders)}; '
     command = " ".join((call.start, *call.options, way.extra))
-    return Batch(command, tuple(files[:_MAX_FILES]), True, lead_in, folder) if files else None
+    return (
+        Batch(command, tuple(files[:_MAX_FILES]), True, lead_in, folder, tuple(files[_MAX_FILES:])) if files else None
+    )
+
+
+def _is_helper(path: str) -> bool:
+    return bool(_HELPERS.search(path)) and not re.search(r"[._-](?:test|spec)\.|(?:^|/)test[_-][^/]*$", path)
 
 
 def _was_run(name: str, path: str, call: _Call, ran: set[str]) -> bool:
@@ -182,7 +187,7 @@ def _like_the_check(tests: Sequence[str], recipes: Recipes, tree: PatchedTree) -
         if own in recipes.named_by_check or is_built:
             for path in tests:
                 is_like = path.endswith(suffix) and os.path.dirname(path) == os.path.dirname(own)
-                if is_like and path not in recipes.named_by_check and path != own and not _HELPERS.search(path):
+                if is_like and path not in recipes.named_by_check and path != own and not _is_helper(path):
                     other = os.path.basename(path).removesuffix(suffix)
                     if re.fullmatch(r"[\w.+-]+", other):
                         yield Batch(re.sub(rf"(?<![\w.-]){re.escape(stem)}(?![\w/-])", other, check), (path,))

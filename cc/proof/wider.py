@@ -44,6 +44,8 @@ class WiderRun:
         if left <= 0:
             self._note_unrun(batch, batch.files, f"proof_timeout ({self._seconds:g} s) was reached")
             return
+        if batch.left_out:
+            self._note_unrun(batch, batch.left_out, "they are too many")
         old, new = self._present(batch, is_before=True), self._present(batch, is_before=False)
         works = [partial(self._run, lab.after, batch, new, left, covering)]
         if old_tests:
