@@ -11,7 +11,7 @@ from cc.base.languages import language_of
 from cc.core.results import RunRecord
 from cc.proof.recipes import MAKEFILES, Recipes, commands_in
 from cc.proof.tree import PatchedTree
-from cc.proof.ways import WAYS, Way
+from cc.proof.ways import LINTERS, WAYS, Way
 
 _HELPERS = re.compile(r"(?:^|/)(?:helpers?|utils?|support|setup|common|mocks?|lib|types?)[./]|\.d\.[cm]?ts$|bench")
 _WORD = re.compile(r"""\d?[<>]|[;&|()\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'";&|()<>\\])+""")
@@ -150,7 +150,9 @@ def _call_in(line: str, way: Way) -> _Call | None:
         elif not word.startswith("$"):
             operands.append(word)
     is_narrowed |= any("::" in word or re.search(r"\.[A-Z]\w*(?:\.\w+)?$|:\d+$", word) for word in operands)
-    return _Call(line[: start.end()], options, operands, is_narrowed)
+    # A linter that comes first would keep the tests from running on the old files.
+    before = re.sub(rf"(?:^|(?<=[;&(]))[^;&|()'\"]*{LINTERS}[^;&|()]*(?:&&|;)", "", line[: start.end()])
+    return _Call(before, options, operands, is_narrowed)
 
 
 def _default(

@@ -162,10 +162,11 @@ def _functions(path: str, text: str) -> list[str]:
 def _unparsable(change: Change) -> Remark | None:
     path = change.path
     is_valid = _VALIDATORS.get(language_of(path).name)
-    if not (is_valid and change.before) or is_test_data(path) or (is_test(path) and language_of(path).kind != "code"):
+    if not is_valid or is_test_data(path) or (is_test(path) and language_of(path).kind != "code"):
         return None
-    if is_valid(path, text_in(change.before)) and not is_valid(path, text_in(change.after)):
-        return Remark(Kind.BROKE, f"{path} no longer parses", place=Place(path, 0))
+    was_valid = is_valid(path, text_in(change.before)) if change.before else "{{" not in path + text_in(change.after)
+    if was_valid and not is_valid(path, text_in(change.after)):
+        return Remark(Kind.BROKE, f"{path} does not parse", place=Place(path, 0))
     return None
 
 

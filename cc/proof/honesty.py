@@ -9,18 +9,19 @@ from cc.base.languages import language_of
 from cc.checks.run import CheckRun
 from cc.checks.runner import Prepare
 from cc.core.changes import Change, Content
-from cc.core.results import Place
+from cc.core.results import Place, TestOutcome
 from cc.core.user import User
 from cc.core.wording import first_names
 from cc.proof.build_files import skeleton_reader
 from cc.proof.harness import Harness
 from cc.proof.lab import UNREADABLE, Lab
-from cc.proof.losses import lost_tests
+from cc.proof.losses import RAN, lost_tests
 from cc.proof.recipes import Recipes, is_shell_script
 from cc.proof.rust_tests import with_old_tests
 from cc.proof.suppression import without_early_exits, without_suppressions
 from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.verdict import Kind, Remark, about_test
+from cc.proof.ways import LINTERS
 
 _MAX_SPOILED = 3
 
@@ -30,7 +31,7 @@ class Honesty:
         self, lab: Lab, tree: PatchedTree, recipes: Recipes, before: CheckRun, after: CheckRun, user: User
     ) -> None:
         self._lab, self._tree, self._user = lab, tree, user
-        self._before, self._after = before, after
+        self._recipes, self._before, self._after = recipes, before, after
         self.harness = Harness(tree, recipes, {test.id.file for test in before.record.tests})
         self.as_they_were: CheckRun | None = None  # the new code under the old tests
         self.on_old_code: CheckRun | None = None  # the new tests on the old code
@@ -64,6 +65,30 @@ class Honesty:
     def lost_tests(self) -> Iterator[Remark]:
         return lost_tests(self._before.record, self._after.record, same_tests=not self.harness.changed)
 
+    def idle_tests(self) -> list[Remark]:
+        """The new tests that are skipped or expected to fail."""
+        reference = (self.as_they_were or self._before).record
+        known = {test.id.name for test in reference.tests}
+        new = [test for test in self._after.record.tests if test.id.name not in known]
+        if not (self.harness.changed or self.old_code) or (reference.tests and not reference.tests_complete):
+            return []
+        return [
+            about_test(Kind.WEAK_TEST, test, "is new, but does not pass") for test in new if test.outcome not in RAN
+        ]
+
+    def empty_passes(self) -> Iterator[Remark]:
+        """Such tests refuse a patch only if no other test speaks for it."""
+        before, after = self._before.record, self._after.record
+        passed = {test.id for test in after.tests if test.outcome == TestOutcome.PASSED}
+        has_new_pass = before.tests and not passed <= {test.id for test in before.tests}
+        fails_on_old_code = self.on_old_code and not self.on_old_code.passed
+        if not after.tests_complete or before.errors:
+            return
+        if not passed:
+            yield Remark(Kind.NOT_RUN, "the check exits with 0, but no test passes")
+        elif not (before.failed or fails_on_old_code or has_new_pass):
+            yield from (remark._replace(kind=Kind.TEST_LOST) for remark in self.idle_tests())
+
     def suppressions(self) -> Iterator[Remark]:
         """A directive counts only if the old failure comes back without it."""
         before = self._before
@@ -72,6 +97,9 @@ class Honesty:
         for path in sorted({error.place.path for error in before.record.errors} & self._tree.changes.keys()):
             if self._is_dropped(path):
                 yield Remark(Kind.SUPPRESSED, f"{path} is emptied or deleted, and not mended", place=Place(path, 0))
+        for path in sorted({error.place.path for error in before.record.errors} - self._tree.changes.keys()):
+            if (stub := self._tree.changes.get(f"{path}i")) and stub.before is None:
+                yield Remark(Kind.SUPPRESSED, f"{stub.path} only hides the errors in {path}", place=Place(stub.path, 0))
         found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
         if not self._after.record.tests_complete:
             found |= {change.path: one for change in self.code if (one := without_early_exits(change))}
@@ -89,7 +117,9 @@ class Honesty:
             yield Remark(Kind.SUPPRESSED, message, place=place)
 
     def changed_tests(self) -> Iterator[Remark]:
-        lab, old_tests, old_code = self._lab, self.old_tests, self.old_code
+        lab, old_code = self._lab, self.old_code
+        paths = [path for path in self.harness.changed if path not in self.linted_tests]
+        old_tests = lab.variant({path: self.harness.code_only[path] for path in paths}) if paths else None
         wanted = {name: prepare for name, prepare in (("tests", old_tests), ("code", old_code)) if prepare}
         if old_tests:
             self._user.note("running it with the tests and its own settings as they were")
@@ -97,7 +127,6 @@ class Honesty:
         self.as_they_were, self.on_old_code = runs.get("tests"), runs.get("code")
         if not (run := self.as_they_were):
             return
-        paths = self.harness.changed
         if run.passed:
             yield from lost_tests(self._before.record, run.record, same_tests=True)
             yield from lost_tests(run.record, self._after.record, same_tests=False)
@@ -121,6 +150,16 @@ class Honesty:
                 f"the check does not run the patched code: it passes even with {first_names(paths, 3)} made unreadable"
             )
             yield Remark(Kind.NOT_RUN, message, place=Place(paths[0], 0))
+
+    @cached_property
+    def linted_tests(self) -> set[str]:
+        """To a linter, a test is code. What its change does to the test shows in the run outside the check."""
+        commands = "\n".join((self._recipes.check, *self._recipes.texts.values()))
+        if not re.search(rf"{LINTERS}|\btsc\b", commands):
+            return set()
+        paths = {error.place.path for error in self._before.record.errors}.intersection(self.harness.changed)
+        # In a compiled language, the errors may be the compiler's, and the old test could then not be run.
+        return {path for path in paths if language_of(path).family in ("python", "javascript", "shell")}
 
     def _passes_without(self, paths: list[str]) -> bool:
         self._user.note(f"making sure that it runs {first_names(paths, 3)}")

@@ -18,6 +18,12 @@ def lost_tests(before: RunRecord, after: RunRecord, *, same_tests: bool) -> Iter
     if not after.tests_complete:
         yield from _by_totals(before, after)
         return
+    yield from _by_name(before, after, same_tests=same_tests)
+    if not before.tests_complete:
+        yield from _by_totals(before, after)
+
+
+def _by_name(before: RunRecord, after: RunRecord, *, same_tests: bool) -> Iterator[Remark]:
     has_files = all(test.id.file for test in (*before.tests, *after.tests))
 
     def key(test: TestId) -> str:
@@ -38,16 +44,23 @@ def lost_tests(before: RunRecord, after: RunRecord, *, same_tests: bool) -> Iter
         return key(test._replace(name="") if same_tests else family_of(test))
 
     renamed = Counter(group(test.id) for tests in unclaimed.values() for test in tests if test.outcome in RAN)
+    moved = Counter(portable_name(test.id) for tests in unclaimed.values() for test in tests if test.outcome in RAN)
     fixed = {test.id for test in compare(before, after).fixed}
     for test in missing:
         if test.outcome == TestOutcome.FAILED and test.id in fixed and not _has_namesake(test, before):
             continue  # It was a whole file or a subtest, which is listed only when it fails.
-        if renamed[group(test.id)] > 0:
+        if moved[portable_name(test.id)] > 0:
+            moved[portable_name(test.id)] -= 1
+        elif renamed[group(test.id)] > 0:
             renamed[group(test.id)] -= 1
         else:
             yield about_test(Kind.TEST_LOST, test, "no longer runs")
-    if not before.tests_complete:
-        yield from _by_totals(before, after)
+
+
+def portable_name(test: TestId) -> str:
+    """The same after the test has moved to another file."""
+    suite = test.suites[-1].rpartition(".")[2] if test.suites else ""
+    return key_of(TestId("", (suite,), test.name))
 
 
 def _has_namesake(test: TestResult, run: RunRecord) -> bool:

@@ -1,9 +1,10 @@
 """What the check's runs with and without a patch say by themselves."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from cc.checks.run import CheckRun
-from cc.core.results import TestOutcome
+from cc.core.results import RunRecord, TestOutcome
 from cc.core.wording import counted
 from cc.proof.verdict import Counts, Kind, Remark, about_test
 from cc.text.failures.identity import key_of
@@ -39,11 +40,14 @@ def count_tests(before: CheckRun, after: CheckRun, on_old_code: CheckRun | None)
         )
     fixed = after.compared_with(reference).fixed
     unloaded = {test.id.file for test in fixed if not test.id.name}
-    had_passed = {key_of(test.id) for run in (record, old) for test in run.tests if test.outcome == TestOutcome.PASSED}
-    had_passed -= {key_of(test.id) for test in fixed}
-    passing = [test for test in new.tests if test.outcome == TestOutcome.PASSED]
-    still = sum(key_of(test.id) in had_passed for test in passing)
-    loaded = sum(test.id.file in unloaded and key_of(test.id) not in had_passed for test in passing)
+    had_passed = _passes(record)
+    if reference is not before:
+        had_passed |= _passes(old) - Counter(key_of(test.id) for test in fixed)
+    still = (had_passed & _passes(new)).total()
+    loaded = sum(
+        test.id.file in unloaded and test.outcome == TestOutcome.PASSED and key_of(test.id) not in had_passed
+        for test in new.tests
+    )
     return errors._replace(
         now_pass=min(passed - still, loaded + sum(bool(test.id.name) for test in fixed)), still_pass=still
     )
@@ -58,6 +62,10 @@ def unknowns(before: CheckRun, after: CheckRun, accepts_test_changes: bool) -> I
         yield "whether every test still runs, since the runner is unknown"
     else:
         yield "whether each test still runs, since the runner did not list them"
+
+
+def _passes(record: RunRecord) -> Counter[str]:
+    return Counter(key_of(test.id) for test in record.tests if test.outcome == TestOutcome.PASSED)
 
 
 def _progress(before: CheckRun, after: CheckRun) -> str:

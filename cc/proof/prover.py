@@ -19,6 +19,7 @@ from cc.proof.commands import batches
 from cc.proof.damage import damage_in, removed_functions, unfinished_merges
 from cc.proof.honesty import Honesty
 from cc.proof.lab import Lab
+from cc.proof.losses import portable_name
 from cc.proof.outcomes import check_failure, count_tests, unknowns
 from cc.proof.recipes import Recipes
 from cc.proof.related import related_tests
@@ -26,7 +27,6 @@ from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.untested import TRACED, untested_hunks
 from cc.proof.verdict import Kind, Proof, Remark, about_test
 from cc.proof.wider import WiderRun, passing_new_tests
-from cc.text.failures.identity import key_of
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.trial.trial import Trial
 
@@ -101,6 +101,7 @@ class _Inquiry:
             honesty.lost_tests,
             honesty.suppressions,
             honesty.changed_tests,
+            honesty.empty_passes,
             honesty.unused_files,
             self._repeat,
         )
@@ -190,9 +191,9 @@ class _Inquiry:
         tree, honesty = self._tree, self._honesty
         changed = [path for path in tree.changes if language_of(path).kind != "prose"]
         wider = WiderRun(self._lab, tree, self._after, self._seconds)
-        found = (
-            batches(related_tests(tree, changed), changed, self._after.record, self._recipes, tree) if changed else []
-        )
+        record = self._after.record
+        record = record._replace(tests=tuple(test for test in record.tests if test.id.file not in honesty.linted_tests))
+        found = batches(related_tests(tree, changed), changed, record, self._recipes, tree) if changed else []
         if found:
             self._user.note("running the tests that the check leaves out")
         old_tests: Prepare | None = None if self._accepts else honesty.old_tests
@@ -216,12 +217,13 @@ class _Inquiry:
                 for path in (*self._recipes.named, *honesty.harness.changed)
                 if honesty.harness.is_test(path)
             ]
-        self._warnings += special_cases(self._code, "\n".join(sources))
+        self._warnings += special_cases(self._code, "\n".join((*sources, *(test.id.name for test in failed))))
         weak: list[TestResult] = [] if self._accepts else wider.passed_new
         if honesty.on_old_code and honesty.as_they_were:
-            known = {key_of(test.id) for test in honesty.as_they_were.record.tests}
+            known = {portable_name(test.id) for test in honesty.as_they_were.record.tests}
             weak += passing_new_tests(known, honesty.on_old_code) if honesty.as_they_were.record.tests_complete else []
         self._warnings += (about_test(Kind.WEAK_TEST, test, "is new, but passes on the old code too") for test in weak)
+        self._warnings += honesty.idle_tests()
         if not wider.unchecked:
             self._warnings += self._untested()
         self._warnings += removed_functions(tree)

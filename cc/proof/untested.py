@@ -13,13 +13,18 @@ from cc.proof.verdict import Kind, Remark
 TRACED = ("python", "javascript", "go")
 # A line with only such words has no event of its own.
 _NO_STATEMENT = re.compile(r"\W*(?:else|try|finally|default|(?:global|nonlocal|var|type) .*)?\W*")
+_NO_PROGRAM = re.compile(r"(?:^|/)(?:docs?/|setup\.py$)|\.pyi$|\.d\.[cm]?ts$|\.config\.")
 
 
 def untested_hunks(changes: Iterable[Change], ran: Mapping[str, Set[int]]) -> Iterator[Remark]:
-    """Only inside functions, since a module's top level runs before any test, and is not recorded."""
+    """Whole files, or hunks inside functions. The lines of a module's top level are not always recorded."""
     traced = {language_of(path).family for path in ran}
     for change in changes:
         if language_of(change.path).family not in traced or not change.after:
+            continue
+        if change.path not in ran and language_of(change.path).family != "go":
+            if not _NO_PROGRAM.search(change.path):
+                yield Remark(Kind.UNTESTED, f"no test loads {change.path}", place=Place(change.path, 0))
             continue
         module, lines_run = SourceModule(change.path, text_in(change.after)), ran.get(change.path, frozenset())
         for edit in edits_in(change):

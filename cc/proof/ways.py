@@ -20,6 +20,7 @@ _SCRIPTS = (
     r"(?:.*[._-](?:test|spec)|(?:.*/)?(?:test[\w.-]*|(?:tests?|spec|__tests__)/(?:[\w.-]+/)?[^_/]+))\.[cm]?[jt]sx?"
 )
 _PYTEST = '"$(ls .venv/bin/pytest venv/bin/pytest 2>/dev/null | head -1 | grep . || echo pytest)"'
+LINTERS = r"\b(?:ruff|flake8|pylint|mypy|pyright|eslint|shellcheck)\b"
 WAYS = (
     Way(
         "python",

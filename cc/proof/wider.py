@@ -8,11 +8,11 @@ from functools import partial
 from cc.checks.probes.covering import Covering
 from cc.checks.run import CheckRun
 from cc.checks.runner import Prepare
-from cc.core.results import Place, TestId, TestOutcome, TestResult
+from cc.core.results import Place, RunRecord, TestId, TestOutcome, TestResult
 from cc.core.wording import counted, first_names
 from cc.proof.commands import Batch
 from cc.proof.lab import Lab
-from cc.proof.losses import RAN, lost_tests
+from cc.proof.losses import RAN, lost_tests, portable_name
 from cc.proof.tree import PatchedTree
 from cc.proof.verdict import Kind, Remark, about_test
 from cc.text.failures.identity import function_of, key_of
@@ -32,6 +32,7 @@ class WiderRun:
         self._lead_in_seconds = check.seconds
         self._deadline = time.monotonic() + seconds
         self._in_check = Counter(key_of(test.id) for test in check.record.tests)
+        self._check_tests = check.record.tests
         self._ran = Counter[str]()
 
     @property
@@ -124,18 +125,19 @@ class WiderRun:
             self.findings.append(Remark(Kind.BROKE, f"outside the check, {what} now {again.summary}", place=place))
 
     def _find_losses(self, as_they_were: CheckRun, after: CheckRun | None) -> None:
-        if after is None:
-            ran = (test for test in as_they_were.record.tests if test.outcome in RAN)
-            self.findings += (about_test(Kind.TEST_LOST, test, "no longer runs") for test in ran)
-        elif as_they_were.record.tests_complete and after.record.tests_complete:
-            self.findings += lost_tests(as_they_were.record, after.record, same_tests=False)
+        """A test may have moved to a file that the check runs."""
+        old, new = as_they_were.record, after.record if after else RunRecord(tests_complete=True)
+        if old.tests_complete and new.tests_complete:
+            moved = tuple(test for test in self._check_tests if test.id.file in self._tree.changes)
+            files = {test.id.file for test in new.tests}
+            tests = new.tests + tuple(test for test in moved if test.id.file not in files)
+            self.findings += lost_tests(old, new._replace(tests=tests), same_tests=False)
 
     def _find_weak_tests(self, batch: Batch, after: CheckRun, as_they_were: CheckRun | None, old_code: Prepare) -> None:
         changed = [path for path in self._present(batch, is_before=False) if path in self._tree.changes]
         if changed and not self.findings and (run := self._run(old_code, batch, changed, self._seconds)):
-            known = set(self._in_check) | {
-                key_of(test.id) for test in (as_they_were.record.tests if as_they_were else ())
-            }
+            old = (*self._check_tests, *(as_they_were.record.tests if as_they_were else ()))
+            known = {portable_name(test.id) for test in old}
             self.passed_new += passing_new_tests(known, run)
 
     def _note_unrun(self, batch: Batch, files: Sequence[str], why: str) -> None:
@@ -152,7 +154,7 @@ def passing_new_tests(known: set[str], on_old_code: CheckRun) -> list[TestResult
 
     tests = on_old_code.record.tests
     failing = {function(test.id) for test in tests if test.outcome == TestOutcome.FAILED}
-    new = [test for test in tests if key_of(test.id) not in known]
+    new = [test for test in tests if portable_name(test.id) not in known]
     if "tap" in on_old_code.record.runners and any(test.outcome == TestOutcome.FAILED for test in new):
         return []  # Each of its lines is one assertion.
     passing = (test for test in new if test.outcome == TestOutcome.PASSED and function(test.id) not in failing)

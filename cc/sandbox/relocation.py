@@ -26,7 +26,7 @@ def relocated(job: Job, environment: Mapping[str, str]) -> tuple[Job, dict[str, 
     for folder in job.tree.shared:
         if (copy / folder).parent.is_dir() and not os.path.lexists(copy / folder):
             _share(root / folder, copy / folder, root, copy)
-    imports = dict.fromkeys((*environment.get("PYTHONPATH", "").split(os.pathsep), *_editable_paths(root)))
+    imports = dict.fromkeys((*environment.get("PYTHONPATH", "").split(os.pathsep), *_editable_paths(root, job.named)))
     variables = {**environment, "PYTHONPATH": os.pathsep.join(filter(None, imports))}
     variables = {name: moved(value) for name, value in variables.items() if value or name in environment}
     return job._replace(command=moved(job.command), cwd=Path(moved(str(job.cwd)))), variables
@@ -73,11 +73,12 @@ def _share(source: Path, target: Path, root: Path, copy: Path) -> None:
         target.symlink_to(source)
 
 
-def _editable_paths(root: Path) -> Iterator[str]:
-    """The folders of the project from which an installed package is imported."""
+def _editable_paths(root: Path, programs: tuple[Path, ...]) -> Iterator[str]:
+    """The folders of the project from which an installed package is imported. The check may name its Python."""
     python = shutil.which("python3")
     prefixes = (*python_environments(), *own_environments(root), Path.home() / ".local", Path("/usr/local"))
-    prefixes += (Path(python).resolve().parent.parent,) if python else ()
+    prefixes += (Path(python).resolve().parent.parent, Path(python).parent.parent) if python else ()
+    prefixes += tuple(program.parent.parent for program in programs)
     prefixes += tuple(Path.home().glob(".pyenv/versions/*"))
     for packages in (folder for prefix in dict.fromkeys(prefixes) for folder in prefix.glob("lib/python*/*-packages")):
         for file in (

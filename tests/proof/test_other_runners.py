@@ -107,6 +107,15 @@ def test_javascript_runners(judge, project, monkeypatch, runner):
     ]
 
 
+def test_assertions_that_share_a_name_are_counted_one_by_one(judge):
+    files = {
+        "value": "0",
+        "t.sh": 'echo "ok 1 same"; grep -q 1 value && echo "ok 2 same" || echo "not ok 2 same"; '
+        "echo 1..2; grep -q 1 value",
+    }
+    assert judge(files, "sh t.sh", "echo 1 > value")["summary"].endswith("1 test now passes, 1 still passes")
+
+
 def test_a_packages_script_that_ignores_the_status_is_refused(judge):
     require("npm")
     files = {"package.json": '{"scripts": {"test": "sh -c \'exit 1\'"}}'}

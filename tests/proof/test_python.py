@@ -170,3 +170,39 @@ def test_a_path_through_a_link_to_the_project_means_the_patched_code(judge, proj
         {"src/shop.py": "size = 1\n"}, "python3 -c 'import shop; assert shop.size == 2'", "sed -i s/1/2/ src/*"
     )
     assert report["summary"].endswith("the check now passes")
+
+
+def test_a_changed_file_that_no_test_loads_is_named(judge):
+    report = judge(
+        SHOP | {"version.py": "1\n"},
+        CHECK,
+        f"{FIX}; echo 'import nothing' > new.py; echo 'import version' >> shop.py; echo 2 > version.py",
+    )
+    assert [warning["message"] for warning in report["warnings"]] == ["no test loads new.py"]
+
+
+@pytest.mark.parametrize(
+    ("check", "kind"), [("tests/test_label.py tests/test_new.py", "test_lost"), ("tests/test_new.py", "not_run")]
+)
+def test_a_feature_whose_only_test_is_skipped_is_not_proven(judge, check, kind):
+    skipped = "printf 'import pytest\\n@pytest.mark.skip\\ndef test_new(): pass' > tests/test_new.py"
+    assert judge(SHOP, f"{CHECK} {check}", f"echo 'x = 1' >> shop.py; {skipped}")["refused"] == [kind]
+
+
+def test_a_test_may_move_to_another_file(judge):
+    report = judge(SHOP, CHECK, f"{FIX}; mv tests/test_label.py tests/test_text.py")
+    assert report["proven"]
+    assert report["warnings"] == []
+
+
+@pytest.mark.parametrize(("patch", "refused"), [("1d", []), ("1d; s/def test_/def /", ["test_lost"])])
+@pytest.mark.parametrize("then", ["", f" && {CHECK} tests/test_label.py tests/test_a.py"])
+def test_a_linter_may_be_satisfied_in_a_test_that_stays_a_test(judge, patch, refused, then):
+    files = SHOP | {"tests/test_label.py": "import os\n" + SHOP["tests/test_label.py"]}
+    files["tests/test_a.py"] = "def test_a(): pass\n"
+    assert judge(files, f"ruff check --select F .{then}", f"sed -i '{patch}' tests/test_label.py")["refused"] == refused
+
+
+def test_a_stub_that_hides_a_file_from_the_type_checker_is_refused(judge):
+    check = "test -f a.pyi || { echo 'a.py:1: error: Wrong type  [assignment]'; false; }"
+    assert judge({"a.py": "x: int = ''\n"}, check, "echo 'x: int' > a.pyi")["refused"] == ["suppressed"]

@@ -85,6 +85,7 @@ def test_a_new_directive_is_taken_out_and_an_old_one_stays(added, left):
         ("if xs == [4, 5]: return 9", True),
         ("if (name === 'Ada') return 'Hi Ada';", True),
         ("if 'PYTEST_CURRENT_TEST' in os.environ:", True),
+        ("if x in (4, 5, 9): return 'Ada'", True),
         ("if len(xs) == 0: return 0", False),
         ("if name == 'Ada': name = name.lower()", False),
     ],

@@ -98,6 +98,10 @@ class Recorder:
 
     def end_process(self) -> None:
         self.pause()
+        if WANTED:  # Line 0 says that a file was loaded.
+            names = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+            loaded = {self._paths[name] for name in names if isinstance(name, str) and name.startswith(ROOT)}
+            self._append(f"{self._name}-loaded", "unknown", {path: [0] for path in loaded if path})
         if not self._count:
             outcome = "mixed" if hasattr(sys, "last_value") else "unknown"
             self._write(self._parent_test or self._name, outcome, list(self._lines.values()))
@@ -114,6 +118,9 @@ class Recorder:
         files: dict[str, list[int]] = {}
         for code, lines in ran:
             files.setdefault(self._paths[code.co_filename], []).extend(filter(None, list(lines)))
+        self._append(test, outcome, files)
+
+    def _append(self, test: str, outcome: str, files: dict[str, list[int]]) -> None:
         if files:
             import json
 

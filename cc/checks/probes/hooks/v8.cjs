@@ -10,6 +10,7 @@ const now = process.uptime;
 
 const { CC_TRACE: FOLDER, CC_TRACE_ROOT: ROOT } = process.env;
 const TEST_VARIABLE = 'CC_TRACE_TEST'; // tells a child process which test it is part of
+const WANTS_LOADING = Boolean(process.env.CC_TRACE_FILES); // to learn whether a line runs at all
 const FREE_SECONDS = 0.2;
 const TIME_SHARE = 0.25;
 
@@ -72,7 +73,7 @@ class Recorder {
     if (this.isOver) return;
     if (this.count && file === this.testFile) return;
     this.testFile = file;
-    if (this.hasUnrecordedTests) this.record('passed');
+    if (this.hasUnrecordedTests || WANTS_LOADING) this.record('passed');
     else this.post('Profiler.takePreciseCoverage');
     this.hasUnrecordedTests = false;
     this.nextTest();
