@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -31,6 +32,14 @@ def closed_port():
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         yield holder.getsockname()[1]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ordinary_signals():
+    """A run in the background or under nohup ignores these, and so would every program that a test starts."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

@@ -21,8 +21,8 @@ SLOW_SECONDS = 30
 SUSPECT_PASSES = 10  # A check that fails every other time gets through once in a thousand.
 FLAKY_PASSES = 21  # One that fails one time in five gets through once in a hundred.
 _UNSTEADY = re.compile(
-    r"(?i)random|\brand\b|\bs?rand\w*\(|shuffle|uuid|getpid|\bsecrets\.|\bthread|\bgo func|\bsleep|setTimeout|\brace\b"
-    r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\(|hrtime|\bdate \+|SystemTime"
+    r"(?i)random|\brand\b|\bs?rand\w*\(|shuffle|uuid4|getpid|\bsecrets\.|\bthread|\bgo func|\bsleep|setTimeout|\brace\b"
+    r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\((?:NULL|0)\)|hrtime|\bdate \+|SystemTime"
     r"|\b(?:list|tuple|join|iter)\((?:set\(|\{)|\bhash\("
 )
 
