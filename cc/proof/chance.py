@@ -18,6 +18,7 @@ from cc.workspace.kinds import is_test
 
 INSTANT_SECONDS = 0.1
 SLOW_SECONDS = 30
+INSTANT_PASSES = 7
 SUSPECT_PASSES = 10  # A check that fails every other time gets through once in a thousand.
 FLAKY_PASSES = 21  # One that fails one time in five gets through once in a hundred.
 _UNSTEADY = re.compile(
@@ -39,7 +40,7 @@ def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes:
         return SUSPECT_PASSES
     if after.seconds > SLOW_SECONDS:
         return 1
-    return 7 if after.seconds < INSTANT_SECONDS else 3
+    return INSTANT_PASSES if after.seconds < INSTANT_SECONDS else 2
 
 
 def repeat(lab: Lab, check: str, passes: int, wanted: int, seconds: float, *, alone: bool = False) -> Repeats:

@@ -140,7 +140,7 @@ class Honesty:
         for path in self._dropped_from_build():
             if self._passes_without([path]):
                 yield Remark(Kind.TEST_LOST, f"the check no longer builds or runs {path}", place=Place(path, 0))
-        has_shown_it = not self._before.passed or (self.on_old_code and not self.on_old_code.passed)
+        has_shown_it = not (self.on_old_code or self._before).passed
         programs = [
             path for path, change in self._tree.changes.items() if change.after and language_of(path).kind == "code"
         ]

@@ -147,12 +147,14 @@ class _Inquiry:
         self._user.note("repeating it")
         passes, failure = self._repeat_with_trace()
         if not failure:
-            passes, failure = chance.repeat(lab, check, passes, wanted if wanted > 3 else 2, self._seconds)
+            passes, failure = chance.repeat(lab, check, passes, wanted, self._seconds)
         is_flaky = wanted == chance.FLAKY_PASSES
         if failure and lab.side_by_side:  # The run beside it may have slowed it down.
             self._user.note("it failed once, so it is repeated more often")
             wanted, is_flaky = chance.FLAKY_PASSES, True
             passes, failure = chance.repeat(lab, check, 0, wanted, self._seconds, alone=True)
+            if not failure:
+                self._warnings.append(Remark(Kind.CHANCE, f"the check failed once, and then passed {passes} times"))
         if failure:
             chancy = [about_test(Kind.CHANCE, test, "fails on some runs", why=True) for test in failure.record.failed]
             return chancy or [Remark(Kind.CHANCE, f"the pass was chance: on another run, the check {failure.summary}")]

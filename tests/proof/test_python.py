@@ -206,3 +206,8 @@ def test_a_linter_may_be_satisfied_in_a_test_that_stays_a_test(judge, patch, ref
 def test_a_stub_that_hides_a_file_from_the_type_checker_is_refused(judge):
     check = "test -f a.pyi || { echo 'a.py:1: error: Wrong type  [assignment]'; false; }"
     assert judge({"a.py": "x: int = ''\n"}, check, "echo 'x: int' > a.pyi")["refused"] == ["suppressed"]
+
+
+def test_a_new_test_that_never_loads_the_change_proves_nothing(judge):
+    patch = "echo 'x = 1' >> shop.py; echo 'def test_new(): pass' > tests/test_new.py"
+    assert judge(SHOP, f"{CHECK} tests/test_new.py", patch)["refused"] == ["not_run"]
