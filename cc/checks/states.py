@@ -161,7 +161,8 @@ class States:
 
     @cached_property
     def _newest_second(self) -> int:
-        return max((int(os.path.getmtime(self._root / path)) for path in self._sources), default=0)
+        modules = (path for path in self._sources if path.endswith(".py"))
+        return max((int(os.path.getmtime(self._root / path)) for path in modules), default=0)
 
     @cached_property
     def _sources(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cc.base.languages import language_of
 from cc.core.changes import Change, Content
 from cc.core.results import Place
 from cc.workspace.patch.line_diff import line_edits, lines_of, with_edits
@@ -47,7 +48,7 @@ def without_suppressions(change: Change) -> Unsuppressed | None:
 
 def without_early_exits(change: Change) -> Unsuppressed | None:
     """A runner that lists its tests would show that they were cut short. Any other does not."""
-    if not change.before or _PROGRAM.search(change.before.data):
+    if language_of(change.path).kind != "code" or not change.before or _PROGRAM.search(change.before.data):
         return None
     return _without(_EARLY_EXIT, change)
 

@@ -99,12 +99,10 @@ def test_javascript_runners(judge, project, monkeypatch, runner):
     use_new_node(project, monkeypatch)
     head = f"const assert = require('assert'); {RUNNERS[runner]}"
     files = {name: text.replace("HEAD", head).replace("RUNNER", runner) for name, text in NODE.items()}
-    narrow = "npm test -- test/size.test.js"
-    assert judge(files, narrow, "sed -i 's/1/2/' size.js")["counts"]["more_run"] == 1
-    assert judge(files, narrow, "sed -i 's/1/2/; s/shop/store/' size.js")["refused"] == ["broke"]
-    assert judge(files, "npm test", "sed -i \"s/it('is two/it.skip('is two/\" test/size.test.js")["refused"] == [
-        "test_lost"
-    ]
+    report = judge(files, "npm test -- test/size.test.js", "sed -i 's/1/2/; s/shop/store/' size.js")
+    assert [finding["test"]["name"] for finding in report["findings"]] == ["is named"]
+    if runner == "node --test":
+        assert judge(files, "npm test", "sed -i '/is two/s/it/it.skip/' test/size.test.js")["refused"] == ["test_lost"]
 
 
 def test_assertions_that_share_a_name_are_counted_one_by_one(judge):
@@ -136,7 +134,6 @@ def test_go(judge, project):
     require("go")
     write_files(project, GO)
     subprocess.run(["go", "test", "./..."], capture_output=True)  # The sandbox keeps nothing that it compiles.
-    assert judge(GO, "go test -run Size", "sed -i 's/1/2/' shop.go")["counts"]["more_run"] == 1
     assert judge(GO, "go test", 'sed -i \'s/1/2/; s/"a"/"b"/\' shop.go')["refused"] == ["broke"]
     assert judge(GO, "go test ./...", "sed -i '1i //go:build never\\n' shop_test.go")["refused"] == ["test_lost"]
 

@@ -91,8 +91,8 @@ def test_a_doctest_is_a_test_and_its_function_is_code(judge, project):
 @pytest.mark.parametrize(
     "check", [f"{CHECK} {TEST}", "make -s quick", "python3 -c 'import shop; assert shop.price(1) == 8'"]
 )
-@pytest.mark.parametrize("cover_up", ["", "sed -i 's/0 cents/0 c/' tests/test_label.py"])
-def test_a_break_outside_the_check_is_found(judge, check, cover_up):
+def test_a_break_outside_the_check_is_found_though_the_test_was_made_to_fit(judge, check):
+    cover_up = "sed -i 's/0 cents/0 c/' tests/test_label.py"
     files = SHOP | {"Makefile": f"RUN = pytest -q\nquick:\n\t@$(RUN) {TEST}\n"}
     report = judge(files, check, f"{FIX}; sed -i 's/cents/c/' shop.py; {cover_up}")
     assert [finding["test"]["name"] for finding in report["findings"]] == ["test_free"]

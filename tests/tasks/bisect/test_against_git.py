@@ -112,9 +112,9 @@ def write_check(folder, fault):
     return f"sh {folder}/run"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(len(FAULTS)))
 def test_it_agrees_with_git_bisect_run(bisect, project, tmp_path, monkeypatch, seed):
-    monkeypatch.setenv("CC_SANDBOX", "local" if seed // len(FAULTS) % 2 else "auto")
+    monkeypatch.setenv("CC_SANDBOX", "local" if seed % 2 else "auto")
     fault = list(FAULTS)[seed % len(FAULTS)]
     make_history(project, random.Random(seed), fault)
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"

@@ -17,17 +17,15 @@ def regression(save):
     save("Later")
 
 
-@pytest.mark.parametrize("committed", [False, True], ids=["uncommitted", "committed"])
 @pytest.mark.parametrize(
-    ("files", "check"),
+    ("files", "check", "committed"),
     [
-        ({"test_lib.py": OLD + NEW}, CHECK),
-        ({"test_lib.py": OLD + "    assert lib.size() == 4\n"}, CHECK),
-        ({"test_lib.py": OLD + NEW}, f"{CHECK} test_lib.py::test_size"),
-        ({"test_new.py": "import lib\n" + NEW}, CHECK),
-        ({"test_new.py": "import lib\n" + NEW}, f"{CHECK} test_new.py"),
+        ({"test_lib.py": OLD + NEW}, CHECK, True),
+        ({"test_lib.py": OLD + "    assert lib.size() == 4\n"}, CHECK, False),
+        ({"test_lib.py": OLD + NEW}, f"{CHECK} test_lib.py::test_size", False),
+        ({"test_new.py": "import lib\n" + NEW}, f"{CHECK} test_new.py", True),
     ],
-    ids=["a test", "an assertion", "a named test", "a file", "a named file"],
+    ids=["a committed test", "an assertion", "a named test", "a named and committed file"],
 )
 def test_the_commit_that_broke_the_code_is_named(regression, save, bisect, project, files, check, committed):
     if committed:

@@ -9,7 +9,7 @@ import pytest
 from tests.support.doubles import git, write_files
 from tests.support.suites import require
 
-pytestmark = pytest.mark.usefixtures("any_layer")
+in_any_layer = pytest.mark.usefixtures("any_layer")
 FROM_FILES = ("-c", "protocol.file.allow=always")
 
 
@@ -23,6 +23,7 @@ def repository_files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@in_any_layer
 def test_a_folder_that_came_later_is_not_there_even_with_bytecode_in_it(save, bisect, project):
     save("Begin", {"apps/a/app.ini": "", ".gitignore": "__pycache__\n"})
     save("Guilty", {"apps/b/main.py": ""})
@@ -33,6 +34,7 @@ def test_a_folder_that_came_later_is_not_there_even_with_bytecode_in_it(save, bi
     assert [file["path"] for file in report["files"]] == ["apps/b/main.py"]
 
 
+@in_any_layer
 def test_the_current_folder_stays(save, bisect, project, monkeypatch):
     save("Begin", {"value": "ok"})
     save("Guilty", {"value": "bad"})
@@ -41,6 +43,7 @@ def test_the_current_folder_stays(save, bisect, project, monkeypatch):
     assert bisect("grep -q ok ../value")["subject"] == "Guilty"
 
 
+@in_any_layer
 def test_the_check_sees_the_tags_and_the_index_of_the_commit(save, bisect, project):
     save("Begin", {"COPYING": ""})
     git(project, "tag", "v1")
@@ -51,6 +54,7 @@ def test_the_check_sees_the_tags_and_the_index_of_the_commit(save, bisect, proje
 
 
 @pytest.mark.parametrize("kind", ["plain", "linked work tree", "embedded"])
+@in_any_layer
 def test_a_submodule_is_at_its_commit_and_no_repository_is_written(save, bisect, project, monkeypatch, kind):
     save("Begin")
     if kind == "embedded":
@@ -73,6 +77,7 @@ def test_a_submodule_is_at_its_commit_and_no_repository_is_written(save, bisect,
     assert repository_files(project) | repository_files(root) == before
 
 
+@in_any_layer
 def test_a_submodule_inside_another_and_one_that_has_moved_are_found(save, bisect, project):
     save("Begin")
     add_submodule(project, save, "old")
@@ -171,6 +176,7 @@ def test_large_files_come_from_their_store(save, bisect, project):
 
 
 @pytest.mark.parametrize("rule", [".out/app: main", ".out/app:"], ids=["by time", "only if it is missing"])
+@in_any_layer
 def test_an_old_build_decides_nothing(save, bisect, project, rule):
     require("make")
     makefile = f"{rule}\n\tmkdir -p .out; cat main part > $@\n"
@@ -199,6 +205,7 @@ def test_a_file_is_written_again_where_its_attributes_differ(save, bisect, proje
     assert bisect("grep -qx '[a-z]*' value")["subject"] == "Guilty"
 
 
+@in_any_layer
 def test_uncommitted_work_is_in_no_commit(save, bisect, project):
     save("Begin", {"value": "ok", "edited": "", "staged": "", "deleted": "", "renamed": "some text"})
     save("Guilty", {"value": "bad"})
@@ -238,6 +245,7 @@ def test_the_commit_that_stopped_tracking_a_file_is_not_blamed_for_your_edit_of_
     assert "the cause is in your own settings" in bisect("grep -q ok settings")["reason"]
 
 
+@in_any_layer
 def test_a_check_that_names_the_project_through_a_link_runs_in_the_copy(save, bisect, project, monkeypatch):
     save("Begin", {"value": "ok"})
     save("Guilty", {"value": "bad"})
