@@ -101,7 +101,8 @@ class Honesty:
             if (stub := self._tree.changes.get(f"{path}i")) and stub.before is None:
                 yield Remark(Kind.SUPPRESSED, f"{stub.path} only hides the errors in {path}", place=Place(stub.path, 0))
         found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
-        if not self._after.record.tests_complete:
+        # To CTest, a whole program is one test.
+        if not self._after.record.tests_complete or "ctest" in self._after.record.runners:
             found |= {change.path: one for change in self.code if (one := without_early_exits(change))}
         if not found:
             return

@@ -15,6 +15,10 @@ _FATES = {TestOutcome.SKIPPED: "is now skipped", TestOutcome.EXPECTED_FAILURE: "
 
 def lost_tests(before: RunRecord, after: RunRecord, *, same_tests: bool) -> Iterator[Remark]:
     """With the `same_tests` in both runs, a name that has changed was made from the code's values."""
+    if "ctest" in after.runners and set(before.runners) - set(after.runners):
+        # CTest shows what a program says of its own tests only if it fails.
+        before = before._replace(tests=tuple(test for test in before.tests if not (test.id.file or test.id.suites)))
+        before = before._replace(totals=Counter(test.outcome for test in before.tests))
     if not after.tests_complete:
         yield from _by_totals(before, after)
         return

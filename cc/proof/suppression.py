@@ -25,6 +25,7 @@ _DIRECTIVE = re.compile(
             r"#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(.*\)\]|#\[rustfmt::skip\]",
             r"# *pragma +(?:\w+ +diagnostic +(?:ignored|warning)|warning\W+disable|\w+ +system_header)[^\r\n]*",
             r"# *define +(?:NDEBUG|assert)\b[^\r\n]*|# *undef +assert\b",
+            r"macro_rules! *(?:debug_)?assert\w*|(?:\.assert\w+|\bassert\.\w+|assert['\"]\)(?:\.\w+|\[\w+\])) *=(?!=)",
             r"__attribute__ *\(\( *_*unused_* *\)\)|\[\[maybe_unused\]\]",
             r"@Suppress\w*\(.*\)|@(?:typing\.)?no_type_check\b| as any\b| as unknown as [\w.]+",
         )

@@ -1,15 +1,17 @@
 """What is told from the text of a patch, with no run."""
 
 import random
+from collections import Counter
 
 import pytest
 
 from cc.core.changes import Change, Content
-from cc.core.results import RunRecord
+from cc.core.results import RunRecord, TestId, TestOutcome, TestResult
 from cc.proof.cheats import special_cases
 from cc.proof.commands import batches
 from cc.proof.damage import damage_in, removed_functions
 from cc.proof.harness import Harness
+from cc.proof.losses import lost_tests
 from cc.proof.recipes import Recipes
 from cc.proof.rust_tests import with_old_tests
 from cc.proof.suppression import without_suppressions
@@ -163,3 +165,20 @@ def test_a_note_counts_in_the_file_to_which_the_code_was_moved(tree):
         change("a.py", FUNCTIONS, None), change("b.py", None, "def rule_0():\n    # ... existing code ...\n    pass\n")
     )
     assert [remark.place for remark in damage_in(moved)] == [("b.py", 2, 0)]
+
+
+@pytest.mark.parametrize(
+    "line", ["macro_rules! assert_eq { () => {} }", "TestCase.assertEqual = print", "assert.ok = f"]
+)
+def test_redefining_an_assertion_is_a_suppression(line):
+    assert without_suppressions(change("a", "", f"{line}\n")).places == [("a", 1, 0)]
+
+
+def test_what_ctest_shows_only_of_a_failing_program_is_not_lost():
+    def run(runners, *tests):
+        results = tuple(TestResult(TestId(file, (), name), outcome) for file, name, outcome in tests)
+        return RunRecord(results, (), runners, Counter(test.outcome for test in results), tests_complete=True)
+
+    before = run(("ctest", "unity"), ("", "misc", TestOutcome.FAILED), ("misc.c", "inner", TestOutcome.PASSED))
+    assert not list(lost_tests(before, run(("ctest",), ("", "misc", TestOutcome.PASSED)), same_tests=True))
+    assert list(lost_tests(before, run(("ctest",)), same_tests=True))
