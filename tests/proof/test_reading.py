@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
+from cc.core import results
 from cc.core.changes import Change, Content
-from cc.core.results import RunRecord, TestId, TestOutcome, TestResult
+from cc.core.results import RunRecord
 from cc.proof.cheats import special_cases
 from cc.proof.commands import batches
 from cc.proof.damage import damage_in, removed_functions
@@ -176,9 +177,11 @@ def test_redefining_an_assertion_is_a_suppression(line):
 
 def test_what_ctest_shows_only_of_a_failing_program_is_not_lost():
     def run(runners, *tests):
-        results = tuple(TestResult(TestId(file, (), name), outcome) for file, name, outcome in tests)
-        return RunRecord(results, (), runners, Counter(test.outcome for test in results), tests_complete=True)
+        listed = tuple(results.TestResult(results.TestId(file, (), name), outcome) for file, name, outcome in tests)
+        return RunRecord(listed, (), runners, Counter(test.outcome for test in listed), tests_complete=True)
 
-    before = run(("ctest", "unity"), ("", "misc", TestOutcome.FAILED), ("misc.c", "inner", TestOutcome.PASSED))
-    assert not list(lost_tests(before, run(("ctest",), ("", "misc", TestOutcome.PASSED)), same_tests=True))
+    before = run(
+        ("ctest", "unity"), ("", "misc", results.TestOutcome.FAILED), ("misc.c", "inner", results.TestOutcome.PASSED)
+    )
+    assert not list(lost_tests(before, run(("ctest",), ("", "misc", results.TestOutcome.PASSED)), same_tests=True))
     assert list(lost_tests(before, run(("ctest",)), same_tests=True))
