@@ -108,7 +108,7 @@ def _line_secrets(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _sql_secrets(text: str, lowered: str, hints: list[str]) -> Iterator[Span]:
-    if any(hint in lowered for hint in hints) and re.search(r"\)[^()]{0,400}?(?:value|from stdin)", lowered):
+    if any(hint in lowered for hint in hints) and re.search(r"\)[^()]{0,400}?(?:value|from stdin)|table ", lowered):
         from cc.text.secrets.sql import SqlReader
 
         yield from SqlReader(text).secrets()

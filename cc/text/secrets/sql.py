@@ -1,44 +1,49 @@
 """The values that SQL puts into secret columns: the rows of INSERT, and those under COPY."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cc.text.secrets.assignments import is_secret_value, secret_kind
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.sides import sides
+from cc.text.secrets.sql_tables import COMMENT, HEAD_CHARS, TABLE_NAME, Table, secret_tables
 from cc.text.secrets.tables import split_cells
 
-HEAD_CHARS = 8000  # the longest list of columns
-_COMMENT = r"--[^\n]*+|/\*(?s:.{0,2000}?)\*/"
 _VERB = r"\b(?:insert|replace\s++into|(?P<copy>copy))\b"
 # Before VALUES there may be line numbers, or the joint of two strings in a program.
-_HEAD = rf"""(?ix) {_VERB} [^();]{{0,200}}+ \( (?P<names>(?:{_COMMENT}|[^();]){{1,{HEAD_CHARS}}}+) \)
+_HEAD = rf"""(?ix) {_VERB}
+    (?: (?:\s++(?:or|ignore|replace|into)\b)*+ \s++ {TABLE_NAME}
+      | [^();]{{0,200}}+ \( (?P<names>(?:{COMMENT}|[^();]){{1,{HEAD_CHARS}}}+) \) )
     (?(copy) \s++ from\s++stdin (?P<options>[^\n]*+)
-      | (?:{_COMMENT}|[\s\d:"'+.\\]|overriding\ \w+\ value){{0,200}}+ values?\b )"""
+      | (?:{COMMENT}|[\s\d:"'+.\\]|overriding\ \w+\ value){{0,200}}+ values?\b )"""
 # A backslash escapes a quote in MySQL only, so it does not where the next value or row follows.
 _STRING = r"""(?P<quote>['"]|\$[a-z]*\$)
     (?P<text>(?:(?P=quote){2}|\\(?!(?P=quote)(?:,\s*+(?:'|\d|NULL)|\)[,;\r\n]))[\s\S]
     |(?!(?P=quote))[\s\S])*+)(?P<closed>(?P=quote))?"""
-_IN_ROW = rf"(?x){_COMMENT}|{_STRING}|[()\[\],;]|(?<![\w$:.])(?P<number>\d{{4,}}+)(?=\s*+[,)])"
+_IN_ROW = rf"(?x){COMMENT}|{_STRING}|[()\[\],;]|(?<![\w$:.])(?P<number>\d{{4,}}+)(?=\s*+[,)])"
 # A database driver logs the values after the statement.
-_BETWEEN_ROWS = rf"{_COMMENT}|[(,;]|(?P<parameters>(?i:param(?:eter)?s)\b)|[^\W\d]++"
+_BETWEEN_ROWS = rf"{COMMENT}|[(,;]|(?P<parameters>(?i:param(?:eter)?s)\b)|[^\W\d]++"
 _MAX_WORDS_BEFORE_ROW = 30  # such as a log's prefix
 
 
 class SqlReader:
     """Follows the statements of one text."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tables: Iterable[Table] = ()) -> None:
+        """`tables` are those that are declared elsewhere."""
         self._text = text
+        self._tables = tables
         self._open = ""
 
     def secrets(self) -> Iterator[Span]:
         for side in sides(self._text):
             heads = list(re.finditer(_HEAD, side))
+            tables = {*self._tables, *secret_tables(side)} if any(head["table"] for head in heads) else set()
+            # Such words may also stand in a row's text, and must not end its statement.
+            heads = [head for head in heads if not head["table"] or _column_lists(head, tables)]
             for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(side)], strict=False):
-                names = _names(head["names"])
-                if any(map(secret_kind, names)):
-                    read = self._copied if head["copy"] else self._inserted
+                read = self._copied if head["copy"] else self._inserted
+                for names in _column_lists(head, tables):
                     for name, first, last in read(head, names, end):
                         if is_secret_value(name, side[first:last]):
                             lines = re.compile(r"[^\r\n]+").finditer(side, first, last)
@@ -106,9 +111,17 @@ class SqlReader:
             self._open = f"INSERT INTO t ({','.join(names)}) VALUES {row}\n"
 
 
+def _column_lists(head: re.Match[str], tables: set[Table]) -> list[list[str]]:
+    """Those with a secret column. A dump of several databases may have several tables of one name."""
+    if head["table"]:
+        return [list(table.columns) for table in sorted(tables) if table.name == head["table"].lower()]
+    names = _names(head["names"])
+    return [names] if any(map(secret_kind, names)) else []
+
+
 def _names(columns: str) -> list[str]:
     """Without their quotes, and whatever stands before their lines."""
-    parts = re.sub(_COMMENT, "", columns).split(",")
+    parts = re.sub(COMMENT, "", columns).split(",")
     return [(re.findall(r"[^\W\d][\w-]*", part) or ["_"])[-1] for part in parts]
 
 

@@ -155,6 +155,8 @@ class Spool:
         lead = blocks[first - 1] if first and not blocks[first - 1].giant else blocks[first]
         headings = self._headings_above(lead, redactor) or ""
         text = headings + self.store.text(lead.start, min(self.size, blocks[last].end + BLOCK_BYTES))
+        if len(blocks) > 1 and redactor.enabled:
+            text += f"\n{self._survey.declarations()}"
         skipped = headings.count("\n") + blocks[first].first_line - lead.first_line
         count = blocks[last].first_line + blocks[last].lines - blocks[first].first_line
         return redactor.redact(text).split("\n")[skipped : skipped + count]

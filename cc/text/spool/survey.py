@@ -9,21 +9,21 @@ from itertools import accumulate
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
 from cc.text.secrets.finder import block_secrets, find_secrets
-from cc.text.secrets.forms import SQL_HINTS
 from cc.text.secrets.patterns import Span
-from cc.text.secrets.sql import HEAD_CHARS, SqlReader
+from cc.text.secrets.sides import sides
+from cc.text.secrets.sql import SqlReader
+from cc.text.secrets.sql_tables import HEAD_CHARS, Table, declarations, secret_tables
 from cc.text.secrets.structures import SECRET_KIND
-from cc.text.secrets.tables import TableReader, opens_table
-from cc.text.spool.blocks import GIANT_LINE_BYTES, Block, BlockStore
+from cc.text.secrets.tables import TableReader
+from cc.text.spool.blocks import BLOCK_BYTES, GIANT_LINE_BYTES, Block, BlockStore
+from cc.text.spool.signs import ANY_DIGIT, has_headings, may_declare_secrets, may_insert_secrets
 
 _HINTS = (b"pass", b"pwd", b"credential", b"secret", b"token", b"key", b"authoriz", b"bearer")
 # After a hint: the rest of a name, then a value with a digit in it.
 _ASSIGNED = rb"""(?!ed|ing)[a-z_]{0,16}+\\?["']?+[ \t]{0,8}+[:= ][^\n]{0,12}?(?=[^\s]{7})[^\s\d]{0,40}+\d\S{0,8000}+"""
 _URL = rb"://[^\s/:@]{0,100}+:[^\s/@]{7,400}+@"
-_HEADING_END = rb"""(?:word|wd|phrase)?[*"'`]{0,2}+(?=  | *+[|,;\t\r\n\x1b\xc2\xe2])"""
 _HEADING_WORD = r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private).?key).*"
 _CONTEXT_BYTES = 300
-_ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 _NOT_ASCII = bytes(range(128, 256))
 _MAX_JUDGED = 100_000  # Forgetting them only costs time.
 _OVERLAP_BYTES = 16 << 10
@@ -38,10 +38,13 @@ class Survey:
         self._secrets: dict[str, str] = {}
         self._judged: set[bytes] = set()
         self._innocent: set[bytes] = set()  # Lines that differ from these only in their digits hold no secret either.
-        self._stretches: set[int] = set()  # that hold the mark of a key or of a Kubernetes Secret
+        self._stretches: set[int] = set()  # that hold the mark of a Kubernetes Secret
+        self._keys: list[tuple[int, int]] = []  # where a text with the mark of a private key starts and ends
         self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
         self._headings = ""
         self._statement = ""  # the head of the SQL statement whose rows go on
+        self._declared: dict[Table, None] = {}
+        self._declaring_until = 0  # how far a CREATE TABLE may still reach
 
     def catch_up(self) -> None:
         with self._lock:
@@ -55,15 +58,34 @@ class Survey:
         with self._lock:
             while self._stretches:
                 middle = self._stretches.pop() * _STRETCH_BYTES
-                data = self._store.read(max(0, middle - _STRETCH_BYTES), middle + 2 * _STRETCH_BYTES)
-                text = clean(data.translate(None, _NOT_ASCII).decode())  # One wide character would quadruple its size.
+                text = self._ascii(middle - _STRETCH_BYTES, middle + 2 * _STRETCH_BYTES)
                 self._keep(text, block_secrets(text))
+            while self._keys:
+                self._find_keys(*self._keys.pop())
         return self._secrets
 
     def headings_above(self, block: Block) -> str | None:
         """The lines that head a table which goes on into the block. None if no table with secrets touches it."""
         self.catch_up()
         return self._tables.get(block.start)
+
+    def declarations(self) -> str:
+        """Of the SQL tables with a secret column. Their rows may stand anywhere."""
+        self.catch_up()
+        return declarations(self._declared)
+
+    def _ascii(self, start: int, end: int) -> str:
+        """One wide character would quadruple the text's size."""
+        return clean(self._store.read(max(0, start), end).translate(None, _NOT_ASCII).decode())
+
+    def _find_keys(self, start: int, end: int) -> None:
+        """Few keys are long, so it looks further only if one comes near to an end of what was read."""
+        for reach in (BLOCK_BYTES, _STRETCH_BYTES):
+            text = self._ascii(start - reach, end + reach)
+            spans = list(block_secrets(text))
+            self._keep(text, spans)
+            if all(_OVERLAP_BYTES < span.start < len(text) - _OVERLAP_BYTES for span in spans):
+                return
 
     def _look_at(self, block: Block) -> None:
         may_have_table = may_have_sql = False
@@ -72,9 +94,15 @@ class Survey:
             lowered = data.lower()
             hints = [hint for hint in _HINTS if hint in lowered]
             self._collect(data, lowered, hints)
-            may_have_table = may_have_table or _has_headings(data, lowered, hints)
-            may_have_sql = may_have_sql or _has_sql(lowered, hints)
-            if _has_mark(data, hints):
+            may_have_table = may_have_table or has_headings(data, lowered, hints)
+            if may_declare_secrets(lowered):
+                self._declaring_until = block.end + HEAD_CHARS
+            if start < self._declaring_until and not block.giant:
+                self._follow_declarations(block)
+            may_have_sql = may_have_sql or may_insert_secrets(lowered, self._declared)
+            if b"key" in hints and re.search(rb"PRIVATE KEY(?: BLOCK)? ?-", data):
+                self._keys.append((start, start + len(data)))
+            if b"secret" in hints and re.search(SECRET_KIND.encode(), data):
                 self._stretches.add(start // _STRETCH_BYTES)
         if self._headings or may_have_table:
             self._follow_tables(block)
@@ -88,8 +116,8 @@ class Survey:
             for match in re.finditer(pattern, lowered):
                 start, end = match.span()
                 before = data[max(0, start - 60) : start].rpartition(b"\n")[2]
-                shape = (before + data[start:end]).translate(_ANY_DIGIT)
-                gist = before.translate(_ANY_DIGIT) + data[start:end]  # Time stamps make no difference.
+                shape = (before + data[start:end]).translate(ANY_DIGIT)
+                gist = before.translate(ANY_DIGIT) + data[start:end]  # Time stamps make no difference.
                 if shape not in self._innocent and gist not in self._judged:
                     self._judged.add(gist)
                     shapes[before + data[start : end + _CONTEXT_BYTES].partition(b"\n")[0]] = shape
@@ -121,37 +149,16 @@ class Survey:
         if inherited or has_cells or self._headings:
             self._tables[block.start] = inherited
 
+    def _follow_declarations(self, block: Block) -> None:
+        for side in sides(self._store.text(max(0, block.start - HEAD_CHARS), block.end)):
+            self._declared |= dict.fromkeys(secret_tables(side))
+
     def _follow_statements(self, block: Block) -> None:
         inherited = self._statement
-        reader = SqlReader(
-            inherited + self._store.text(block.start, min(block.end, block.start + 2 * GIANT_LINE_BYTES))
-        )
+        text = self._store.text(block.start, min(block.end, block.start + 2 * GIANT_LINE_BYTES))
+        reader = SqlReader(inherited + text, self._declared)
         has_secrets = sum(1 for _ in reader.secrets()) > 0
         if not block.giant:
             self._statement = reader.still_open()
         if inherited or has_secrets or self._statement:
             self._tables[block.start] = self._tables.get(block.start, "") + inherited
-
-
-def _has_sql(lowered: bytes, hints: list[bytes]) -> bool:
-    """Without a secret word, a statement matters only if its columns may go on in the next block."""
-    part = lowered if hints else lowered[-HEAD_CHARS:]
-    return any(hint.encode() in part for hint in SQL_HINTS)
-
-
-def _has_headings(data: bytes, lowered: bytes, hints: list[bytes]) -> bool:
-    patterns = [hint + _HEADING_END + b".*" for hint in hints if re.search(hint + _HEADING_END, lowered)]
-    if not patterns:
-        return False
-    # A compiler may end a million lines in "token", so each is looked at once.
-    distinct = b"\n".join((*set(data.translate(_ANY_DIGIT).split(b"\n")), b""))
-    lowered = distinct.lower()
-    matches = (match for pattern in patterns for match in re.finditer(pattern, lowered))
-    lines = (distinct[distinct.rfind(b"\n", 0, match.start()) + 1 : match.end()] for match in matches)
-    return any(opens_table(clean(decode_text(line)).rstrip("\r")) for line in lines)
-
-
-def _has_mark(data: bytes, hints: list[bytes]) -> bool:
-    if b"key" in hints and re.search(rb"PRIVATE KEY(?: BLOCK)? ?-", data):
-        return True
-    return b"secret" in hints and bool(re.search(SECRET_KIND.encode(), data))

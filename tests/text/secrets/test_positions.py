@@ -26,6 +26,13 @@ FORMS = [
     "COPY public.users (id, name, password) FROM stdin;\n1\tann\t§\n2\t\t§\n3\tcy\t\\N\n4\tdi\t§\n\\.\n5\tjo\tbuild77x",
     'COPY users ("password", name) FROM stdin;\n§\tann\n§\tbob\n\\.',
     'COPY users (name, password) FROM STDIN WITH (FORMAT csv);\n"a, b",§\n\\.',
+    "CREATE TABLE `users` (\n  `id` int(11) NOT NULL,\n  `cost` decimal(8,2) COMMENT 'a, (b',\n  `password` text,\n"
+    "  PRIMARY KEY (`id`)\n);\nLOCK TABLES `users` WRITE;\nINSERT INTO `users` VALUES (1,2.5,'§'),(2,NULL,'§');",
+    "CREATE TABLE IF NOT EXISTS u(token TEXT, name TEXT);\nCREATE TABLE notes(text);\n"
+    "INSERT INTO notes VALUES('build77x');\nINSERT OR REPLACE INTO U VALUES('§','build77x');",
+    "CREATE UNLOGGED TABLE public.u (\n    name text, -- login, unique\n    passwd text\n);\n"
+    "INSERT INTO public.u VALUES\n\t('ann', '§'),\n\t('bob', '§');\nCOPY u FROM stdin;\ncy\t§\n\\.",
+    "INSERT INTO u (note, password) VALUES ('insert the value', '§'), ('b', '§');",
     'user, password = "app", "§"',
     "self.password, self.user = '§', 'app'  # for now",
     'const [user, password] = ["app", "§"];',
@@ -97,6 +104,7 @@ def test_no_text_in_another_column_moves_the_password(rows):
     ("head", "row"),
     [
         ("INSERT INTO u (name, password) VALUES\n", "('u{0}', 'Zk81vq{0}'),\n"),
+        ("CREATE TABLE u (name text, password text);\n", "INSERT INTO u VALUES ('u{0}', 'Zk81vq{0}');\n"),
         ("COPY u (name, password) FROM stdin;\n", "u{0}\tZk81vq{0}\n"),
         ("     1\tname,password\n", "{0:6}\tu{0},Zk81vq{0}\n"),
     ],
