@@ -32,3 +32,15 @@ def background_all(works: Iterable[Callable[[], T]], *, threads: int) -> list[Fu
     for _ in range(min(threads, len(futures))):
         threading.Thread(target=run, daemon=True).start()
     return futures
+
+
+def all_results(works: Iterable[Callable[[], T]], *, threads: int, cancel: Callable[[], None]) -> list[T]:
+    """After an error or Ctrl+C, it cancels the rest and waits: their processes must end before their files go."""
+    futures = background_all(works, threads=threads)
+    try:
+        return [future.result() for future in futures]
+    except BaseException:
+        cancel()
+        for future in futures:
+            future.exception()
+        raise

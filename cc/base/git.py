@@ -58,6 +58,10 @@ def try_git(cwd: Path, *arguments: str) -> str | None:
         return None
 
 
+def commit_named(cwd: Path, name: str) -> str | None:
+    return try_git(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
 @contextmanager
 def stream_git(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> Iterator[IO[bytes]]:
     """git's output as a stream, for when it may be huge. Read it to the end."""

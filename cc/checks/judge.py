@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
 
-from cc.base.background import background_all
+from cc.base.background import all_results
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Flaky
 from cc.checks.states import State, States
@@ -79,14 +79,8 @@ class StateJudge:
 
     def judge(self, states: Sequence[tuple[str, State]]) -> list[StateVerdict]:
         """Each state comes with its name. They run `jobs` at a time."""
-        futures = background_all((partial(self._judge_one, state) for _, state in states), threads=self.jobs)
-        try:
-            verdicts = [future.result() for future in futures]
-        except BaseException:
-            self._over.set()
-            for future in futures:  # Their processes must end before the scratch folder goes.
-                future.exception()
-            raise
+        works = (partial(self._judge_one, state) for _, state in states)
+        verdicts = all_results(works, threads=self.jobs, cancel=self._over.set)
         for (name, _), verdict in zip(states, verdicts, strict=True):
             self._report(f"{name}: {verdict.value}")
         return verdicts

@@ -140,10 +140,7 @@ class States:
 
     def _write(self, files: Mapping[str, Content | None], layer: Layer) -> None:
         self._varied |= set(files)
-        layer.remove((path for path, content in files.items() if not content and layer.has(path)), self._trial.cwd)
-        for path, content in files.items():
-            if content:
-                layer.write(path, content)
+        layer.write_all(files, self._trial.cwd)
 
     def _carried(self, change: Change, layer: Layer, *, whole: bool) -> Content | None:
         if whole and self.is_test(change.path):

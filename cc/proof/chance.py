@@ -1,16 +1,12 @@
 """Decides how often a pass must repeat before it is taken for more than luck."""
 
 import re
-import time
 from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
 
 from cc.base.languages import language_of
 from cc.checks.run import CheckRun
 from cc.core.results import TestResult
 from cc.knowledge.outline import definitions
-from cc.proof.lab import Lab
 from cc.proof.recipes import Recipes
 from cc.proof.tree import PatchedTree, edits_in
 from cc.text.failures.identity import function_of
@@ -28,11 +24,6 @@ _UNSTEADY = re.compile(
 )
 
 
-class Repeats(NamedTuple):
-    passes: int
-    failure: CheckRun | None = None
-
-
 def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes) -> int:
     if any(test.flaky for run in (before, after) for test in run.record.tests):
         return FLAKY_PASSES
@@ -41,23 +32,6 @@ def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes:
     if after.seconds > SLOW_SECONDS:
         return 1
     return INSTANT_PASSES if after.seconds < INSTANT_SECONDS else 2
-
-
-def repeat(lab: Lab, check: str, passes: int, wanted: int, seconds: float, *, alone: bool = False) -> Repeats:
-    """It stops at the first failure, or when the time is up."""
-    deadline = time.monotonic() + seconds
-    while passes < wanted and time.monotonic() < deadline:
-        count = min(wanted - passes, 2 if lab.side_by_side and not alone else 1)
-        for run in lab.all([partial(lab.run, lab.after, command=afresh(check))] * count):
-            if not run.passed:
-                return Repeats(passes, run)
-            passes += 1
-    return Repeats(passes)
-
-
-def afresh(check: str) -> str:
-    """Go would give the result that it has kept from the user's own run."""
-    return f"export CC_AFRESH=1; {check}"
 
 
 def failing_code(failed: list[TestResult], tree: PatchedTree) -> Iterator[str]:

@@ -66,12 +66,11 @@ def unfinished_merges(tree: PatchedTree) -> Iterator[Remark]:
 def removed_functions(tree: PatchedTree) -> Iterator[Remark]:
     """A warning, since the tests may not reach them."""
     changes = [change for change in tree.changes.values() if not is_test(change.path)]
-    kept = {name for change in changes for name in _functions(change.path, text_in(change.after))}
+    now = {change.path: _functions(change.path, text_in(change.after)) for change in changes}
+    kept = {name for names in now.values() for name in names}
     for change in changes:
-        lost = [name for name in _functions(change.path, text_in(change.before)) if name not in kept]
-        gained = set(_functions(change.path, text_in(change.after))) - set(
-            _functions(change.path, text_in(change.before))
-        )
+        earlier = _functions(change.path, text_in(change.before))
+        lost, gained = [name for name in earlier if name not in kept], set(now[change.path]) - set(earlier)
         if len(lost) - len(gained) >= _LEAST_FUNCTIONS:
             message = f"{change.path} loses {counted(len(lost), 'function')}: {first_names(lost, 3)}"
             yield Remark(Kind.REMOVED, message, place=Place(change.path, 0))

@@ -48,7 +48,7 @@ class Honesty:
         changed = self.harness.changed
         return self._lab.variant({path: self.harness.code_only[path] for path in changed}) if changed else None
 
-    @property
+    @cached_property
     def old_code(self) -> Prepare | None:
         """None unless the patch has both code and tests."""
         tests = set(self.harness.changed)

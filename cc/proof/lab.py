@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from cc.base.background import background_all
+from cc.base.background import all_results
 from cc.checks.probes.probe import Probe
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Prepare
 from cc.core.changes import Content
-from cc.proof.candidate import Candidate, write_files
+from cc.proof.candidate import Candidate
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
@@ -28,7 +28,6 @@ class Lab:
         self.after = candidate.put_after
         self._runner = runner
         self._trial = trial
-        self._changes = candidate.changes
         self._over = threading.Event()
         # With no network and files of their own, runs cannot disturb each other.
         sandbox = runner.sandbox
@@ -39,7 +38,7 @@ class Lab:
 
         def prepare(layer: Layer) -> None:
             self.after(layer)
-            write_files(files.items(), layer, self._trial.cwd)
+            layer.write_all(files, self._trial.cwd)
 
         return prepare
 
@@ -54,11 +53,4 @@ class Lab:
         """Two at a time where that is safe."""
         if len(works) < 2 or not self.side_by_side:
             return [work() for work in works]
-        futures = background_all(works, threads=2)
-        try:
-            return [future.result() for future in futures]
-        except BaseException:
-            self._over.set()
-            for future in futures:  # Their processes must end before the scratch folder goes.
-                future.exception()
-            raise
+        return all_results(works, threads=2, cancel=self._over.set)

@@ -23,6 +23,7 @@ from cc.proof.losses import portable_name
 from cc.proof.outcomes import check_failure, count_tests, unknowns
 from cc.proof.recipes import Recipes
 from cc.proof.related import related_tests
+from cc.proof.repeats import Repeats
 from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.untested import TRACED, untested_hunks
 from cc.proof.verdict import Kind, Proof, Remark, about_test
@@ -139,55 +140,26 @@ class _Inquiry:
                 self._accepted_tests.add(finding.test)
 
     def _repeat(self) -> list[Remark]:
-        lab, check, after = self._lab, self._recipes.check, self._after
-        wanted = chance.passes_wanted(self._before, after, self._tree, self._recipes)
+        wanted = chance.passes_wanted(self._before, self._after, self._tree, self._recipes)
         if wanted == 1:
             self._unchecked.append(f"whether the pass is chance, since the check takes over {chance.SLOW_SECONDS} s")
             return []
-        self._user.note("repeating it")
-        passes, failure = self._repeat_with_trace()
-        if not failure:
-            passes, failure = chance.repeat(lab, check, passes, wanted, self._seconds)
-        is_flaky = wanted == chance.FLAKY_PASSES
-        if failure and lab.side_by_side:  # The run beside it may have slowed it down.
-            self._user.note("it failed once, so it is repeated more often")
-            wanted, is_flaky = chance.FLAKY_PASSES, True
-            passes, failure = chance.repeat(lab, check, 0, wanted, self._seconds, alone=True)
-            if not failure:
-                self._warnings.append(Remark(Kind.CHANCE, f"the check failed once, and then passed {passes} times"))
-        if failure:
-            chancy = [about_test(Kind.CHANCE, test, "fails on some runs", why=True) for test in failure.record.failed]
-            return chancy or [Remark(Kind.CHANCE, f"the pass was chance: on another run, the check {failure.summary}")]
-        if passes < wanted and is_flaky:
-            message = (
-                f"the check is flaky, and proof_timeout allowed only {passes} of the {wanted} passes that it needs"
-            )
-            return [Remark(Kind.CHANCE, message)]
-        return []
+        repeats = Repeats(self._lab, self._recipes.check, self._seconds, self._user)
+        findings = repeats.run(wanted, self._after, self._trace())
+        self._covering = repeats.covering
+        self._warnings += repeats.warnings
+        return findings
 
-    def _repeat_with_trace(self) -> chance.Repeats:
-        """A traced run counts if it passes. If it fails, the trace may be to blame."""
-        lab, after, command = self._lab, self._after, chance.afresh(self._recipes.check)
-        paths = [change.path for change in self._code if language_of(change.path).family in TRACED and change.after]
-        if not self._needs_trace():
-            return chance.repeat(lab, self._recipes.check, 1, 3 if lab.side_by_side else 2, self._seconds)
-        covering = Covering(self._trial.original, paths)
-        works = [partial(lab.run, lab.after, command=command, probe=covering, seconds=1.5 * after.seconds + 0.3)]
-        if lab.side_by_side:
-            works.append(partial(lab.run, lab.after, command=command))
-        traced, *plain = lab.all(works)
-        if traced.passed:
-            self._covering = covering
-        elif not traced.finished.stopped:  # It may also have been chance.
-            return chance.repeat(lab, self._recipes.check, 1, chance.SUSPECT_PASSES, self._seconds)
-        return chance.Repeats(1 + traced.passed + len(plain), next((run for run in plain if not run.passed), None))
-
-    def _needs_trace(self) -> bool:
+    def _trace(self) -> Covering | None:
         """The only hunk of a fix has evidently run. Vitest gives the lines of its transformed code."""
         before, runners = self._before, self._after.record.runners
-        hunks = sum(len(edits_in(change)) for change in self._code if language_of(change.path).family in TRACED)
+        traced = [change for change in self._code if language_of(change.path).family in TRACED]
         is_linted = before.record.errors and not runners
-        return hunks > (0 if before.passed else 1) and "vitest" not in runners and not is_linted
+        if sum(len(edits_in(change)) for change in traced) <= (0 if before.passed else 1):
+            return None
+        if "vitest" in runners or is_linted:
+            return None
+        return Covering(self._trial.original, [change.path for change in traced if change.after])
 
     def _run_wider(self) -> WiderRun:
         tree, honesty = self._tree, self._honesty

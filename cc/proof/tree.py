@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cc.base.text_files import ReadError, decode_text, read_text
 from cc.core.changes import Change, ChangeSet, Content
@@ -51,6 +51,7 @@ class ChangedLines:
         self.line = line  # where it begins in the new file, counted from 1
 
 
+@lru_cache(maxsize=256)
 def edits_in(change: Change) -> list[ChangedLines]:
     old, edits, shift = lines_of(change.before), [], 0
     for edit in line_edits(old, lines_of(change.after)):

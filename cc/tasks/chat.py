@@ -38,7 +38,9 @@ class Chat:
         self.news: list[str] = []  # for the model, at the start of the next turn
         runtime, project = self.runtime, self.runtime.project
         self.editing = None if project.is_broad else EditSession(runtime)
-        self.proving = self.editing and Proving(runtime, self.editing, accept_test_changes=accept_test_changes)
+        self.proving: Proving | None = None
+        if self.editing:
+            self.proving = Proving(runtime, self.editing, accept_test_changes=accept_test_changes)
         self._proof: tuple[ChangeSet, Proof] | None = None  # the last one, and what it is about
         self._watcher = None if project.is_broad else Watcher(project)
         self.applied: set[str] = set()  # the files that /commit stages

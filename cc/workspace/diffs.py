@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from cc.base.git import GitError, git, git_diff, git_paths, try_git
+from cc.base.git import GitError, commit_named, git, git_diff, git_paths, try_git
 from cc.core.errors import Error
 from cc.text.diffs.model import Diff, FileDiff
 from cc.text.diffs.noise import GENERATED, noise_kind
@@ -68,12 +68,14 @@ def require_repository(project: Project) -> None:
 def fork_point(project: Project, base: str) -> str:
     """The commit at which the current branch left `base`."""
     require_repository(project)
-    commit = try_git(project.cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
+    commit = commit_named(project.cwd, base)
     if not commit:
         raise Error(f"--base: git knows no commit named {base!r}. Check the name, or fetch it first.")
     if fork := try_git(project.cwd, "merge-base", commit, "HEAD"):
         return fork
-    raise Error(f"--base: {base} and HEAD have no commit in common. In a shallow clone, run git fetch --unshallow.")
+    if try_git(project.cwd, "rev-parse", "--is-shallow-repository") == "true":
+        raise Error(f"--base: this shallow clone lacks the fork from {base}. Fetch it with: git fetch --unshallow")
+    raise Error(f"--base: {base} has no history in common with this branch.")
 
 
 def _ask_git(project: Project, *arguments: str) -> Diff:

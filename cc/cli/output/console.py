@@ -142,7 +142,7 @@ class Console:
         from cc.cli.output.editor import edit_bytes
 
         self.end_status()
-        return edit_bytes(data, suffix)
+        return edit_bytes(data, suffix, lambda question: self.confirm(question, in_person=True))
 
     @contextmanager
     def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -21,8 +22,15 @@ def run_editor(editor: str, path: Path) -> bool:
         signal.signal(signal.SIGINT, before)
 
 
-def edit_bytes(data: bytes, suffix: str) -> bytes | None:
+def edit_bytes(data: bytes, suffix: str, confirm: Callable[[str], bool]) -> bytes | None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with closing(Scratch(Path(tempfile.gettempdir()), "edit")) as scratch:
         (path := scratch.path / f"cc{suffix}").write_bytes(data)
-        return path.read_bytes() if run_editor(editor, path) and path.is_file() else None
+        succeeded = run_editor(editor, path)
+        if not path.is_file():
+            return None
+        saved = path.read_bytes()
+        # An error may mean "cancel", but some builds of vi also exit with one after any mistyped command.
+        if succeeded or (saved != data and confirm("The editor exited with an error. Use what it saved?")):
+            return saved
+        return None

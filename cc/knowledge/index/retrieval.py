@@ -37,6 +37,14 @@ class IndexSearch:
             return []
         sources = Sources(self._project, self._settings)
         self._refresh(sources)
+        hits = self._best(sources, query, limit, prose_only=prose_only)
+        if outdated := {hit.path for hit in hits if sources.hides_more_than(hit)}:
+            self._store.remove(outdated)
+            read_files(self._store, sources, sources.stamps(outdated), lambda amount: None)
+            hits = self._best(sources, query, limit, prose_only=prose_only)
+        return [hit for hit in hits if not sources.hides_more_than(hit)]
+
+    def _best(self, sources: Sources, query: str, limit: int, *, prose_only: bool) -> list[Hit]:
         depth = max(CANDIDATES, 2 * limit)
         by_keywords = self._store.matching(query, depth, prose_only=prose_only)
         try:

@@ -6,12 +6,13 @@ import re
 import stat
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from cc.base.settings.schema import Settings
 from cc.base.text_files import ReadError
 from cc.core.errors import ToolError
 from cc.knowledge.index.chunks import cut
-from cc.knowledge.index.store import IndexedFile
+from cc.knowledge.index.store import Hit, IndexedFile
 from cc.text.secrets.redactor import PLACEHOLDER, redactor_for
 from cc.workspace.guard import MAX_BYTES, Guard
 from cc.workspace.project import FileListing, Project
@@ -32,6 +33,7 @@ class Sources:
         self._saved = Guard(Project(project.cwd, project.ignore), redactor_for(settings), self._listed)
         # With other patterns to redact, every file counts as changed.
         self._salt = hashlib.sha256(repr(settings.redact_patterns).encode()).hexdigest()[:8]
+        self._texts: dict[str, str] = {}
         self.skipped: dict[str, list[str]] = defaultdict(list)  # by reason
 
     def stamps(self, paths: Iterable[str]) -> dict[str, str]:
@@ -62,11 +64,19 @@ class Sources:
     def entry(self, path: str, stamp: str) -> IndexedFile:
         """A file that cannot be used has no chunks."""
         try:
-            digest, text = self._saved.digest(path, self._salt), self._saved.read(path, cleaned=True)
+            digest, text = self._saved.digest(path, self._salt), self._read(path)
         except (OSError, ToolError, ReadError) as error:
             self.skipped["not UTF-8 text" if isinstance(error, ReadError) else "unreadable"].append(path)
             return IndexedFile(path, stamp, "", ())
-        return IndexedFile(path, stamp, digest, cut(path, re.sub(PLACEHOLDER, _HIDDEN, text)))
+        return IndexedFile(path, stamp, digest, cut(path, text))
+
+    def hides_more_than(self, hit: Hit) -> bool:
+        """Whether redaction now finds a secret that it missed when the passage was stored."""
+        if hit.path not in self._texts:
+            self._texts[hit.path] = ""
+            with suppress(OSError, ToolError, ReadError):
+                self._texts[hit.path] = self._read(hit.path)
+        return any(piece not in self._texts[hit.path] for piece in hit.text.replace(_HIDDEN, "\n").split("\n"))
 
     def current_digest(self, path: str) -> str | None:
         """None if the file is gone or off limits. In a trial copy, this is the file as it was edited."""
@@ -74,6 +84,9 @@ class Sources:
             return Guard(self._project, self._saved.redactor).digest(path, self._salt)
         except (OSError, ToolError):
             return None
+
+    def _read(self, path: str) -> str:
+        return re.sub(PLACEHOLDER, _HIDDEN, self._saved.read(path, cleaned=True))
 
 
 def _unfit(path: str, status: os.stat_result) -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from cc.agent.runtime import Runtime
-from cc.base.git import try_git
+from cc.base.git import commit_named
 from cc.checks.judge import StateJudge, StateVerdict
 from cc.checks.runner import CheckRunner, Flaky
 from cc.checks.states import State, States
@@ -39,7 +39,7 @@ class Bisection:
         self.found = Culprit()
         self._user = runtime.user
         self._root = runtime.project.root
-        head = self._commit("HEAD") if runtime.project.is_git else None
+        head = commit_named(self._root, "HEAD") if runtime.project.is_git else None
         if head is None:
             raise Error("there is no git history to search. Run it in a repository with at least one commit.")
         self._head = head
@@ -54,7 +54,7 @@ class Bisection:
 
     def run(self, good: str | None) -> None:
         """Raises unless something is found."""
-        self._good = self._commit(good) if good else None
+        self._good = commit_named(self._root, good) if good else None
         if good and not self._good:
             raise Error(f"--good: git knows no commit named {good!r}. Check the name, or fetch it first.")
         try:
@@ -192,9 +192,6 @@ class Bisection:
         self._judge.confirm(today, today._replace(files={change.path: change.before for change in narrowed.hunks}))
         self.found.changes = narrowed.hunks
         self.found.others_fail = narrowed.verdict == StateVerdict.GOOD_IN_PART
-
-    def _commit(self, name: str) -> str | None:
-        return try_git(self._root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
 class _StaleBuild(Exception):

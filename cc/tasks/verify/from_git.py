@@ -1,15 +1,16 @@
 """The change from a commit to the working tree."""
 
 import os
-from pathlib import Path
 
-from cc.base.git import try_git
+from cc.base.git import commit_named
 from cc.checks.states import State, States
 from cc.core.changes import Change
 from cc.core.errors import Error
-from cc.proof.candidate import Candidate, write_files
+from cc.proof.candidate import Candidate
 from cc.tasks.verify.subject import NoChange, Subject
+from cc.workspace.diffs import fork_point
 from cc.workspace.disk import lstat
+from cc.workspace.project import Project
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
@@ -19,7 +20,7 @@ _PIPE = "pipe a patch in: cc verify - -- CHECK < PATCH"
 def change_in_git(trial: Trial, check: str, base: str | None) -> Subject:
     if not trial.is_git:
         raise Error(f"this is no git repository, so there is nothing to compare with. Instead, {_PIPE}")
-    commit, states = _base_commit(trial.root, base), States(trial, check)
+    commit, states = _base_commit(trial.original, base), States(trial, check)
     found = states.since(commit)
     settings = [
         change for change in found.changes if states.is_local_setting(change) and not states.is_test(change.path)
@@ -42,7 +43,7 @@ def change_in_git(trial: Trial, check: str, base: str | None) -> Subject:
     def put_after(layer: Layer) -> None:
         states.checkouts.detach_submodules(layer)
         # Written anew, they are newer than any build.
-        write_files(((change.path, change.after) for change in changes if change.after), layer, trial.cwd)
+        layer.write_all({change.path: change.after for change in changes if change.after}, trial.cwd)
 
     return Subject(Candidate(changes, put_before, put_after), found.unread, True, put_bare)
 
@@ -53,20 +54,8 @@ def _is_our_output(trial: Trial, change: Change) -> bool:
     return not change.before and any(status and os.path.samestat(status, os.fstat(stream)) for stream in (1, 2))
 
 
-def _base_commit(root: Path, base: str | None) -> str:
-    head = _commit(root, "HEAD")
+def _base_commit(project: Project, base: str | None) -> str:
+    head = commit_named(project.root, "HEAD")
     if not head:
         raise Error(f"this repository has no commit yet, so there is nothing to compare with. Make one, or {_PIPE}")
-    if base is None:
-        return head
-    if not (named := _commit(root, base)):
-        raise Error(f"--base: git knows no commit named {base!r}. Check the name, or fetch it first.")
-    if fork := try_git(root, "merge-base", named, head):
-        return fork
-    if try_git(root, "rev-parse", "--is-shallow-repository") == "true":
-        raise Error(f"--base: this shallow clone lacks the fork from {base}. Fetch it with: git fetch --unshallow")
-    raise Error(f"--base: {base} has no history in common with this branch.")
-
-
-def _commit(root: Path, name: str) -> str | None:
-    return try_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return head if base is None else fork_point(project, base)

@@ -14,7 +14,7 @@ from cc.base.text_files import without_mark
 from cc.checks.runner import Prepare
 from cc.checks.states import States
 from cc.core.errors import Error
-from cc.proof.candidate import Candidate, write_files
+from cc.proof.candidate import Candidate
 from cc.tasks.verify.subject import NoChange, Subject
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.trial.layers import Layer
@@ -157,11 +157,11 @@ def _subject(trial: Trial, check: str, sides: _Sides) -> Subject:
         raise NoChange("the piped patch changes nothing, so there is no change to verify.")
 
     def putting(side: Path) -> Prepare:
-        files = [(change.path, change.before if side == sides.before else change.after) for change in changes]
+        files = {change.path: change.before if side == sides.before else change.after for change in changes}
 
         def put(layer: Layer) -> None:
             layer.remove((path for path in unread if not holds_file(side, path)), trial.cwd)
-            write_files(files, layer, trial.cwd)
+            layer.write_all(files, trial.cwd)
             for path in unread:
                 if holds_file(side, path):
                     layer.put(path, side / path)

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -77,6 +77,13 @@ class Layer:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise self._full(f"{relative} cannot be written to") from None
             raise
+
+    def write_all(self, files: Mapping[str, Content | None], cwd: Path) -> None:
+        """The removals come first, since a file may take the place of a folder."""
+        self.remove([path for path, content in files.items() if not content and self.has(path)], cwd)
+        for path, content in files.items():
+            if content:
+                self.write(path, content)
 
     def put(self, relative: str, source: Path | None) -> None:
         """Like `write`, for a file of any size or a link."""

@@ -138,6 +138,14 @@ def test_no_secret_is_stored(build, find, project, monkeypatch):
     assert stat.S_IMODE(index_path(Project(project)).stat().st_mode) == 0o600
 
 
+def test_a_secret_that_was_missed_at_indexing_is_hidden_and_leaves_the_index(build, find, project, monkeypatch):
+    write_files(project, {"deploy.md": "# Deploy\n\nUse quietlyunguessable.\n"})
+    build()
+    monkeypatch.setenv("DEPLOY_TOKEN", "quietlyunguessable")
+    assert find("deploy")[0].text.endswith("Use [REDACTED:secret#0].")
+    assert not find("quietlyunguessable")
+
+
 def test_a_new_pattern_applies_to_what_was_indexed_before(build, find):
     build()
     assert "date" not in find("migrations", redact_patterns=("date",))[0].text

@@ -120,3 +120,11 @@ def test_a_refused_edit_is_offered_again_and_then_kept_in_a_file(server, broken)
     [draft] = (data_dir() / "drafts").iterdir()
     assert str(draft) in screen
     assert draft.read_text().endswith("+right\nmine\nmine\n")
+
+
+def test_what_a_failing_editor_has_saved_is_offered(server, broken):
+    server.script(calls(RIGHT), "Done.")
+    editor = {"EDITOR": """sh -c 'sed -i "s/^+right/+right\\n+mine/" "$0"; exit 1'"""}
+    exchanges = ("Apply", "e"), ("Use what it saved?", "y"), ("+2 -1", "n")
+    _, screen = converse("cc do x", *exchanges, env=editor)
+    assert "the editor failed" not in screen
