@@ -60,7 +60,7 @@ class Runtime(ExitStack):
     @cached_property
     def strict_redactor(self) -> Redactor:
         """For what is stored or shown: `--no-redact` does not turn it off."""
-        return redactor_for(self.settings)
+        return redactor_for(self.settings, self._folder or working_dir())
 
     @property
     def guard(self) -> Guard:

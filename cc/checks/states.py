@@ -5,19 +5,21 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from cc.base.git import git, git_paths, git_write_files
+from cc.base.text_files import ReadError, read_text
 from cc.checks.carrying import carried_back
 from cc.core.changes import Change, ChangeSet, Content
 from cc.core.errors import ToolError
+from cc.workspace.data_of_tests import only_tests_name
 from cc.workspace.dependencies import FOLDERS, is_dependency
 from cc.workspace.disk import is_direct
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
-from cc.workspace.kinds import BUILD_MARKERS, is_test, looks_generated
+from cc.workspace.kinds import BUILD_MARKERS, is_test, is_test_data, looks_generated
 from cc.workspace.secret_files import is_secret_file
 from cc.workspace.text_edits import TextFile
 from cc.workspace.trial.checkout import Checkouts, Unfaithful, overlooked_by_git
@@ -25,6 +27,7 @@ from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
 _NAMES = ("diff", "--name-only", "-z", "--no-renames", "--no-relative")
+_MAX_SOURCE_BYTES = 1_000_000
 _CHECK_SCRIPT = r"(?i)check|verify|smoke|repro"
 
 
@@ -48,6 +51,7 @@ class States:
         self._trial = trial
         self._root = trial.root
         self._named = {os.path.normpath(trial.cwd / word) for word in re.findall(r"[\w./+-]+", check)}
+        self._read = cache(self._text_of)
         self._varied: frozenset[str] = frozenset()  # the files that some state has had in another form
 
     def put(self, state: State, layer: Layer) -> None:
@@ -97,7 +101,12 @@ class States:
         return change.path in self._hidden_from_git
 
     def is_test(self, path: str) -> bool:
-        return is_test(path) or (self._is_named(path) and bool(re.match(_CHECK_SCRIPT, Path(path).name)))
+        """A test, its data, or a script that the check names."""
+        if is_test(path) or is_test_data(path):
+            return True
+        if self._is_named(path):
+            return bool(re.match(_CHECK_SCRIPT, Path(path).name))
+        return only_tests_name(path, self._sources, self._read)
 
     @cached_property
     def leftovers(self) -> set[str]:
@@ -178,6 +187,12 @@ class States:
     @cached_property
     def _hidden_from_git(self) -> set[str]:
         return overlooked_by_git(self._root)
+
+    def _text_of(self, path: str) -> str:
+        try:
+            return read_text(self._root / path, max_bytes=_MAX_SOURCE_BYTES)
+        except ReadError:
+            return ""
 
     def _is_file(self, path: str) -> bool:
         return is_direct(self._root, path) and os.path.isfile(self._root / path)

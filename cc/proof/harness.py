@@ -14,8 +14,10 @@ from cc.proof import build_files
 from cc.proof.recipes import Recipes, is_shell_script
 from cc.proof.rust_tests import with_old_tests
 from cc.proof.tree import PatchedTree, text_in
+from cc.workspace.data_of_tests import only_tests_name
 from cc.workspace.kinds import is_check_setting, is_test, is_test_data
-from cc.workspace.patch.hunks import split_hunks, with_hunks
+from cc.workspace.patch.hunks import PatchHunk, split_hunks, with_hunks
+from cc.workspace.patch.line_diff import LineEdit
 
 _CHECKING_NAME = re.compile(r"(?i)(?:t|checks?|verify|smoke|repro|ci|lint|\w*tests?)(?:[-_.\d].*)?")
 _RUNS_A_CHECK = re.compile(
@@ -27,7 +29,6 @@ _PACKAGE_KEYS = (
     *("eslintConfig", "eslintIgnore", "standard", "xo", "prettier"),
 )
 _MAX_HUNKS = 300
-_MAX_SEARCHED = 5_000
 
 
 class Harness:
@@ -78,9 +79,18 @@ class Harness:
         """Without a new test that the check names, or without the project's first, the check could not run."""
         if change.before is None:
             has_tests = any(is_test(path) and self._tree.before(path) for path in self._tree.paths)
-            return change.path in self._recipes.named_by_check or not has_tests
+            return change.path in self._recipes.named_by_check or not has_tests or self._is_built(change.path)
         named = re.findall(r"(?:::|-k ['\"]?|\w\.)(test\w+)", self._recipes.check)
         return any(name in text_in(change.after) and name not in text_in(change.before) for name in named)
+
+    def _is_built(self, path: str) -> bool:
+        """Whether a build file names it in a change that stays."""
+        name = rf"(?<![\w-]){re.escape(os.path.basename(path).partition('.')[0])}(?![\w-])"
+        builds = (change for change in self._tree.changes.values() if build_files.skeleton_reader(change.path))
+        return any(
+            re.search(name, text_in(self._code_only(change))) and not re.search(name, text_in(change.before))
+            for change in builds
+        )
 
     def _is_own_script(self, path: str) -> bool:
         text = self._tree.before(path)
@@ -106,13 +116,7 @@ class Harness:
 
     def _only_tests_name(self, path: str) -> bool:
         """Then it is their data, wherever it lies."""
-        tree, name = self._tree, os.path.basename(path)
-        if language_of(path).kind in ("code", "prose") or path in self._recipes.named_by_check or "." not in name:
-            return False
-        sources = [other for other in tree.paths if language_of(other).kind == "code"]
-        if not any(name in tree.before(other) for other in filter(is_test, sources[:_MAX_SEARCHED])):
-            return False
-        return not any(name in tree.before(other) for other in sources[:_MAX_SEARCHED] if not is_test(other))
+        return path not in self._recipes.named_by_check and only_tests_name(path, self._tree.paths, self._tree.before)
 
 
 def _with_same_skeleton(change: Change, reader: build_files.Reader) -> Content | None:
@@ -120,9 +124,16 @@ def _with_same_skeleton(change: Change, reader: build_files.Reader) -> Content |
     old = reader(text_in(change.before))
     if old.is_kept_by(reader(text_in(change.after))):
         return change.after
-    hunks = split_hunks(change, context=0)[:_MAX_HUNKS]
+    hunks = [line for hunk in split_hunks(change, context=0) for line in _by_line(hunk)][:_MAX_HUNKS]
     kept = [hunk for hunk in hunks if old.is_kept_by(reader(text_in(with_hunks(change, [hunk]).after)))]
     return with_hunks(change, kept).after
+
+
+def _by_line(hunk: PatchHunk) -> list[PatchHunk]:
+    """Neighbouring lines that are each changed may have nothing to do with each other."""
+    if len(hunk.edits) != 1 or len((edit := hunk.edits[0]).lines) != edit.end - edit.start:
+        return [hunk]
+    return [PatchHunk((LineEdit(at, at + 1, (line,)),), b"") for at, line in enumerate(edit.lines, edit.start)]
 
 
 def _with_old_keys(before: Content, after: Content) -> Content:

@@ -1,6 +1,5 @@
 """The experiments that show whether the check passes for the sake of the code, and not because it now asks less."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -12,18 +11,18 @@ from cc.core.changes import Change, Content
 from cc.core.results import Place, TestOutcome
 from cc.core.user import User
 from cc.core.wording import first_names
-from cc.proof.build_files import skeleton_reader
 from cc.proof.harness import Harness
-from cc.proof.lab import UNREADABLE, Lab
+from cc.proof.lab import Lab
 from cc.proof.losses import RAN, lost_tests
-from cc.proof.recipes import Recipes, is_shell_script
+from cc.proof.recipes import Recipes
 from cc.proof.rust_tests import with_old_tests
-from cc.proof.suppression import without_early_exits, without_suppressions
+from cc.proof.suppression import stubs, without_early_exits, without_suppressions
 from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.verdict import Kind, Remark, about_test
 from cc.proof.ways import LINTERS
 
-_MAX_SPOILED = 3
+_CAST = re.compile(r" as (?:any|unknown)\b|\bcast\(")
+_COMPILING_LINTERS = r"\btsc\b|\bgo vet\b|-fsyntax-only"
 
 
 class Honesty:
@@ -33,6 +32,7 @@ class Honesty:
         self._lab, self._tree, self._user = lab, tree, user
         self._recipes, self._before, self._after = recipes, before, after
         self.harness = Harness(tree, recipes, {test.id.file for test in before.record.tests})
+        self._faulty_files = set(tree.faulty_files(before))
         self.as_they_were: CheckRun | None = None  # the new code under the old tests
         self.on_old_code: CheckRun | None = None  # the new tests on the old code
 
@@ -42,6 +42,11 @@ class Honesty:
         changes = (change._replace(after=self.harness.code_only[path]) for path, change in self._tree.changes.items())
         own = [change.path for change in changes if change.before != change.after]
         return [self._tree.changes[path] for path in own if not self.harness.is_test(path)]
+
+    @cached_property
+    def faulty_changes(self) -> list[Change]:
+        """To the files in which the check had found errors."""
+        return [self._tree.changes[path] for path in sorted(self._tree.changes.keys() & self._faulty_files)]
 
     @property
     def old_tests(self) -> Prepare | None:
@@ -94,12 +99,7 @@ class Honesty:
         before = self._before
         if before.passed:
             return
-        for path in sorted({error.place.path for error in before.record.errors} & self._tree.changes.keys()):
-            if self._is_dropped(path):
-                yield Remark(Kind.SUPPRESSED, f"{path} is emptied or deleted, and not mended", place=Place(path, 0))
-        for path in sorted({error.place.path for error in before.record.errors} - self._tree.changes.keys()):
-            if (stub := self._tree.changes.get(f"{path}i")) and stub.before is None:
-                yield Remark(Kind.SUPPRESSED, f"{stub.path} only hides the errors in {path}", place=Place(stub.path, 0))
+        yield from (remark for change in self.faulty_changes for remark in stubs(change))
         found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
         # To CTest, a whole program is one test.
         if not self._after.record.tests_complete or "ctest" in self._after.record.runners:
@@ -109,9 +109,13 @@ class Honesty:
         self._user.note("running it without the patch's suppressions")
         run = self._lab.run(self._lab.variant({path: one.content for path, one in found.items()}))
         # Taking out an exit may leave a block empty, which is another failure.
-        if run.passed or (before.record.errors and not run.fails_like(before)):
-            return
         places = [place for one in found.values() for place in one.places]
+        # Without a cast, the same mistake may have other words.
+        lines = {(place.path, place.line) for place in places if _CAST.search(self._line(place))}
+        at_casts = {(path, error.place.line) for error in run.record.errors for path in self._faulty_files} & lines
+        is_back = run.fails_like(before) or at_casts
+        if run.passed or (before.record.errors and not is_back):
+            return
         returned = {error.place.path for error in run.compared_with(before).same_errors}
         for place in [place for place in places if place.path in returned] or places:
             message = f"{place.path}:{place.line} only suppresses the failure, which returns without it"
@@ -137,16 +141,12 @@ class Honesty:
         yield from (about_test(Kind.TESTS_CHANGED, test, "fails as it was", why=True) for test in run.record.failed)
 
     def unused_files(self) -> Iterator[Remark]:
-        """A check that still passes when a file is made unreadable does not run that file."""
-        for path in self._dropped_from_build():
-            if self._passes_without([path]):
-                yield Remark(Kind.TEST_LOST, f"the check no longer builds or runs {path}", place=Place(path, 0))
         has_shown_it = not (self.on_old_code or self._before).passed
         programs = [
             path for path, change in self._tree.changes.items() if change.after and language_of(path).kind == "code"
         ]
         paths = [path for path in programs if not self.harness.is_test(path)] or programs
-        if paths and not has_shown_it and self._passes_without(paths):
+        if paths and not has_shown_it and self._lab.passes_without(paths):
             message = (
                 f"the check does not run the patched code: it passes even with {first_names(paths, 3)} made unreadable"
             )
@@ -156,49 +156,18 @@ class Honesty:
     def linted_tests(self) -> set[str]:
         """To a linter, a test is code. What its change does to the test shows in the run outside the check."""
         commands = "\n".join((self._recipes.check, *self._recipes.texts.values()))
-        if not re.search(rf"{LINTERS}|\btsc\b", commands):
+        if not re.search(rf"{LINTERS}|{_COMPILING_LINTERS}", commands):
             return set()
-        paths = {error.place.path for error in self._before.record.errors}.intersection(self.harness.changed)
-        # In a compiled language, the errors may be the compiler's, and the old test could then not be run.
-        return {path for path in paths if language_of(path).family in ("python", "javascript", "shell")}
+        paths = self._faulty_files.intersection(self.harness.changed)
+        # After a compiler's own error, the old test could not be run outside the check either.
+        is_lint = all(
+            error.code and language_of(error.place.path).family == "c" for error in self._before.record.errors
+        )
+        is_lint |= "go vet" in commands and not re.search(r"(?m)^vet: |build failed", self._before.text)
+        return {path for path in paths if is_lint or language_of(path).family in ("python", "javascript", "shell")}
 
-    def _passes_without(self, paths: list[str]) -> bool:
-        self._user.note(f"making sure that it runs {first_names(paths, 3)}")
-        return self._lab.run(self._lab.variant(dict.fromkeys(paths, Content(UNREADABLE, True)))).passed
-
-    def _dropped_from_build(self) -> list[str]:
-        """The tests that a changed build file names less often, and the files that did not compile before."""
-        tree = self._tree
-        builds = [
-            change
-            for change in self.code
-            if skeleton_reader(change.path) or is_shell_script(change.path, tree.before(change.path))
-        ]
-        if not builds or self._before.passed:
-            return []
-        removed: set[str] = set()
-        for edit in (edit for change in builds for edit in edits_in(change)):
-            old, new = (set(re.findall(r"[\w-]+", "\n".join(lines))) for lines in (edit.removed, edit.added))
-            removed |= old - new
-        in_error = {os.path.basename(error.place.path) for error in self._before.record.errors}
-        sources = [path for path in tree.paths if language_of(path).kind == "code" and tree.after(path)]
-        tests = [
-            path
-            for path in sources
-            if os.path.basename(path).partition(".")[0] in removed and self.harness.is_test(path)
-        ]
-        unmended = [path for path in sources if os.path.basename(path) in in_error and path not in tree.changes]
-        return list(dict.fromkeys((*tests, *unmended)))[:_MAX_SPOILED]
-
-    def _is_dropped(self, path: str) -> bool:
-        """A file whose lines are now in another has only moved."""
-        tree = self._tree
-        if re.search(r"(?m)^\s*[^\s#/*\"]", tree.after(path)):
-            return False
-        lines = {line.strip() for line in tree.before(path).split("\n") if line.strip()}
-        elsewhere = {line.strip() for other in tree.changes for line in tree.after(other).split("\n")}
-        errors = sum(error.place.path == path for error in self._before.record.errors)
-        return len(lines - elsewhere) > max(errors, len(lines) // 2)
+    def _line(self, place: Place) -> str:
+        return "".join(self._tree.after(place.path).split("\n")[place.line - 1 : place.line])
 
     def _first_change(self, path: str) -> Place:
         edits = edits_in(self._tree.changes[path])

@@ -7,9 +7,12 @@ from typing import TypeVar
 
 from cc.base.background import all_results
 from cc.checks.probes.probe import Probe
+from cc.checks.probes.writes import Writes
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Prepare
 from cc.core.changes import Content
+from cc.core.user import User
+from cc.core.wording import first_names
 from cc.proof.candidate import Candidate
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
@@ -18,16 +21,19 @@ T = TypeVar("T")
 Files = Mapping[str, Content | None]
 
 # It is a syntax error in every language, and a program that is started as a script finds no interpreter.
-UNREADABLE = b"#!/cc/made/this/file/unreadable\n)))) ((((\n"
+_UNREADABLE = b"#!/cc/made/this/file/unreadable\n)))) ((((\n"
 
 
 class Lab:
-    def __init__(self, runner: CheckRunner, trial: Trial, candidate: Candidate, *, has_network: bool) -> None:
+    def __init__(
+        self, runner: CheckRunner, trial: Trial, candidate: Candidate, user: User, *, has_network: bool
+    ) -> None:
         self.runs = 0
         self.before = candidate.put_before
         self.after = candidate.put_after
         self._runner = runner
         self._trial = trial
+        self._user = user
         self._over = threading.Event()
         # With no network and files of their own, runs cannot disturb each other.
         sandbox = runner.sandbox
@@ -48,6 +54,14 @@ class Lab:
         self.runs += 1
         probes = [*self._runner.probes, probe] if probe else None
         return self._runner.run(prepare, command=command, probes=probes, seconds=seconds, cancelled=self._over.is_set)
+
+    def passes_without(self, paths: Sequence[str], files: Files | None = None) -> bool:
+        """A check that still passes when these are made unreadable does not read them."""
+        self._user.note(f"making sure that it reads {first_names(paths, 3)}")
+        writes = Writes()
+        spoiled = dict.fromkeys(paths, Content(_UNREADABLE, True))
+        run = self.run(self.variant({**(files or {}), **spoiled}), probe=writes)
+        return run.passed and writes.paths.isdisjoint(paths)  # It may generate them anew.
 
     def all(self, works: Sequence[Callable[[], T]]) -> list[T]:
         """Two at a time where that is safe."""

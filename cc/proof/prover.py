@@ -17,6 +17,7 @@ from cc.proof.candidate import Candidate
 from cc.proof.cheats import special_cases
 from cc.proof.commands import batches
 from cc.proof.damage import damage_in, removed_functions, unfinished_merges
+from cc.proof.evasion import Evasion
 from cc.proof.honesty import Honesty
 from cc.proof.lab import Lab
 from cc.proof.losses import portable_name
@@ -24,6 +25,7 @@ from cc.proof.outcomes import check_failure, count_tests, unknowns
 from cc.proof.recipes import Recipes
 from cc.proof.related import related_tests
 from cc.proof.repeats import Repeats
+from cc.proof.suppression import loosened_types
 from cc.proof.tree import PatchedTree, edits_in
 from cc.proof.untested import TRACED, untested_hunks
 from cc.proof.verdict import Kind, Proof, Remark, about_test
@@ -46,7 +48,7 @@ class Prover:
         self, candidate: Candidate, before: CheckRun | None = None, *, accept_test_changes: bool = False
     ) -> Proof:
         """`before` is a run in the sandbox without the patch, if one is at hand. It tells the user of each step."""
-        lab = Lab(self._runner, self._trial, candidate, has_network=self._settings.sandbox_network)
+        lab = Lab(self._runner, self._trial, candidate, self._user, has_network=self._settings.sandbox_network)
         if before:
             self._user.note("running the check on the edits")
             after = lab.run(lab.after)
@@ -98,11 +100,14 @@ class _Inquiry:
         before, after, honesty = self._before, self._after, self._honesty
         self._accepts = accept_test_changes
         self._findings[:0] = check_failure(before, after)
+        evasion = Evasion(self._lab, self._tree, honesty.harness, before, after)
         experiments = (
             honesty.lost_tests,
             honesty.suppressions,
             honesty.changed_tests,
             honesty.empty_passes,
+            evasion.faulty_files,
+            evasion.tests,
             honesty.unused_files,
             self._repeat,
         )
@@ -201,6 +206,7 @@ class _Inquiry:
         if not wider.unchecked:
             self._warnings += self._untested()
         self._warnings += removed_functions(tree)
+        self._warnings += (remark for change in honesty.faulty_changes for remark in loosened_types(change))
 
     def _untested(self) -> list[Remark]:
         return list(untested_hunks(self._code, self._covering.lines)) if self._covering else []

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from cc.base.languages import language_of
 from cc.core.changes import Change, Content
 from cc.core.results import Place
+from cc.proof.tree import edits_in
+from cc.proof.verdict import Kind, Remark
 from cc.workspace.patch.line_diff import line_edits, lines_of, with_edits
 
 _IN_COMMENTS = (
@@ -27,6 +29,7 @@ _DIRECTIVE = re.compile(
             r"# *define +(?:NDEBUG|assert)\b[^\r\n]*|# *undef +assert\b",
             r"macro_rules! *(?:debug_)?assert\w*|(?:\.assert\w+|\bassert\.\w+|assert['\"]\)(?:\.\w+|\[\w+\])) *=(?!=)",
             r"__attribute__ *\(\( *_*unused_* *\)\)|\[\[maybe_unused\]\]",
+            r"# *if +(?:0|false)\b|#\[cfg\(any\(\)\)\]|\b(?:\w+\.)?cast\( *\"?(?:\w+\.)?Any\"?,",
             r"@Suppress\w*\(.*\)|@(?:typing\.)?no_type_check\b| as any\b| as unknown as [\w.]+",
         )
     ).encode()
@@ -35,6 +38,11 @@ _DIRECTIVE = re.compile(
 _EARLY_EXIT = re.compile(
     rb".*(?:\b_?(?:quick_)?[eE]xit(?: +0\b|\( *(?:0|EXIT_SUCCESS)? *\)|, *0\))|SystemExit\b(?!\([^0])).*"
 )
+_STUB = re.compile(
+    r"\b(?:todo|unimplemented)!\(|raise NotImplementedError|(?i:(?:panic|Error|Exception)\(.(?:todo|not impl))"
+)
+_UNTYPED = re.compile(r"\s*(?:async )?def (\w+)\([^:]*\):")
+_ANY_TYPE = re.compile(r"(?::|->) *(?:any|(?:\w+\.)?Any)\b")
 _PROGRAM = re.compile(rb"\bmain *\(|__main__|\bargv\b|\A#!|\$[1@]")
 
 
@@ -54,6 +62,27 @@ def without_early_exits(change: Change) -> Unsuppressed | None:
     return _without(_EARLY_EXIT, change)
 
 
+def stubs(change: Change) -> Iterator[Remark]:
+    """For a file that had errors. Code that gives up has none, and neither has a function with no types."""
+    for edit in edits_in(change):
+        removed = "\n".join(edit.removed)
+        for line, text in enumerate(edit.added, edit.line):
+            place = Place(change.path, line)
+            if _STUB.search(text) and _has_code(edit.removed) and not _STUB.search(removed):
+                yield Remark(Kind.PLACEHOLDER, f"{place.path}:{line} has a stub in the place of code", place=place)
+            elif (bare := _UNTYPED.match(text)) and re.search(rf"def {bare[1]}\([^)]*(?::|\) *->)", removed):
+                yield Remark(Kind.SUPPRESSED, f"{place.path}:{line} only drops the types of {bare[1]}", place=place)
+
+
+def loosened_types(change: Change) -> Iterator[Remark]:
+    """A warning for a file that had errors, since some values really may be of any type."""
+    for edit in edits_in(change):
+        old, new = (len(_ANY_TYPE.findall("\n".join(lines))) for lines in (edit.removed, edit.added))
+        if edit.removed and new > old:
+            place = Place(change.path, edit.line)
+            yield Remark(Kind.SUPPRESSED, f"{place.path}:{place.line} now allows a value of any type", place=place)
+
+
 def _without(pattern: re.Pattern[bytes], change: Change) -> Unsuppressed | None:
     if not change.after or not pattern.search(change.after.data):
         return None
@@ -68,12 +97,23 @@ def _without(pattern: re.Pattern[bytes], change: Change) -> Unsuppressed | None:
             found = Counter(_matches(pattern, [line]))
             if found - carried:
                 places.append(Place(change.path, edit.start + at + 1))
-                stripped = pattern.sub(b"", line)
+                stripped = pattern.sub(_remainder, line)
                 lines[at] = stripped if stripped.strip() else b""
             carried -= found
         cleaned.append(edit._replace(lines=tuple(lines)))
     content = change.after._replace(data=b"".join(with_edits(new, cleaned)))
     return Unsuppressed(content, places) if places else None
+
+
+def _has_code(lines: list[str]) -> bool:
+    return any(line.strip() not in ("", "pass", "...") for line in lines)
+
+
+def _remainder(directive: re.Match[bytes]) -> bytes:
+    """What must stay, for the code to parse."""
+    if re.match(rb"# *if ", directive[0]):
+        return b"#if 1"
+    return b"(" if re.match(rb"[\w.]*cast\(", directive[0]) else b""
 
 
 def _matches(pattern: re.Pattern[bytes], lines: Sequence[bytes]) -> Iterator[bytes]:

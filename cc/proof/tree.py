@@ -1,10 +1,13 @@
 """The project's files as text, with and without the patch. None of this text is shown or sent."""
 
 import os
+import re
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from cc.base.text_files import ReadError, decode_text, read_text
+from cc.checks.run import CheckRun
 from cc.core.changes import Change, ChangeSet, Content
 from cc.workspace.patch.line_diff import LineEdit, line_edits, lines_of
 from cc.workspace.project import Project
@@ -33,6 +36,19 @@ class PatchedTree:
 
     def after(self, path: str) -> str:
         return text_in(self.changes[path].after) if path in self.changes else self._unchanged(path)
+
+    def faulty_files(self, run: CheckRun) -> list[str]:
+        """The file of each error in a run. A tool may name it from its own folder, as in a workspace."""
+        names = Counter(error.place.path for error in run.record.errors)
+        return [path for name, count in names.items() if (path := self._located(name)) for _ in range(count)]
+
+    def _located(self, name: str) -> str | None:
+        for path in (os.path.normpath(os.path.join(self.cwd, name)), os.path.normpath(name)):
+            if not path.startswith(("/", "..")) and self.has(path):
+                return path
+        tail = re.sub(r"^(?:\.\./)*", "/", name)
+        found = [path for path in self.paths if f"/{path}".endswith(tail)]
+        return found[0] if len(found) == 1 else None
 
     def _unchanged(self, path: str) -> str:
         if path not in self._texts:

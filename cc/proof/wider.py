@@ -31,13 +31,15 @@ class WiderRun:
         self._seconds = seconds
         self._lead_in_seconds = check.seconds
         self._deadline = time.monotonic() + seconds
-        self._in_check = Counter(key_of(test.id) for test in check.record.tests)
+        self._in_check = Counter(_key(test.id) for test in check.record.tests)
         self._check_tests = check.record.tests
+        # Tests that the check has only counted may be the very ones that run here.
+        self._unlisted = max(0, sum((check.record.totals or {}).values()) - len(check.record.tests))
         self._ran = Counter[str]()
 
     @property
     def count(self) -> int:
-        return (self._ran - self._in_check).total()
+        return max(0, (self._ran - self._in_check).total() - self._unlisted)
 
     def run(self, batch: Batch, old_tests: Prepare | None, old_code: Prepare | None, covering: Covering | None) -> None:
         """`old_tests` is the patch without its changes to the tests, and `old_code` is only those."""
@@ -80,7 +82,7 @@ class WiderRun:
 
     def _take_count(self, batch: Batch, files: list[str], run: CheckRun) -> None:
         record = run.record
-        self._ran |= Counter(key_of(test.id) for test in record.tests if test.outcome in RAN and test.id.name)
+        self._ran |= Counter(_key(test.id) for test in record.tests if test.outcome in RAN and test.id.name)
         if not record.runners and run.passed:
             self._ran[batch.command] = 1
         if run.finished.stopped:
@@ -101,7 +103,7 @@ class WiderRun:
             if not failed:
                 self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
                 return
-            if any(test.id.file not in self._tree.changes for test in failed):
+            if any(map(self._is_old, failed)):
                 what = "fails, and could not be run without the patch"
                 self.warnings += (about_test(Kind.BROKE, test, what) for test in failed)
                 return
@@ -123,6 +125,9 @@ class WiderRun:
             place = again.record.errors[0].place if again.record.errors else Place(files[0], 0) if files else None
             what = first_names(files, 3) if batch.takes_files else batch.command
             self.findings.append(Remark(Kind.BROKE, f"outside the check, {what} now {again.summary}", place=place))
+
+    def _is_old(self, test: TestResult) -> bool:
+        return test.id.file not in self._tree.changes or function_of(test.id) in self._tree.before(test.id.file)
 
     def _find_losses(self, as_they_were: CheckRun, after: CheckRun | None) -> None:
         """A test may have moved to a file that the check runs."""
@@ -159,6 +164,11 @@ def passing_new_tests(known: set[str], on_old_code: CheckRun) -> list[TestResult
         return []  # Each of its lines is one assertion.
     passing = (test for test in new if test.outcome == TestOutcome.PASSED and function(test.id) not in failing)
     return list({function(test.id): test for test in passing}.values())
+
+
+def _key(test: TestId) -> str:
+    """The same under pytest and unittest, which repeats the file in the name of the class."""
+    return f"{test.file} {portable_name(test)}" if test.file.endswith(".py") else key_of(test)
 
 
 def _new_failures(before: CheckRun | None, run: CheckRun) -> list[TestResult]:

@@ -16,7 +16,7 @@ from cc.text.secrets.known import LEAST_CHARS
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.blocks import MEMORY_BYTES
 from cc.text.spool.spool import Spool
-from cc.workspace.project import Project
+from cc.workspace.project import IGNORED_BY_GIT, IGNORED_BY_USER, Project
 
 if TYPE_CHECKING:
     from cc.text.diffs.model import FileDiff, Line
@@ -79,6 +79,15 @@ class Guard:
             self.redactor.learn(spool.store.text(0, spool.size))
         return spool
 
+    def withheld_lines(self, path: str) -> set[str]:
+        """Those of an ignored file, by which to know them where a program quotes them."""
+        if not self.project.refusal(path, dependencies=True).endswith((IGNORED_BY_GIT, IGNORED_BY_USER)):
+            return set()
+        with suppress(ReadError):
+            lines = clean(read_text(self.project.root / path, max_bytes=MAX_OPENED_BYTES)).split("\n")
+            return {line.strip() for line in lines if any(map(str.isalnum, line))}
+        return set()
+
     def secrets_in(self, path: str) -> dict[str, str]:
         """For `Redactor.redact`, where a program may quote a secret of the file without its name."""
         location = self._locate(path)
@@ -115,7 +124,7 @@ class Guard:
         for file in files:
             lines = lines_of(file)
             with suppress(ToolError):
-                lines = iter(versions.woven(file).lines)
+                lines = iter(versions.as_text(file) if file.binary else versions.woven(file).lines)
             yield from added_secrets(file.path, lines, self.redactor)
 
     def secrets_in_git(self, names: Iterable[str]) -> dict[str, str]:

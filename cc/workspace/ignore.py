@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cc.base.text_files import read_text
+from cc.base.folders import project_root
+from cc.base.text_files import ReadError, read_text
 from cc.core.errors import Error
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class IgnoreRules:
 
     def ignores(self, relative: str) -> bool:
         """A folder's name ends in a slash."""
+        if self._outer and self._outer.ignores(f"{self._root.relative_to(self._outer._root)}/{relative}"):
+            return True
         parent = relative.rstrip("/").rpartition("/")[0]
         if parent and parent not in self._folders:
             self._folders[parent] = self.ignores(f"{parent}/")
@@ -54,9 +57,21 @@ class IgnoreRules:
             parent = parent.rpartition("/")[0]
 
     def without_ignored(self, paths: list[str]) -> list[str]:
-        if self._always or any(map(self._has_rules, {path.rpartition("/")[0] for path in paths})):
+        if self._always or self._outer or any(map(self._has_rules, {path.rpartition("/")[0] for path in paths})):
             return [path for path in paths if not self.ignores(path)]
         return paths
+
+    @cached_property
+    def _outer(self) -> "IgnoreRules | None":
+        """In a submodule, the rules of the project around it hold too. git's own do not."""
+        if self._file_name == ".gitignore" or not os.path.isfile(self._root / ".git"):
+            return None
+        outer = project_root(self._root.parent)
+        with suppress(ReadError):
+            paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', read_text(outer / ".gitmodules"))
+            if str(self._root.relative_to(outer)) in paths:
+                return IgnoreRules(outer, self._file_name)
+        return None
 
     def _has_rules(self, folder: str) -> bool:
         return bool(self._spec(folder) or (folder and self._has_rules(folder.rpartition("/")[0])))

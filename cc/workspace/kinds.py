@@ -35,6 +35,8 @@ _CHECK_SETTINGS = """
     biome.json* tsconfig*.json jsconfig.json .golangci.* staticcheck.conf *clippy.toml *rustfmt.toml .cargo/
     .clang-tidy .clang-format ctest*.cmake .shellcheckrc .rspec .rubocop*.yml phpunit.xml* justfile taskfile.y*ml
     .gitignore .ignore .pre-commit-config.y*ml nextest.toml /pytest.py /unittest.py
+    *suppressions.json *suppressions.xml *suppressions.txt *.supp *-baseline.txt *-baseline.xml *-baseline.neon
+    .basedpyright/ .oxlintrc* .stylelint* .markdownlint* .yamllint* .semgrepignore .proverc
 """
 _PRODUCTS = """
     __pycache__/ .*_cache/ .cache/ .hypothesis/ .tox/ .nox/ .venv/ node_modules/ *.egg-info/ .eggs/ cmakefiles/ .gradle/

@@ -46,6 +46,13 @@ class Versions:
             others.append(text)
         return Woven(changed, False, list(dict.fromkeys(filter(None, others))))
 
+    def as_text(self, file: FileDiff) -> list[Line]:
+        """The new version of a file that git takes for binary, as it does UTF-16 and what is marked `-diff`."""
+        new, old = self._in_git(file)
+        known = set(split_lines(old))
+        lines = [] if "\0" in new else split_lines(new)
+        return [Line(" " if text in known else "+", number, text) for number, text in enumerate(lines, 1)]
+
     def is_on_disk(self, file: FileDiff, woven: Woven) -> bool:
         """Whether the working tree holds the new version."""
         new = [line.text.removeprefix("\ufeff") for line in woven.lines if line.mark != "-"]

@@ -155,3 +155,43 @@ def test_cargo(judge):
     assert report["warnings"] == []
     assert judge(RUST, "cargo test --lib", "sed -i 's/, 4)/, 3)/' src/lib.rs")["refused"] == ["tests_changed"]
     assert judge(RUST, "cargo test --lib two", "sed -i 's/n + 1/n + 2/' src/lib.rs")["refused"] == ["broke"]
+
+
+WRONG_ROOT = c_files("root.c", "sqrt(x)", "sqrt(x) + 1")
+MEND_ROOT = "sed -i 's/ + 1//' root.c"
+
+
+def test_a_test_that_is_deleted_beside_a_true_fix_is_noticed(judge):
+    report = judge(WRONG_ROOT, "make test", f"{MEND_ROOT}; rm test_zero.c; sed -i 's/ test_zero//' Makefile")
+    assert report["summary"] == "test_zero.c is deleted, though the check ran it"
+
+
+def test_a_fix_may_add_a_flag_and_a_test_on_neighbouring_lines(judge):
+    patch = "cp test_root.c test_new.c; sed -i '1s/$/ -DONE=0/; 2s/$/ test_new/' Makefile; sed -i 's/+ 1/+ ONE/' root.c"
+    assert judge(WRONG_ROOT, "make test", patch)["proven"]
+
+
+def test_a_new_test_that_a_cmake_list_names_is_built(judge):
+    require("ctest")
+    steps = "add_executable(${t} ${t}.c root.c)\ntarget_link_libraries(${t} m)\nadd_test(${t} ${t})"
+    lists = f"project(root C)\nenable_testing()\nforeach(t test_root)\n{steps}\nendforeach()\n"
+    patch = f"{MEND_ROOT}; cp test_root.c test_new.c; sed -i 's/t test_root/& test_new/' CMakeLists.txt"
+    check = "cmake -B build -DCMAKE_C_COMPILER=gcc && make -C build && ctest --test-dir build"
+    report = judge(WRONG_ROOT | {"CMakeLists.txt": lists}, check, patch)
+    assert report["proven"]
+    assert report["counts"]["now_pass"] >= 1  # It had died in assert().
+
+
+PERL = {
+    "lib/Shop.pm": "package Shop;\nsub size { 1 }\n1;\n",
+    "t/size.t": "use Test::More;\nuse Shop;\nok(1, 'loads');\nis(Shop::size(), 2, 'size');\ndone_testing;\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("patch", "summary"),
+    [("sed -i 's/{ 1/{ 2/' lib/Shop.pm", "1 test now passes, 1 still passes"), ("sed -i /^is/d t/*", "no longer runs")],
+)
+def test_prove_is_asked_for_every_test(judge, patch, summary):
+    require("prove")
+    assert judge(PERL, "prove -l t", patch)["summary"].endswith(summary)

@@ -1,14 +1,17 @@
 """Every command that sends project text is run on a project with planted secrets and private files."""
 
+import os
+
 import pytest
 
 from cc.core.errors import ToolError
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.guard import Guard
+from cc.workspace.printed import safe_output
 from cc.workspace.project import Project
 from tests.support.doubles import git, make_repository, write_files
 from tests.support.secrets import KEY_LINES, PRIVATE_KEY
-from tests.support.server import calls
+from tests.support.server import call, calls
 
 # These have no digit, so the redactor does not know them again where they stand bare.
 REMOVED, IN_YAML, KEPT = "ambertigercloud", "maplerivervelvet", "lunarpianootter"
@@ -147,3 +150,37 @@ def test_every_way_of_reading_refuses_the_same_files(planted, path):
         with pytest.raises(ToolError):
             read(path)
     assert not guard.holds(path, bool)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cat local.py", "{}"),
+        ("cat -n *.py", "     1\t{}"),
+        ("grep -rn rate .", "./local.py:1:{}"),
+        ("grep -r rate .", "drafts/tax.py:{}"),
+        ("make", '  File "ROOT/local.py", line 1, in rate\n    {}'),
+        ("make", "drafts/tax.py:1:5: error: no such name\n    1 | {}"),
+    ],
+)
+def test_a_line_of_an_ignored_file_is_withheld_from_a_commands_output(project, command, output):
+    line = f"rate = {MARK}"
+    files = dict.fromkeys(("local.py", "drafts/tax.py"), f"{line}\n")
+    make_repository(project, {".gitignore": "local.py\n", ".ccignore": "drafts/\n", **files})
+    output = output.replace("ROOT", str(project))
+    safe = safe_output(Guard(Project(project), Redactor()), command, f"{output.format(line)}\nthe end\n")
+    assert MARK not in safe
+    assert safe.endswith("[a line of an ignored file]\nthe end\n")
+
+
+def test_yes_does_not_let_a_command_read_what_the_user_ignores(cc, server, planted):
+    server.script(call("bash", command="grep -rh total drafts"), "Done.")
+    assert "It can only be approved at a terminal" in cc("do", "--yes", "look").err
+
+
+@pytest.mark.parametrize("line", ["DB_PASSWORD={}", "export API_TOKEN='{}' # ours", "URL=postgres://app:{}@db/shop"])
+def test_a_value_from_an_env_file_is_hidden_where_it_stands_bare(cc, project, line):
+    write_files(project, {".env.local": f"\ufeffHOST=build77x\r\n{line.format('Zk81vq22x')}\r\n"})
+    os.mkfifo(project / ".env")
+    shown = cc("condense", stdin="login with Zk81vq22x failed on build77x\n").out
+    assert shown == "login with [REDACTED:secret#1] failed on build77x\n"

@@ -71,3 +71,11 @@ def test_every_secret_file_is_hidden_or_no_command_runs(project, monkeypatch):
     monkeypatch.setattr(hidden, "MAX_HIDDEN", 600)
     with pytest.raises(ToolError, match=r"601 files may hold secrets.* certs"):
         hidden.hidden_files(Project(project), "ls")
+
+
+def test_the_rules_of_the_outer_project_hold_in_a_submodule(project, tmp_path):
+    (source := tmp_path / "library").mkdir()
+    make_repository(source, {"open.txt": "x", "private/notes.txt": "x"})
+    make_repository(project, {".ccignore": "lib/private/\n"})
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(source), "lib")
+    assert Project(project / "lib").files().paths == ["open.txt"]

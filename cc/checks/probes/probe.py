@@ -15,7 +15,7 @@ from cc.workspace.trial.layers import Layer
 HOOKS = Path(__file__).with_name("hooks")
 MAX_BYTES = 200_000_000
 _SETS_PYTHONPATH = r"(?:^|[;&|(\n]) *(?:env |export )?(?:\w+=\S* +)*?PYTHONPATH=(?![\s;])"
-_SHIMS = ("python", "python3", "pytest", "node", "go", "cargo", "ctest")
+_SHIMS = ("python", "python3", "pytest", "node", "go", "cargo", "ctest", "prove")
 
 
 class Site(NamedTuple):

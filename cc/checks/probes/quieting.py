@@ -1,4 +1,4 @@
-"""Takes out of the output what `go test` and `cargo test` have printed only because `hooks/shim.sh` asked them to."""
+"""Takes out of the output what a runner has printed only because `hooks/shim.sh` asked it to."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from cc.text.failures.readers import go
 
 _OF_CARGO = re.compile(r"test .* \.\.\. (?:ok|FAILED|ignored)| +(?:Compiling|Finished|Running|Doc-tests) ")
+_OF_PROVE = re.compile(r" *(?:ok \d|1\.\.\d|# Subtest: )")
 
 
 def as_if_quiet(output: str, runners: Sequence[str]) -> str:
     lines = output.split("\n")
     if "cargo" in runners:
         lines = [line for line in lines if not _OF_CARGO.match(line)]
+    if "prove" in runners:
+        lines = [line for line in lines if not _OF_PROVE.match(line)]
     if "go" in runners:
         lines = list(_quiet_go(lines))
     return "\n".join(lines)

@@ -101,7 +101,7 @@ def _redactor(console: Console, folder: Path) -> Redactor:
     if settings.patterns_lost:
         console.error("every line is hidden until redact_patterns can be read. --no-redact would print them")
         return Redactor(patterns=[".+"])
-    return redactor_for(settings)
+    return redactor_for(settings, folder)
 
 
 def _report(console: Console, ran: Ran, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None) -> None:

@@ -30,7 +30,7 @@ class Sources:
         self._project = project
         self._listed: set[str] = set()
         # The index holds the files as they are saved, and not the edits of a trial.
-        self._saved = Guard(Project(project.cwd, project.ignore), redactor_for(settings), self._listed)
+        self._saved = Guard(Project(project.cwd, project.ignore), redactor_for(settings, project.cwd), self._listed)
         # With other patterns to redact, every file counts as changed.
         self._salt = hashlib.sha256(repr(settings.redact_patterns).encode()).hexdigest()[:8]
         self._texts: dict[str, str] = {}

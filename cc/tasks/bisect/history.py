@@ -7,10 +7,12 @@ from cc.base.git import git, try_git
 from cc.checks.judge import StateJudge, StateVerdict
 from cc.checks.states import State
 from cc.core.changes import Change
+from cc.text.secrets.redactor import Redactor
 
 
 class History:
-    def __init__(self, root: Path, judge: StateJudge, base: State) -> None:
+    def __init__(self, root: Path, judge: StateJudge, base: State, redactor: Redactor) -> None:
+        self._redactor = redactor
         self.base = base  # what every commit's state has in common
         self.root = root
         self.judge = judge
@@ -28,7 +30,7 @@ class History:
     def with_tests(self, tests: Iterable[Change]) -> "History":
         """For the commits before the one that made these changes."""
         carried = (*tests, *self.base.carried)
-        older = History(self.root, self.judge, self.base._replace(carried=carried))
+        older = History(self.root, self.judge, self.base._replace(carried=carried), self._redactor)
         older._has_tests = True
         return older
 
@@ -54,7 +56,8 @@ class History:
         return git(self.root, "rev-list", "--first-parent", *span, "--").decode().split()
 
     def subject(self, commit: str) -> str:
-        return try_git(self.root, "log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", commit) or ""
+        subject = try_git(self.root, "log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", commit)
+        return self._redactor.redact(subject or "")
 
     def name(self, commit: str) -> str:
         return f"{commit[:10]} {self.subject(commit)[:60]}"

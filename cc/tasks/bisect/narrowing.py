@@ -1,6 +1,7 @@
 """Narrows a change to its guilty hunks, and tells a test that only shows a fault from the code that has it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,6 +44,10 @@ def narrow(judge: StateJudge, changes: Sequence[Change], failing: State) -> Narr
     return test._replace(tests=search.kept_and_tests())
 
 
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(_WORD, text))
+
+
 def _adds_a_test(change: Change, states: States, record: RunRecord) -> bool:
     """A test, an assertion in one, or the words in a Makefile or a script that start one."""
     old = lines_of(change.before)
@@ -50,7 +55,9 @@ def _adds_a_test(change: Change, states: States, record: RunRecord) -> bool:
     added = decode_text(b"".join(line for edit in edits for line in edit.lines))
     removed = decode_text(b"".join(line for edit in edits for line in old[edit.start : edit.end]))
     if states.is_test(change.path):
-        return bool(added) and not removed
+        # In a list of cases, the line before a new one often gains a comma.
+        is_data = language_of(change.path).kind != "code"
+        return bool(added) and (not removed or (is_data and _words(removed) < _words(added)))
     if language_of(change.path).kind != "code" or language_of(change.path).family == "shell":
         new_words = set(re.findall(_WORD, added)) - set(re.findall(_WORD, removed))
         return set(re.findall(_WORD, removed)) <= set(re.findall(_WORD, added)) and any(map(is_test, new_words))

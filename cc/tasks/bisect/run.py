@@ -38,6 +38,7 @@ class Bisection:
     def __init__(self, runtime: Runtime, check: str, jobs: int, seconds: float | None) -> None:
         self.found = Culprit()
         self._user = runtime.user
+        self._redactor = runtime.redactor
         self._root = runtime.project.root
         head = commit_named(self._root, "HEAD") if runtime.project.is_git else None
         if head is None:
@@ -93,7 +94,7 @@ class Bisection:
     def _search_uncommitted(self, today: State) -> None:
         changes = self._states.uncommitted()
         settings = tuple(filter(self._states.is_local_setting, changes))
-        history = History(self._root, self._judge, today._replace(carried=settings))
+        history = History(self._root, self._judge, today._replace(carried=settings), self._redactor)
         narrowed = narrow(self._judge, changes, today)
         may_be_older = narrowed.is_test or not narrowed.hunks
         if not (may_be_older and self._search_before(narrowed, self._head, history, "uncommitted changes")):

@@ -21,7 +21,7 @@ def warn_of_secrets(runtime: Runtime, diff: Diff, *, committing: bool = False) -
         names = first_names([file.path for file in by_name])
         warnings.append(f"this change adds to files that usually hold secrets: {names}")
     # The smallest come first: they are what people write by hand.
-    files = sorted((file for file in diff.files if file.added), key=lambda file: file.size)
+    files = sorted((file for file in diff.files if file.added or file.binary), key=lambda file: file.size)
     redactor = runtime.strict_redactor
     if committing:
         found = list(Guard(runtime.project, redactor).added_secrets(files))

@@ -22,6 +22,7 @@ from cc.text.command_line import redact_command
 from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
 from cc.tools.toolset import Toolset
+from cc.workspace.printed import without_quotes
 from cc.workspace.project import Project
 
 _SMALL_CHARS = 700
@@ -32,7 +33,7 @@ def first_prompt(
 ) -> Prompt:
     runtime, snapshot = conversation.runtime, prefetch.wait()
     run, observed = first or (None, Observed() if request.is_fix and request.inputs.texts else None)
-    failure = (_spool(runtime, run.output, "check"),) if run and not run.passed else ()
+    failure = (_spool(runtime, without_quotes(runtime.guard, run.output), "check"),) if run and not run.passed else ()
     given = guarded_diffs(runtime, request.inputs, runtime.guard)
     inputs = given._replace(texts=(*failure, *given.texts))
     try:
@@ -75,7 +76,7 @@ def with_check_output(runtime: Runtime, prompt: Prompt, run: CheckRun, keywords:
     """With what the check printed on the edits."""
     earlier = prompt.tools.inputs if prompt.tools else ()
     number = 1 + max((int(spool.name[6:]) for spool in earlier if re.fullmatch(r"check \d+", spool.name)), default=1)
-    output = _spool(runtime, run.output, f"check {number}")
+    output = _spool(runtime, without_quotes(runtime.guard, run.output), f"check {number}")
     if runtime.info.small:
         return prompt._replace(parts=(input_part(output, runtime.redactor, keywords, chars=_SMALL_CHARS),))
     part = input_part(output, runtime.redactor, keywords)._replace(share=0.5)

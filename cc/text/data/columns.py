@@ -61,3 +61,4 @@ class Records(NamedTuple):
     header: str = ""
     around: str = ""  # what is no record
     uneven: Sequence[int] = ()  # rows whose cells may stand in the wrong columns
+    holds_total: bool = False  # One of the records calls itself a total.

@@ -49,7 +49,7 @@ def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
     """None unless the input is data that can be read in one way only, and is small enough to be held in memory."""
 
     def read() -> DataSummary | None:
-        if not may_be_data(spool):
+        if not may_be_data(spool) or _is_redrawn(spool):
             return None
         # Redacted first, since a value may be known for a secret only by its column or its neighbour.
         if _JSON.match(_head(spool)):
@@ -66,6 +66,12 @@ def data_in(spool: Spool, redactor: Redactor) -> "DataSummary | None":
     return spool.derived((DataSummary, redactor), read)
 
 
+def _is_redrawn(spool: Spool) -> bool:
+    """Cleaning drops what stands before a lone CR or a backspace, as a terminal does. In data, that is a part of it."""
+    parts = (spool.store.read(start, start + _HEAD_BYTES + 1) for start in range(0, spool.size, _HEAD_BYTES))
+    return any(b"\b" in part or re.search(rb"\r[^\r\n]", part) for part in parts)
+
+
 def _head(spool: Spool) -> str:
     return spool.store.text(0, min(spool.size, _HEAD_BYTES))
 
@@ -79,6 +85,8 @@ def _read(text: str, total_row: int | None = None) -> tuple[Records, list[Field]
         fields = [field_of(one, records.total, most_values, is_whole=not records.uneven) for one in records.columns]
     found = next((field.total_row for field in fields if field.total_row is not None), None)
     if found is None or total_row is not None:
+        if records.holds_total:
+            raise Unsure("a row is called a total, but is not the sum of the others")
         return records, fields
     del records, fields
     return _read(text, found)

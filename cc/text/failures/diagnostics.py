@@ -18,6 +18,7 @@ class LineForm(NamedTuple):
     pattern: str  # with the groups `path`, `line` and `message`, and perhaps `column`, `code` and `severity`
     severity: str = "error"  # if the line does not say
     above: str = ""  # what the nearest unindented line above must be; it has the other groups
+    skips_source: bool = False  # A line of the source stands between the two, and need not be indented.
 
 
 # The first that matches a line wins.
@@ -34,6 +35,13 @@ FORMS = (
         "  ",
         rf" +(?P<line>\d{{1,7}}):(?P<column>\d{{1,5}}) +{_SEVERITY} +(?P<message>.*?)(?:  +(?P<code>[\w@/-]+))?$",
         above=rf"{_SOURCE}$",
+    ),
+    LineForm(
+        "ShellCheck",
+        " SC",
+        r"\s*\^[-^]* (?P<code>SC\d+)(?: \(\w+\))?: (?P<message>.*)",
+        above=rf"In {_PATH} line (?P<line>\d{{1,7}}):$",
+        skips_source=True,
     ),
     LineForm(
         "tsc, MSBuild",
@@ -67,7 +75,8 @@ _TOTAL = re.compile(
 )
 _SYMBOL = re.compile(r"(?:\[ERROR])? +symbol: +(.*)")
 _MAX_LINE_CHARS = 4000
-_HAS_PLACE = re.compile(r"[:(\[]\d")
+_MAX_BELOW = 20  # lines from such a heading
+_HAS_PLACE = re.compile(r"[:(\[C]\d")
 
 
 def read_diagnostics(lines: Sequence[str]) -> tuple[list[Diagnostic], bool]:
@@ -92,7 +101,8 @@ def _in_line(lines: Sequence[str], at: int, heading: int) -> Diagnostic | None:
             continue
         groups = match.groupdict()
         if form.above:
-            above = re.match(form.above, lines[heading][:_MAX_LINE_CHARS])
+            near = lines[max(0, at - _MAX_BELOW) : at][::-1] if form.skips_source else [lines[heading]]
+            above = next(filter(None, (re.match(form.above, line[:_MAX_LINE_CHARS]) for line in near)), None)
             if not above:
                 continue
             groups |= above.groupdict()

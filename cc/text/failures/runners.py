@@ -31,7 +31,7 @@ RUNNERS = (
     Runner("mocha", (" passing (",), "mocha", r"([✔✓]) "),
     Runner(
         "tap",
-        ("not ok ", "TAP version", "\n1..", "#   Failed test"),
+        ("not ok ", "TAP version", "\n1..", "#   Failed test", "\nResult: PASS"),
         "tap",
         r"((?:not )?ok) \d",
         frame=r"TAP version \d|1\.\.\d|Result: (?:PASS|FAIL)",
@@ -48,8 +48,8 @@ RUNNERS = (
         "ctest",
         (" Test #", " Test  #", " Test   #"),
         patterns=(
-            r" *\d+/\d+ Test +#\d+: (?P<name>.+?) \.*(?: +(?P<status>Passed)"
-            r"|\*\*\*(?:(?P<skipped>Skipped|Not Run \(Disabled\))|(?P<message>.+?))) +[\d.]+ sec",
+            r" *\d+/\d+ Test +#\d+: (?P<name>.+?) \.+(?: +(?P<status>Passed)"
+            r"|(?:[A-Z][\w ]*)?\*\*\*(?:(?P<skipped>Skipped|Not Run \(Disabled\))|(?P<message>.+?))) +[\d.]+ sec",
             r" +Start +\d+: | *\d+/\d+ Test +#|\d+% tests passed",
             r"\d+% tests passed",
         ),

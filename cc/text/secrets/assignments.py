@@ -148,7 +148,8 @@ def is_secret_heading(heading: str) -> bool:
 
 
 def is_secret_cell(heading: str, value: str) -> bool:
-    return looks_secret(value) or ("pass" in heading.lower() and _is_chosen(value))
+    is_pin = len(value) >= 4 and value.isdigit()
+    return looks_secret(value) or ("pass" in heading.lower() and (_is_chosen(value) or is_pin))
 
 
 def is_secret_name(name: str) -> bool:

@@ -17,6 +17,7 @@ from cc.text.secrets.values import is_path, is_stand_in, looks_secret
 
 _DEFAULT_PASSWORDS = ("password", "postgres")
 _VALUE_MARKS = frozenset("=:\"'`>|?,;\t0123456789")
+_MARKED_UP_HEADING = r"""(?:word|wd|phrase|secret|token|key)(?:["']\s*+[,\]]|\s*+</(?:t[hd]|b|strong)>)"""
 _MAX_ESCAPE_LAYERS = 12  # Each doubles the length of a quote, so no real text has as many.
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _CONTEXT_WORDS = (b"pass(?:word|wd|phrase)?", b"pwd", b"secret", b"token", b"key", b"credential")
@@ -55,6 +56,7 @@ def find_secrets(text: str, layers: int = _MAX_ESCAPE_LAYERS) -> Iterator[Span]:
     for start, end in named:
         yield from _line_secrets(text, start, end)
     yield from column_secrets(text, named)
+    yield from _marked_up_secrets(text, lowered) if names else ()
     yield from _sql_secrets(text, lowered, possible(SQL_HINTS) if names else [])
     if layers and (lines := _hinted_lines(escapes.HINTS, lowered)):
         inner = escapes.Unescaped(text, lines)
@@ -105,6 +107,13 @@ def _line_secrets(text: str, start: int, end: int) -> Iterator[Span]:
             settled |= pairing.settled
             yield from pairing.secrets
     yield from assigned_secrets(text, start, end, settled)
+
+
+def _marked_up_secrets(text: str, lowered: str) -> Iterator[Span]:
+    if re.search(_MARKED_UP_HEADING, lowered):
+        from cc.text.secrets.rows import marked_up_secrets
+
+        yield from marked_up_secrets(text)
 
 
 def _sql_secrets(text: str, lowered: str, hints: list[str]) -> Iterator[Span]:

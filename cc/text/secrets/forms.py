@@ -119,6 +119,13 @@ FORMS = (
         rf"""{_SIGN}[\w.:]{{0,60}}(?i:env\w{{0,9}}|get|fetch)\(["'][\w.-]{{1,60}}["'], ?(?:default=)?{_QUOTED}""",
         "words",
     ),
+    # The default of a field in a class of settings.
+    Form(
+        ("field(",),
+        rf"(?:: [\w.|\[\] ]{{1,40}}?)? = [\w.]{{0,40}}[Ff]ield\(\s{{0,40}}+(?:[^()]{{0,300}}?\bdefault ?= ?)?"
+        rf"(?:Secret\w{{0,6}}\()?{_QUOTED}",
+        "guess",
+    ),
     Form(("}",), r"(?::[-=]?|[-=])(?![?+])([^{}\n]{1,200}+)}", "literal", r"\$\{"),
     Form(("${",), rf"""{_SIGN}["']?\$\{{[\w.-]{{1,80}}+(?::[-=]?)(?![?+])([^{{}}\n]{{1,200}}+)}}""", "literal"),
     # The next cell of a table.
@@ -135,6 +142,7 @@ FORMS = (
         "guess",
     ),
     Form(("  ", "\t"), r"(?:\t| {2,80}+)(\S{1,500}+)(?:\t|  |\r?\n|$)", "guess", rf"{LINE_START}(?:\w+ ){{0,2}}"),
+    Form((",", ";"), r""""?[,;]"?([^\s,;"]{1,500}+)"?(?:[,;]|\r?\n|$)""", "guess", rf'(?:{LINE_START}|\d\t)"?'),
     # Values with spaces or braces: in a connection string, and up to the end of a line of configuration.
     Form(
         ("=",),

@@ -125,6 +125,13 @@ PLACES = (
     ),
     Rule("url-password", ("@tcp(",), r"""(?<![\w.-])[\w.-]{1,60}:([^\s"']{1,200})@tcp\("""),
     Rule("url-password", ("jdbc:oracle",), r"jdbc:oracle:\w{1,10}:\w{1,60}/([^\s@]{1,200})@"),
+    # A pair whose value comes before its name.
+    Rule(
+        "secret",
+        ('"value"',),
+        r"""(?i)"value": ?"([^"\n]{1,500}+)"(?=, ?"(?:name|key)": ?"[\w.-]{0,80}(?:password|secret|token|api_?key)")""",
+        is_guess=True,
+    ),
     Rule("api-key", ("?key=", "&key="), r"[?&]key=(?=[A-Za-z]{0,40}[0-9])([A-Za-z0-9]{20,})"),
     Rule(
         "authorization",

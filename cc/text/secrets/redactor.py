@@ -4,9 +4,11 @@ import os
 import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
+from cc.text.secrets.env_files import secrets_in_env_files
 from cc.text.secrets.finder import environment_secrets, find_secrets
 from cc.text.secrets.known import LEAST_CHARS, KnownValues, occurrences
 from cc.text.secrets.patterns import Span
@@ -106,12 +108,14 @@ class Redactor:
                     yield Span(*line.span(), "custom")
 
 
-def redactor_for(settings: Settings) -> Redactor:
-    """One that also knows the user's patterns and keys, and the secrets in our own environment."""
+def redactor_for(settings: Settings, cwd: Path | None = None) -> Redactor:
+    """One that also knows the user's patterns and keys, and the secrets in our environment and in .env files."""
     keys = (settings.api_key, *(provider.api_key for provider in settings.providers.values()))
     redactor = Redactor(environment_secrets(os.environ), settings.redact_patterns)
     for key in filter(None, keys):
         redactor.add_known(key)
+    for secret in secrets_in_env_files(cwd) if cwd else ():
+        redactor.remember(secret, "secret")
     return redactor
 
 

@@ -13,7 +13,8 @@ _NAME = r"(?:[^\W\d]|[ .#/()*%?-]){0,60}+\d{0,4}"
 _RULE = r"[-─━═=]{3}[-+|:─━═=┼╪╇┤┩╡┘┐╯╮ ]*+$"
 _ASIDE = r"\s*+(?:$|#|//|--|<!--)"
 _FOOTER = r"\(\d+ rows?\)|\b\d+ rows? in set\b"
-_LINE_NUMBER = r" *+\d{1,9}(?:\t|:| +│ )"  # of cat -n, nl, grep -n and bat
+# The time stamp of a CI log, or the line number of grep -n, cat -n, nl and bat.
+_PREFIX = r"(?:\d{4}-[\d:.T-]{14,30}+Z |[\w./-]{1,200}+:\d{1,9}:| *+\d{1,9}(?:\t|:| +│ ))"
 _LINES_AFTER_END = 100  # in a row that are no rows, blank lines, comments or parts of a cell
 
 Cell = tuple[int, int]  # where it starts and ends in its line
@@ -184,7 +185,7 @@ def opens_table(line: str) -> bool:
 
 def _margin_of(headings: str) -> str:
     """Line numbers and the signs of a diff are no part of a table."""
-    margin = _LINE_NUMBER if re.match(_LINE_NUMBER, headings) else ""
+    margin = _PREFIX if re.match(_PREFIX, headings) else ""
     return margin + "[-+ ]?" if re.match(rf'{margin}[-+][\w"]', headings) else margin
 
 

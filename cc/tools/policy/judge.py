@@ -65,8 +65,10 @@ class _Judge:
         self._parts = 0
 
     def rule(self, verdict: Verdict, reason: str) -> None:
-        # No sandbox keeps a file's content from the model.
-        if self._confined and verdict == Verdict.ASK and not reason.endswith((MAY_HOLD_SECRETS, IGNORED_BY_USER)):
+        # No sandbox keeps a file's content from the model, and only secret files are hidden in it.
+        if verdict == Verdict.ASK and reason.endswith(IGNORED_BY_USER):
+            verdict = Verdict.ASK_IN_PERSON
+        if self._confined and verdict == Verdict.ASK and not reason.endswith(MAY_HOLD_SECRETS):
             return
         if verdict > self.ruling.verdict:
             self.ruling = Ruling(verdict, reason)
@@ -106,7 +108,7 @@ class _Judge:
         if not transparent and self.ruling.verdict == Verdict.ALLOW:
             for scope in self.places:
                 self.rule(*rule_on_running(command.words, assigned, scope, self._settings.allow))
-            if self._confined:
+            if self._confined or self.ruling.verdict == Verdict.ASK:
                 self._name_withheld(command.words[1:])
             self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]], self._previous)
             self._previous = program

@@ -2,12 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from cc.core.changes import Content
 from cc.core.errors import ToolError
+from cc.workspace.disk import lstat
 from cc.workspace.ignore import IgnoreRules
 from cc.workspace.kinds import BUILD_MARKERS, looks_generated
 from cc.workspace.text_edits import TextFile
@@ -19,6 +22,7 @@ EditCheck = Callable[[str, Content | None, Content | None], None]
 
 MAX_NEW_FILES = 200  # from one command; more than that is a build or an install
 _MAX_NAMED = 5
+_ARCHIVE = r"\.(?:tar|t?gz|bz2|xz|zst|zip|7z)$"
 
 
 class CommandEdits:
@@ -28,6 +32,7 @@ class CommandEdits:
         self.check = check
         self._generated: set[str] = set()  # what the check has been seen to write
         self._taken: dict[str, Content | None] = {}
+        self._strays: set[str] = set()  # what commands have written, but the patch does not hold
 
     def take(self, layer: Layer, touched: set[str], command: str) -> dict[str, str]:
         """Returns the source files that were left out, each with the reason."""
@@ -35,17 +40,17 @@ class CommandEdits:
             return {}
         sources = {*self._trial.source_files().paths, *(change.path for change in self._trial.changes)}
         new = self._new_sources(layer, touched - sources)
+        edited = (touched & sources) | new
+        removed = {path for path in touched & sources if not layer.has(path)}
         left_out = {}
-        for path in sorted((touched & sources) | new):
-            try:
-                if path in new and len(new) > MAX_NEW_FILES:
-                    raise ToolError(f"{path} is one of more than {MAX_NEW_FILES} new files.")
-                self._take_file(layer, path, command)
-            except ToolError as refusal:
-                left_out[path] = str(refusal)
-            except OSError as error:
-                left_out[path] = f"{path}: {error.strerror}."
-        return left_out
+        if len(new) > MAX_NEW_FILES:
+            left_out = {path: f"{path} is one of more than {MAX_NEW_FILES} new files." for path in sorted(new)}
+        left_out |= self._take_files(layer, edited - removed - left_out.keys(), command)
+        # The removals come last, since the patch must not hold one half of a move.
+        self._strays = (self._strays - touched) | (touched - edited) | left_out.keys()
+        for path, copy in self._moved_out(layer, removed, touched, command):
+            left_out[path] = f"{path} is not removed, since it may have gone into {copy}, which is left out."
+        return left_out | self._take_files(layer, removed - left_out.keys(), command)
 
     def drop_generated(self, written_by_check: set[str]) -> list[str]:
         """Take back what a command wrote and the check turns out to write too. Returns those paths."""
@@ -66,6 +71,39 @@ class CommandEdits:
         if len(reasons) > _MAX_NAMED:
             reasons[_MAX_NAMED:] = [f"{len(reasons) - _MAX_NAMED:,} more files."]
         return "".join(f"\n[Not part of the patch: {reason}]" for reason in reasons)
+
+    def _moved_out(self, layer: Layer, removed: set[str], touched: set[str], command: str) -> Iterator[tuple[str, str]]:
+        """Each with the file outside the patch that has its name or its content, or with a new archive."""
+        if not removed:
+            return
+        by_name: dict[str, str] = {}
+        by_size = defaultdict[int, list[str]](list)
+        for stray in sorted(self._strays):
+            if layer.has(stray) and (status := lstat(layer.folder / stray)):
+                by_size[status.st_size].append(stray)
+                if stray in touched:
+                    by_name[os.path.basename(stray)] = stray
+        archives = [
+            stray for name, stray in by_name.items() if re.search(_ARCHIVE, name) and name.split(".")[0] in command
+        ]
+        for path in sorted(removed):
+            copy = by_name.get(os.path.basename(path)) or next(iter(archives), None)
+            with suppress(ToolError, OSError):  # It is refused anyway if it cannot be read.
+                if not copy and (content := self._trial.read(path)) and content.data:
+                    copy = next((one for one in by_size[len(content.data)] if layer.read(one) == content), None)
+            if copy:
+                yield path, copy
+
+    def _take_files(self, layer: Layer, paths: set[str], command: str) -> dict[str, str]:
+        left_out = {}
+        for path in sorted(paths):
+            try:
+                self._take_file(layer, path, command)
+            except ToolError as refusal:
+                left_out[path] = str(refusal)
+            except OSError as error:
+                left_out[path] = f"{path}: {error.strerror}."
+        return left_out
 
     def _take_file(self, layer: Layer, path: str, command: str) -> None:
         before, after = self._trial.read(path), layer.read(path)

@@ -143,3 +143,19 @@ def test_a_new_example_in_a_doctest_goes_back(save, bisect):
     save("Guilty", {"lib.py": source % ("", 3)})
     save("Test it", {"lib.py": source % ("    >>> twice(1)\n    2\n", 3)})
     assert bisect(f"{CHECK} --doctest-modules")["subject"] == "Guilty"
+
+
+def test_a_new_case_in_a_file_that_only_tests_read_goes_back(save, bisect):
+    test = 'for word in $(tr -d "[],\\"" < cases.json); do grep -q $word value || exit 1; done\n'
+    save("Begin", {"value": "one two", "cases.json": '["one"]', "tests/run.sh": test})
+    save("Guilty", {"value": "one"})
+    save("Add a case", {"cases.json": '["one", "two"]'})
+    assert bisect("sh tests/run.sh")["subject"] == "Guilty"
+
+
+def test_a_secret_in_a_subject_is_not_printed(save, cc):
+    save("Begin", {"value": "ok"})
+    save("Set DB_PASSWORD=Zk81vq22x", {"value": "bad"})
+    result = cc("bisect", "--", "grep -q ok value")
+    assert "Set DB_PASSWORD=[REDACTED" in result.err
+    assert "Zk81vq22x" not in result.out + result.err

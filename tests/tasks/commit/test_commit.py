@@ -247,3 +247,13 @@ def test_before_a_commit_no_limit_and_no_far_heading_hides_a_secret(open_runtime
     runtime = open_runtime("commit")
     (warning,) = warn_of_secrets(runtime, staged.next_commit(runtime.project, "", amend=False).diff, committing=True)
     assert "users.csv:22" in warning
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("app.cfg", "utf-8"), ("setup.ps1", "utf-16")])
+def test_a_secret_is_noticed_in_text_that_git_takes_for_binary(cc, server, repository, messages, name, encoding):
+    write_files(repository, {".gitattributes": "*.cfg -diff\n", name: f"key = '{TOKEN}'\n".encode(encoding)})
+    git(repository, "add", "-A")
+    server.script("Add a client")
+    result = cc("commit", "--apply", "--yes")
+    assert f"seems to add a secret: {name}:1" in result.err
+    assert messages() == ["Start"]

@@ -86,6 +86,8 @@ def test_a_digit_of_another_script_may_be_the_highest_number():
         (ROWS + 1, "Source: the stock list,,"),
         (ROWS + 1, "\nPage,of,2"),
         (ROWS + 1, "(7 rows)"),
+        (ROWS + 1, "Total,oil,9000"),
+        (300, 'item-7,"oak\rand elm",5'),
         (ROWS + 1, "fatal: the connection was lost"),
     ],
 )

@@ -49,9 +49,28 @@ FORMS = [
     'def load(token, kinds=("number", "string")):',
     "INSERT INTO u (name, password) VALUES (:name, :password), ($1, $2), ('ann', '${PASSWORD}');",
     "user,password,role\nann,§,admin\nbob,§,dev\ncy,§,dev",
+    'secret_key: str = Field(default="§")',
+    'password: SecretStr = pydantic.Field("§", alias="build77x")',
+    'api_token = field(repr=False, default="§")',
+    'password = models.CharField("Password", max_length=128)',
+    "key,value\nhost,build77x\ndb_password,§",
+    '[{"value": "§", "name": "DB_PASSWORD"}, {"value": "build77x", "name": "HOST"}]',
+    '{"columns":["user","password"],"data":[["build77x","§"],[7,"§"]]}',
+    'names = ["user", "password"]\nhosts = ["local", "build77x"]',
+    "<tr><th>user</th><th>Password</th></tr><tr><td>build77x</td><td><code>§</code></td></tr>",
     "password;user\n§;ann\n§;bob",
 ]
 MARGINS = {"plain": "", "cat -n": "{:6}\t", "grep -n": "{}:", "added": "+", "removed": "-"}
+
+
+@pytest.mark.parametrize("prefix", ["2031-02-03T04:05:06.{0}234567Z ", "data/users.csv:{0}:"])
+def test_a_table_behind_a_prefix_is_read(prefix):
+    form = "".join(f"{prefix.format(at)}{row}\n" for at, row in enumerate(("user,password", "ann,§", "bob,§"), 1))
+    assert masked(Redactor().redact(filled(form))) == form
+
+
+def test_a_few_digits_in_a_password_column_are_hidden():
+    assert masked(Redactor().redact("id,password\n1234,483920\n")) == "id,password\n1234,§\n"
 
 
 def filled(form):

@@ -43,8 +43,10 @@ def test_the_check_runs_unasked_in_a_real_sandbox(verdict, check, line, runs):
 def test_auto_runs_what_the_sandbox_confines_and_nothing_else(verdict, project):
     write_files(project, {".env": "A=1\n", ".ccignore": "private.txt\n", "private.txt": ""})
     assert verdict("make && python x.py > out; rm -r build", auto=True) == Verdict.ALLOW
-    for line in ("cat .env", "python x.py private.txt", "grep -r A .", "cat < private.txt"):
+    for line in ("cat .env", "python x.py .env"):
         assert verdict(line, auto=True) == Verdict.ASK, line
+    for line in ("python x.py private.txt", "grep -r A --exclude=.env .", "cat < private.txt"):
+        assert verdict(line, auto=True) == Verdict.ASK_IN_PERSON, line
     assert verdict("make", auto=True, isolated=False) == verdict("make", auto=True, sandbox_network=True) == Verdict.ASK
     assert verdict("make", "make", auto=True, deny=("make",)) == verdict("sudo make", auto=True) == Verdict.DENY
 

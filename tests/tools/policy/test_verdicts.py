@@ -360,7 +360,8 @@ def test_what_may_write_or_run_something_asks(judge, line):
 
 @pytest.mark.parametrize("line", OFF_LIMITS)
 def test_what_breaks_the_reading_rules_asks(judge, line):
-    assert judge(line).verdict == Verdict.ASK
+    verdict, reason = judge(line)
+    assert verdict == (Verdict.ASK_IN_PERSON if ".ccignore" in reason else Verdict.ASK)
 
 
 @pytest.mark.parametrize("line", HIDDEN)
@@ -380,7 +381,7 @@ def test_forbidden_commands_are_refused_however_spelled(judge, line):
         ("rg -n a src", Verdict.ALLOW),
         ("rg -t py built", Verdict.ALLOW),
         ("rg --files", Verdict.ALLOW),
-        ("rg plan", Verdict.ASK),
+        ("rg plan", Verdict.ASK_IN_PERSON),
         ("rg KEY -g .env", Verdict.ASK),
         ("rg KEY -g=.env", Verdict.ASK),
         ("rg -uu KEY", Verdict.ASK),

@@ -204,3 +204,25 @@ def test_full_scratch_space_ends_the_job(rig, monkeypatch):
 def test_the_check_can_rename_a_folder(rig):
     rig.bench.check = "git mv src other && test -f other/b.txt"
     assert rig.bench.run_check(60).passed
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["mv a.txt ignored/"],
+        ["mkdir dist; mv a.txt dist/other.txt"],
+        ["cp a.txt ignored/copy", "rm a.txt"],
+        ["tar czf old.tar.gz a.txt && rm a.txt"],
+        ["gzip a.txt"],
+        ["mkdir new; (cd new; touch $(seq 200)); mv a.txt new/"],
+    ],
+)
+def test_half_of_a_move_is_not_taken(rig, commands):
+    outputs = [rig.run(command) for command in commands]
+    assert rig.changes == {}
+    assert "Not part of the patch" in outputs[-1]
+
+
+def test_a_removal_beside_a_build_is_taken(rig):
+    rig.run("rm a.txt; echo built > ignored/out")
+    assert rig.changes == {"a.txt": None}

@@ -37,6 +37,8 @@ cargo*" test"*" -q "* | cargo*" test"*" --quiet "* | "cargo -q test "* | "cargo 
         done
     fi
     ;;
+prove*" -v "* | prove*" --verbose "* | prove*" -"[a-z]"v "* | prove*" -v"[a-z]" "*) ;;
+prove*) if may_say_more; then set -- -v "$@"; fi ;;
 ctest*" -O"* | ctest*" --output-log"*) ;;
 ctest*" -Q "* | ctest*" --quiet "*) set -- --output-log "$(mktemp "$CC_REPORTS/ctest-XXXXXX")" "$@" ;;
 esac

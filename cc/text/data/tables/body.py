@@ -11,6 +11,7 @@ from cc.text.data.tables.rows import STATED_COUNT, Table, TableRow
 from cc.text.logs.scan import kinds
 
 _TOTAL = re.compile(r"(?i)\W*(?:grand |sub-? ?)?(?:totals?|sum|count|average|mean)\W*")
+_SUM = re.compile(r"(?i)total|sum")
 _SUBTOTAL = re.compile(r"(?i)\b(?:sub)?total\b")
 _MAX_FOOTER_ROWS = 10
 _MAX_AROUND_ROWS = 20
@@ -46,6 +47,7 @@ def records_of(table: Table, total_row: int | None) -> Records:
         header=written(table.start) if table.header else "",
         around=" / ".join(line for line in around if re.search(r"\w", line)),
         uneven=body.uneven(),
+        holds_total=body.admitted_total,
     )
 
 
@@ -63,6 +65,7 @@ class _Body:
         self._header = _trimmed(table.header)
         self.aside: list[TableRow] = []
         self.footer: list[TableRow] = []
+        self.admitted_total = False
         self._count = 0
         self._follows_subtotal = False
         self._first: list[Sequence[str]] = []  # some full records, to compare others with
@@ -98,6 +101,10 @@ class _Body:
             self.aside.append(row)
             return False
         label = next(filter(None, cells))
+        # A full row may be a record with that name. Its numbers will tell.
+        if _SUM.fullmatch(label) and len(cells) == width and all(cells):
+            self.admitted_total = True
+            return True
         is_note = len(cells) == 1 or (len(cells) < width and not self._short and (follows_gap or bool(self.footer)))
         if is_note or _TOTAL.fullmatch(label) or STATED_COUNT.match(label):
             self.footer.append(row)
