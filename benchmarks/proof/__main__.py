@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.proof.cases import CODE_ONLY, Case, cases_of
 from benchmarks.proof.figures import Result, print_figures
-from benchmarks.proof.packages import PACKAGES, Package, is_held_back
+from benchmarks.proof.packages import FOR_TUNING, HELD_BACK, Package
 from benchmarks.proof.releases import install_tools
 from benchmarks.proof.trees import Workbench
 from tests.support.program import BIN
@@ -80,7 +80,7 @@ def main() -> None:
     args = parser.parse_args()
     install_tools(data := args.data.resolve())
     (data / "results").mkdir(exist_ok=True)
-    packages = [package for package in PACKAGES if is_held_back(package) == args.held_back]
+    packages = HELD_BACK if args.held_back else FOR_TUNING
     chosen = [
         (package, case)
         for package in packages

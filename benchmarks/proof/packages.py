@@ -1,6 +1,5 @@
 """The real packages that the patches are made from, and their checks."""
 
-import hashlib
 from typing import NamedTuple
 
 
@@ -15,6 +14,7 @@ class Package(NamedTuple):
 
 _PYTEST = "PYTHONPATH=src python -m pytest -q --tb=short"
 _UNITTEST = "PYTHONPATH=src python -m unittest"
+_BY_FILE = (f"{_PYTEST} -o addopts= tests", f"{_PYTEST} -o addopts= {{file}}")
 _TAPE = ("tape 'test/*.js'", "tape {file}")
 _NODE = ("node --test", "node --test {file}")
 _GO = ("go test -vet=off -count=1 .", "go test -vet=off -count=1 -run '^{name}$' .")
@@ -22,7 +22,7 @@ _CARGO = ("cargo test --offline --tests", "cargo test --offline --tests {name}")
 _CMAKE = "cmake -S . -B build -DENABLE_CUSTOM_COMPILER_FLAGS=Off >/dev/null && cmake --build build"
 _CTEST = "ctest --test-dir build --output-on-failure"
 _SUITES = "bullseye bookworm trixie"
-PACKAGES = (
+FOR_TUNING = (
     Package(
         "sqlparse", "python", f"{_PYTEST} tests", f"{_PYTEST} {{file}}", "0.4.2 0.4.3 0.4.4 0.5.0 0.5.1 0.5.2 0.5.3"
     ),
@@ -88,10 +88,26 @@ PACKAGES = (
         "vendor/http-parser",
     ),
 )
-
-
-def is_held_back(package: Package) -> bool:
-    """A third of each language's packages, those whose names have the lowest hashes."""
-    names = [other.name for other in PACKAGES if other.language == package.language]
-    names.sort(key=lambda name: hashlib.sha256(name.encode()).digest())
-    return package.name in names[: round(len(names) / 3)]
+# A package whose verdicts have led to a change in cc belongs above.
+HELD_BACK = (
+    Package(
+        "inflection",
+        "python",
+        f"{_PYTEST} test_inflection.py",
+        f"{_PYTEST} {{file}} -k {{name}}",
+        "0.2.1 0.3.0 0.3.1 0.4.0 0.5.0 0.5.1",
+    ),
+    Package("w3lib", "python", *_BY_FILE, "1.21.0 1.22.0 2.0.0 2.0.1 2.1.0 2.1.1 2.1.2 2.2.0 2.2.1 2.3.0"),
+    Package("parsy", "python", *_BY_FILE, "1.2.0 1.3.0 1.4.0 2.0 2.1"),
+    Package("protego", "python", *_BY_FILE, "0.2.0 0.2.1 0.3.0 0.3.1 0.4.0"),
+    Package("semantic_version", "python", *_BY_FILE, "2.8.2 2.8.3 2.8.4 2.8.5 2.9.0 2.10.0"),
+    Package("toolz", "python", f"{_PYTEST} toolz", f"{_PYTEST} {{file}}", "0.11.1 0.11.2 0.12.0 0.12.1 1.0.0"),
+    Package("isodate", "python", _PYTEST, f"{_PYTEST} {{file}}", "0.6.0 0.6.1 0.7.0 0.7.2"),
+    Package("quick-format-unescaped", "node", "node test", "", "3.0.2 3.0.3 4.0.0 4.0.1 4.0.2 4.0.3 4.0.4"),
+    Package("json-stable-stringify", "node", *_TAPE, "0.0.1 0.1.0 0.1.1 0.1.2 0.1.3 1.0.0 1.0.1"),
+    Package("golang-github-mitchellh-mapstructure-dev", "go", *_GO, _SUITES),
+    Package("golang-github-huandu-xstrings-dev", "go", *_GO, _SUITES),
+    Package("golang-github-masterminds-semver-dev", "go", *_GO, _SUITES),
+    Package("librust-heck-dev", "rust", *_CARGO, _SUITES),
+)
+PACKAGES = (*FOR_TUNING, *HELD_BACK)
