@@ -108,7 +108,7 @@ class _Judge:
         if not transparent and self.ruling.verdict == Verdict.ALLOW:
             for scope in self.places:
                 self.rule(*rule_on_running(command.words, assigned, scope, self._settings.allow))
-            if self._confined or self.ruling.verdict == Verdict.ASK:
+            if self._confined or self.ruling.verdict > Verdict.ALLOW:
                 self._name_withheld(command.words[1:])
             self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]], self._previous)
             self._previous = program
