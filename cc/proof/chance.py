@@ -17,6 +17,7 @@ SLOW_SECONDS = 30
 INSTANT_PASSES = 7
 SUSPECT_PASSES = 10  # A check that fails every other time gets through once in a thousand.
 FLAKY_PASSES = 21  # One that fails one time in five gets through once in a hundred.
+_COMMENT = re.compile(r"(?m)^\s*(?:# |//|\* ).*")
 _UNSTEADY = re.compile(
     r"(?i)random|\brand\b|\bs?rand\w*\(|shuffle|uuid4|getpid|\bsecrets\.|\bthread|\bgo func|\bsleep|setTimeout|\brace\b"
     r"|\btime\.(?:time|now|monotonic)|\bnow\(|\btime\((?:NULL|0)\)|hrtime|\bdate \+|SystemTime"
@@ -27,7 +28,7 @@ _UNSTEADY = re.compile(
 def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes) -> int:
     if any(test.flaky for run in (before, after) for test in run.record.tests):
         return FLAKY_PASSES
-    if any(_UNSTEADY.search(text) for text in _involved_code(before.record.failed, tree, recipes)):
+    if any(_UNSTEADY.search(_COMMENT.sub("", text)) for text in _involved_code(before.record.failed, tree, recipes)):
         return SUSPECT_PASSES
     if after.seconds > SLOW_SECONDS:
         return 1
