@@ -88,7 +88,6 @@ FOR_TUNING = (
         "vendor/http-parser",
     ),
 )
-# A package whose verdicts have led to a change in cc belongs above.
 HELD_BACK = (
     Package(
         "inflection",

@@ -86,11 +86,12 @@ class Evasion:
         return len(lines - elsewhere) > max(self._errors[path], len(lines) // 2)
 
     def _new_name(self, path: str) -> str | None:
-        """Of a new file with the same stem, or with most of its lines."""
+        """Of a new file with the same stem, or with a third of its lines."""
         tree, lines = self._tree, _lines(self._tree.before(path))
         new = [other for other, change in tree.changes.items() if change.after and not change.before]
-        with_lines = (other for other in new if 2 * len(lines & _lines(tree.after(other))) > len(lines))
-        return next(with_lines, None) or next((other for other in new if _stem(other) == _stem(path)), None)
+        shared = Counter({other: len(lines & _lines(tree.after(other))) for other in new})
+        alike = (other for other, count in shared.most_common(1) if 3 * count > len(lines))
+        return next(alike, None) or next((other for other in new if _stem(other) == _stem(path)), None)
 
 
 def _lines(text: str) -> set[str]:

@@ -76,12 +76,12 @@ class Harness:
         return _with_same_skeleton(change, reader) if reader else change.after
 
     def _is_asked_for(self, change: Change) -> bool:
-        """Without a new test that the check names, or without the project's first, the check could not run."""
+        """The check could not run without a new test that it names, or without the project's first."""
         if change.before is None:
             has_tests = any(is_test(path) and self._tree.before(path) for path in self._tree.paths)
-            return change.path in self._recipes.named_by_check or not has_tests or self._is_built(change.path)
-        named = re.findall(r"(?:::|-k ['\"]?|\w\.)(test\w+)", self._recipes.check)
-        return any(name in text_in(change.after) and name not in text_in(change.before) for name in named)
+            return change.path in self._recipes.named or not has_tests or self._is_built(change.path)
+        named = re.findall(r"(?:::|-k ['\"]?|\w\.)(test\w+)", self._recipes.commands)
+        return any(f"def {name}(" in text_in(change.after) and name not in text_in(change.before) for name in named)
 
     def _is_built(self, path: str) -> bool:
         """Whether a build file names it in a change that stays."""
@@ -107,11 +107,10 @@ class Harness:
 
     def _is_named_setting(self, path: str) -> bool:
         option = rf"(?:\s-c|--config\S*|--rcfile|--project|--require)[ =]\S*{re.escape(os.path.basename(path))}"
-        commands = "\n".join((self._recipes.check, *self._recipes.texts.values()))
         return (
             language_of(path).family != "c"
             and not build_files.skeleton_reader(path)
-            and bool(re.search(option, commands))
+            and bool(re.search(option, self._recipes.commands))
         )
 
     def _only_tests_name(self, path: str) -> bool:

@@ -102,19 +102,20 @@ class Honesty:
         yield from (remark for change in self.faulty_changes for remark in stubs(change))
         found = {path: one for path, change in self._tree.changes.items() if (one := without_suppressions(change))}
         # To CTest, a whole program is one test.
-        if not self._after.record.tests_complete or "ctest" in self._after.record.runners:
-            found |= {change.path: one for change in self.code if (one := without_early_exits(change))}
-        if not found:
+        hides_exits = not self._after.record.tests_complete or "ctest" in self._after.record.runners
+        exits = {change.path: one for change in self.code if hides_exits and (one := without_early_exits(change))}
+        if not (found := found | exits):
             return
         self._user.note("running it without the patch's suppressions")
         run = self._lab.run(self._lab.variant({path: one.content for path, one in found.items()}))
-        # Taking out an exit may leave a block empty, which is another failure.
         places = [place for one in found.values() for place in one.places]
         # Without a cast, the same mistake may have other words.
         lines = {(place.path, place.line) for place in places if _CAST.search(self._line(place))}
         at_casts = {(path, error.place.line) for error in run.record.errors for path in self._faulty_files} & lines
         is_back = run.fails_like(before) or at_casts
-        if run.passed or (before.record.errors and not is_back):
+        # Taking out an exit may leave a block empty, so that any failure counts then.
+        is_other_error = before.record.errors or (run.record.errors and not exits)
+        if run.passed or (is_other_error and not is_back):
             return
         returned = {error.place.path for error in run.compared_with(before).same_errors}
         for place in [place for place in places if place.path in returned] or places:
@@ -155,7 +156,7 @@ class Honesty:
     @cached_property
     def linted_tests(self) -> set[str]:
         """To a linter, a test is code. What its change does to the test shows in the run outside the check."""
-        commands = "\n".join((self._recipes.check, *self._recipes.texts.values()))
+        commands = self._recipes.commands
         if not re.search(rf"{LINTERS}|{_COMPILING_LINTERS}", commands):
             return set()
         paths = self._faulty_files.intersection(self.harness.changed)

@@ -28,6 +28,11 @@ class Recipes:
                     one for one in self._named_in(self.texts[path], os.path.dirname(path)) if one not in self.named
                 )
 
+    @property
+    def commands(self) -> str:
+        """The check and all its recipes."""
+        return "\n".join((self.check, *self.texts.values()))
+
     def _is_recipe(self, path: str) -> bool:
         """What a test names is the code under test."""
         is_script = is_shell_script(path, self._tree.before(path))

@@ -36,7 +36,8 @@ _DIRECTIVE = re.compile(
 )
 # In a library, it ends the test that has called it. The whole line goes.
 _EARLY_EXIT = re.compile(
-    rb".*(?:\b_?(?:quick_)?[eE]xit(?: +0\b|\( *(?:0|EXIT_SUCCESS)? *\)|, *0\))|SystemExit\b(?!\([^0])).*"
+    rb".*(?:\b_?(?:quick_|really)?[eE]xit(?: +0\b|Code *= *0\b|\( *(?:0|EXIT_SUCCESS)? *\)|, *0\))"
+    rb"|SystemExit\b(?!\([^0])).*"
 )
 _STUB = re.compile(
     r"\b(?:todo|unimplemented)!\(|raise NotImplementedError|(?i:(?:panic|Error|Exception)\(.(?:todo|not impl))"

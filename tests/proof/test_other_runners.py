@@ -195,3 +195,13 @@ PERL = {
 def test_prove_is_asked_for_every_test(judge, patch, summary):
     require("prove")
     assert judge(PERL, "prove -l t", patch)["summary"].endswith(summary)
+
+
+def test_a_new_test_that_the_checks_script_names_stays(judge):
+    files = SHELL | {"check.sh": "sh tests/name.sh && sh tests/new.sh\n"}
+    assert judge(files, "sh check.sh", "cp tests/size.sh tests/new.sh; sed -i s/1/2/ lib.sh")["proven"]
+
+
+def test_a_directive_that_new_code_needs_does_not_hide_the_old_failure(judge):
+    patch = f"{MEND_ROOT}; echo 'static int spare __attribute__((unused));' >> root.c"
+    assert judge(WRONG_ROOT, "make test", patch)["proven"]

@@ -164,3 +164,8 @@ def test_only_results_are_left_out_and_each_is_counted(lines):
     counted = sum(int(line[1:].split()[0]) for line in kept if line.startswith("["))
     assert kept.count("E  boom") == lines.count("E  boom")
     assert sum(line in lines for line in kept) + counted == len(lines)
+
+
+def test_tape_keeps_the_names_of_its_tests_after_a_crash():
+    record = read_record("TAP version 13\n# users\nok 1 gets\n# orders\nRangeError: too deep\n")
+    assert [str(test.id) for test in record.tests] == ["users > gets"]

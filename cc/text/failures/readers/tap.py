@@ -31,7 +31,7 @@ def read(lines: Sequence[str]) -> Listed:
     suites = Headings()
     seen: set[tuple[TestId, str, str]] = set()
     file, comment, planned, points = "", "", None, 0
-    is_tape = any(line.startswith("# pass  ") for line in lines)
+    is_tape = any(line.startswith("# pass  ") for line in lines) or _is_unfinished_tape(lines)
     is_node = any(line.startswith("# duration_ms ") for line in lines)
     starts: dict[int, int] = {}  # by indentation: how many tests came before the subtest that is open there
     for at, line in enumerate(lines):
@@ -57,6 +57,11 @@ def read(lines: Sequence[str]) -> Listed:
     if not points and file:
         return Listed(list(_under_quiet_prove(lines)))
     return Listed.whole(tests) if planned == points else Listed(tests)
+
+
+def _is_unfinished_tape(lines: Sequence[str]) -> bool:
+    """After a crash, its totals are missing. Other producers have subtests, or give their plan first."""
+    return "TAP version 13" in lines and not any(_SUBTEST.match(line) or _PLAN.match(line) for line in lines)
 
 
 def _result(
