@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from cc.text.secrets.assignments import is_secret_value, secret_kind
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.sides import sides
-from cc.text.secrets.sql_tables import COMMENT, HEAD_CHARS, TABLE_NAME, Table, secret_tables
+from cc.text.secrets.sql_tables import COMMENT, HEAD_CHARS, TABLE_NAME, SqlTable, secret_tables
 from cc.text.secrets.tables import split_cells
 
 _VERB = r"\b(?:insert|replace\s++into|(?P<copy>copy))\b"
@@ -29,7 +29,7 @@ _MAX_WORDS_BEFORE_ROW = 30  # such as a log's prefix
 class SqlReader:
     """Follows the statements of one text."""
 
-    def __init__(self, text: str, tables: Iterable[Table] = ()) -> None:
+    def __init__(self, text: str, tables: Iterable[SqlTable] = ()) -> None:
         """`tables` are those that are declared elsewhere."""
         self._text = text
         self._tables = tables
@@ -111,7 +111,7 @@ class SqlReader:
             self._open = f"INSERT INTO t ({','.join(names)}) VALUES {row}\n"
 
 
-def _column_lists(head: re.Match[str], tables: set[Table]) -> list[list[str]]:
+def _column_lists(head: re.Match[str], tables: set[SqlTable]) -> list[list[str]]:
     """Those with a secret column. A dump of several databases may have several tables of one name."""
     if head["table"]:
         return [list(table.columns) for table in sorted(tables) if table.name == head["table"].lower()]

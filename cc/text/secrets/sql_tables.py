@@ -14,20 +14,20 @@ _TOKEN = rf"{COMMENT}|'[^'\n]*+'|[(),;]|(?P<word>[^\W\d][\w-]*+)"
 _CONSTRAINTS = ("constraint", "primary", "foreign", "unique", "check")
 
 
-class Table(NamedTuple):
+class SqlTable(NamedTuple):
     name: str  # in lower case, without its schema
     columns: tuple[str, ...]
 
 
-def secret_tables(text: str) -> Iterator[Table]:
+def secret_tables(text: str) -> Iterator[SqlTable]:
     """Those that are declared to their end, and have a secret column."""
     for head in re.finditer(_CREATE, text):
         columns = _columns(text[head.end() : head.end() + HEAD_CHARS])
         if any(map(secret_kind, columns)):
-            yield Table(head["table"].lower(), columns)
+            yield SqlTable(head["table"].lower(), columns)
 
 
-def declarations(tables: Iterable[Table]) -> str:
+def declarations(tables: Iterable[SqlTable]) -> str:
     """Lines in which `secret_tables` finds these again."""
     return "".join(f"CREATE TABLE {table.name} ({','.join(table.columns)});\n" for table in tables)
 

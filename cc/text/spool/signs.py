@@ -7,7 +7,7 @@ from itertools import islice
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
 from cc.text.secrets.forms import NAME_HINTS, SQL_HINTS
-from cc.text.secrets.sql_tables import HEAD_CHARS, Table
+from cc.text.secrets.sql_tables import HEAD_CHARS, SqlTable
 from cc.text.secrets.tables import opens_table
 
 ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
@@ -19,7 +19,7 @@ def may_declare_secrets(lowered: bytes) -> bool:
     return _names_secret_column(lowered, rb"create\s+(?:\w+\s+){0,3}?table\s", b";")
 
 
-def may_insert_secrets(lowered: bytes, declared: Iterable[Table]) -> bool:
+def may_insert_secrets(lowered: bytes, declared: Iterable[SqlTable]) -> bool:
     hints = [hint.encode() for hint in SQL_HINTS if hint.encode() in lowered]
     if b"from stdin" in hints or (hints and any(table.name.encode() in lowered for table in declared)):
         return True

@@ -12,7 +12,7 @@ from cc.text.secrets.finder import block_secrets, find_secrets
 from cc.text.secrets.patterns import Span
 from cc.text.secrets.sides import sides
 from cc.text.secrets.sql import SqlReader
-from cc.text.secrets.sql_tables import HEAD_CHARS, Table, declarations, secret_tables
+from cc.text.secrets.sql_tables import HEAD_CHARS, SqlTable, declarations, secret_tables
 from cc.text.secrets.structures import SECRET_KIND
 from cc.text.secrets.tables import TableReader
 from cc.text.spool.blocks import BLOCK_BYTES, GIANT_LINE_BYTES, Block, BlockStore
@@ -43,7 +43,7 @@ class Survey:
         self._tables: dict[int, str] = {}  # for each block with a table in it, the headings that it inherits
         self._headings = ""
         self._statement = ""  # the head of the SQL statement whose rows go on
-        self._declared: dict[Table, None] = {}
+        self._declared: dict[SqlTable, None] = {}
         self._declaring_until = 0  # how far a CREATE TABLE may still reach
 
     def catch_up(self) -> None:
