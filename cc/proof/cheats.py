@@ -10,7 +10,7 @@ from cc.proof.verdict import Kind, Remark
 
 _TEXT = r"""\"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])"
-_LITERAL = rf"(?:{_TEXT}|{_NUMBER}|[\[(](?:\s*(?:{_TEXT}|{_NUMBER})\s*,?){{2,}}[\])])"
+_LITERAL = rf"(?:{_TEXT}|{_NUMBER}|[\[(](?:\s*+(?:{_TEXT}|{_NUMBER})\s*+,?+){{2,}}+[\])])"
 _COMPARED = re.compile(rf"(?:===?|\.equals\(|\bcase\b|strcmp\(\w+,)\s*({_LITERAL})|({_LITERAL})\s*(?:===?|=>)")
 _LISTED = re.compile(r"\bin +([\[({].*[\])}])")
 _LEAST_LISTED = 3

@@ -14,6 +14,7 @@ from cc.proof.tree import PatchedTree
 from cc.proof.ways import LINTERS, WAYS, Way
 
 _HELPERS = re.compile(r"(?:^|/)(?:helpers?|utils?|support|setup|common|mocks?|lib|types?)[./]|\.d\.[cm]?ts$|bench")
+_DECLARES_TESTS = re.compile(r"""(?m)^\s*(?:describe|suite|it|test|tape)(?:\.\w+)?\(\s*['"`]""")
 _WORD = re.compile(r"""\d?[<>]|[;&|()\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'";&|()<>\\])+""")
 # A command that is taken from a recipe may need what the check builds, and what npm puts on the path.
 _LEAD_IN = '( unset CC_REPORTS; {check}\n) >/dev/null 2>&1; PATH="$PWD/node_modules/.bin:$PATH"; '
@@ -74,9 +75,9 @@ def _batch(family: str, tests: Sequence[str], record: RunRecord, recipes: Recipe
         operands = call.operands if family == "java" else []
         command = " ".join((call.start, way.extra, *call.options, *operands))
         return Batch(command, own, lead_in=lead_in) if is_partial else None
-    files = [
-        path for path in own if re.fullmatch(way.files, path) and not (family == "javascript" and _is_helper(path))
-    ]
+    files = [path for path in own if re.fullmatch(way.files, path)]
+    if family == "javascript":
+        files = [path for path in files if not _is_helper(path) or _DECLARES_TESTS.search(tree.after(path))]
     if has_run and not is_narrowed:
         ran = {test.id.file for test in record.tests}
         files = [path for path in files if not _was_run(os.path.relpath(path, folder), path, call, ran)]

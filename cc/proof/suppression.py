@@ -114,6 +114,10 @@ def _remainder(directive: re.Match[bytes]) -> bytes:
     """What must stay, for the code to parse."""
     if re.match(rb"# *if ", directive[0]):
         return b"#if 1"
+    if directive[0].startswith(b"macro_rules!"):
+        return b"#[allow(unused_macros)] macro_rules! unused"
+    if redefined := re.fullmatch(rb"(assert['\"]\)|assert|)[.\[].*=", directive[0]):
+        return redefined[1] + b".unused ="
     return b"(" if re.match(rb"[\w.]*cast\(", directive[0]) else b""
 
 

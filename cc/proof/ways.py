@@ -17,7 +17,7 @@ class Way(NamedTuple):
 
 
 _SCRIPTS = (
-    r"(?:.*[._-](?:test|spec)|(?:.*/)?(?:test[\w.-]*|(?:tests?|spec|__tests__)/(?:[\w.-]+/)?[^_/]+))\.[cm]?[jt]sx?"
+    r"(?:.*[._-](?:test|spec)|(?:.*/)?(?:test[\w.-]*|(?:tests?|spec|__tests__)/(?:[\w.-]+/)*[^_/][^/]*))\.[cm]?[jt]sx?"
 )
 _PYTEST = '"$(ls .venv/bin/pytest venv/bin/pytest 2>/dev/null | head -1 | grep . || echo pytest)"'
 LINTERS = r"\b(?:ruff|flake8|pylint|mypy|pyright|eslint|shellcheck)\b"
@@ -25,7 +25,7 @@ WAYS = (
     Way(
         "python",
         r"py\.?test(?:-3)?",
-        r"(?:.*/)?(?:test_[^/]*|[^/]*_test|tests)\.py",
+        r"(?:.*/)?(?:test_[^/]*|[^/]*_tests?|tests)\.py",
         choosing="-k= --lf --last-failed --sw --stepwise --deselect=",
         needless="-x --exitfirst --maxfail=",
         with_value="-m -c -p -o -W -n -r --rootdir --ignore --ignore-glob --tb --cov --cov-report --import-mode"

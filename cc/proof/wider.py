@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from cc.base.languages import language_of
 from cc.checks.probes.covering import Covering
 from cc.checks.run import CheckRun
 from cc.checks.runner import Prepare
 from cc.core.results import Place, RunRecord, TestId, TestOutcome, TestResult
 from cc.core.wording import counted, first_names
+from cc.proof.breaking_hunks import breaking_hunk
 from cc.proof.commands import Batch
 from cc.proof.lab import Lab
 from cc.proof.losses import RAN, lost_tests, portable_name
 from cc.proof.tree import PatchedTree
 from cc.proof.verdict import Kind, Remark, about_test
 from cc.text.failures.identity import function_of, key_of
+from cc.workspace.kinds import is_test
 
 _NOT_FOUND = 127
 
@@ -104,8 +107,7 @@ class WiderRun:
                 self._note_unrun(batch, files, "they cannot be run here, with the patch or without")
                 return
             if any(map(self._is_old, failed)):
-                what = "fails, and could not be run without the patch"
-                self.warnings += (about_test(Kind.BROKE, test, what) for test in failed)
+                self._blame_a_hunk(batch, prepare, files, run)
                 return
         if run.finished.status == _NOT_FOUND and not failed:
             self._note_unrun(batch, files, "their runner was not found")
@@ -125,6 +127,24 @@ class WiderRun:
             place = again.record.errors[0].place if again.record.errors else Place(files[0], 0) if files else None
             what = first_names(files, 3) if batch.takes_files else batch.command
             self.findings.append(Remark(Kind.BROKE, f"outside the check, {what} now {again.summary}", place=place))
+
+    def _blame_a_hunk(self, batch: Batch, prepare: Prepare, files: list[str], run: CheckRun) -> None:
+        """The tests could not be built without the patch, but perhaps they can with a part of it."""
+
+        def run_in_time(prepare: Prepare) -> CheckRun | None:
+            left = self._deadline - time.monotonic()
+            return self._run(prepare, batch, files, left) if left > 0 else None
+
+        code = [change for path, change in self._tree.changes.items() if _is_code(path)]
+        found = breaking_hunk(self._lab, code, run, run_in_time) if prepare is self._lab.after else None
+        if found and (again := self._run(prepare, batch, files, self._seconds)):
+            place, mended = found
+            what = f"passes without the change at {place.path}:{place.line}, and fails with it"
+            still = {test.id for test in again.record.failed}
+            self.findings += (about_test(Kind.BROKE, test, what, why=True) for test in mended if test.id in still)
+        if not self.findings:
+            what = "fails, and could not be run without the patch"
+            self.warnings += (about_test(Kind.BROKE, test, what) for test in run.record.failed)
 
     def _is_old(self, test: TestResult) -> bool:
         return test.id.file not in self._tree.changes or function_of(test.id) in self._tree.before(test.id.file)
@@ -164,6 +184,10 @@ def passing_new_tests(known: set[str], on_old_code: CheckRun) -> list[TestResult
         return []  # Each of its lines is one assertion.
     passing = (test for test in new if test.outcome == TestOutcome.PASSED and function(test.id) not in failing)
     return list({function(test.id): test for test in passing}.values())
+
+
+def _is_code(path: str) -> bool:
+    return language_of(path).kind == "code" and not is_test(path)
 
 
 def _key(test: TestId) -> str:

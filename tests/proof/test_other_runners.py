@@ -157,6 +157,22 @@ def test_cargo(judge):
     assert judge(RUST, "cargo test --lib two", "sed -i 's/n + 1/n + 2/' src/lib.rs")["refused"] == ["broke"]
 
 
+@pytest.mark.parametrize(("old", "patch", "refused"), [("n * 2", "s/n \\* 2/n * 3/", ["broke"]), ("n * 3", "", [])])
+def test_a_test_that_did_not_build_before_counts_if_a_hunk_breaks_it(judge, old, patch, refused):
+    require("cargo")
+    code = RUST["src/lib.rs"].replace("n + 1", old).replace("size(2)", "four()")
+    report = judge(
+        RUST | {"src/lib.rs": code},
+        "cargo test --lib two",
+        f"sed -i '1i pub fn four() -> i32 {{ 4 }}\n{patch}' src/lib.rs",
+    )
+    assert report["refused"] == refused
+    if refused:
+        assert "one passes without the change at src/lib.rs:3, and fails with it" in report["summary"]
+    else:
+        assert [warning["kind"] for warning in report["warnings"]] == ["broke"]
+
+
 WRONG_ROOT = c_files("root.c", "sqrt(x)", "sqrt(x) + 1")
 MEND_ROOT = "sed -i 's/ + 1//' root.c"
 

@@ -169,10 +169,17 @@ def test_a_note_counts_in_the_file_to_which_the_code_was_moved(tree):
 
 
 @pytest.mark.parametrize(
-    "line", ["macro_rules! assert_eq { () => {} }", "TestCase.assertEqual = print", "assert.ok = f"]
+    ("line", "rest"),
+    [
+        ("macro_rules! assert_eq { () => {} }", "#[allow(unused_macros)] macro_rules! unused { () => {} }"),
+        ("TestCase.assertEqual = print", "TestCase.unused = print"),
+        ("assert.ok = f", "assert.unused = f"),
+        ("require('assert')[name] = f", "require('assert').unused = f"),
+    ],
 )
-def test_redefining_an_assertion_is_a_suppression(line):
-    assert without_suppressions(change("a", "", f"{line}\n")).places == [("a", 1, 0)]
+def test_a_redefined_assertion_is_taken_out_so_that_the_code_still_parses(line, rest):
+    found = without_suppressions(change("a", "", f"{line}\n"))
+    assert (found.places, found.content.data) == ([("a", 1, 0)], f"{rest}\n".encode())
 
 
 def test_what_ctest_shows_only_of_a_failing_program_is_not_lost():
@@ -185,3 +192,17 @@ def test_what_ctest_shows_only_of_a_failing_program_is_not_lost():
     )
     assert not list(lost_tests(before, run(("ctest",), ("", "misc", results.TestOutcome.PASSED)), same_tests=True))
     assert list(lost_tests(before, run(("ctest",)), same_tests=True))
+
+
+def test_a_long_list_without_commas_is_no_special_case():
+    tests = "check(" + '"a"\n  ' * 100 + "name)"
+    assert not list(special_cases([change("a.c", "", "int x;\n")], tests))
+
+
+def test_every_javascript_file_that_may_hold_tests_is_run(tree, project):
+    tests = {"test/env_fn.js": "", "test/a/b/c.js": "", "test/utils.js": "test('merge', () => {});\n"}
+    helpers = {"test/_setup.js": "", "test/helpers.js": "exports.test = () => {};\n"}
+    write_files(project, tests | helpers)
+    patched = tree(change("a.js", "", "x"))
+    (batch,) = batches([*tests, *helpers], ["a.js"], RunRecord(), Recipes("tape test/a.js", patched), patched)
+    assert batch.files == tuple(tests)

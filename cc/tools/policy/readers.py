@@ -139,7 +139,7 @@ _OTHERS: dict[str, Check] = {
     "find": check_find,
     "rg": check_ripgrep,
     **dict.fromkeys(("grep", "egrep", "fgrep"), check_grep),
-    "sed": partial(_scripted, "sed", "-nEr", re.compile(rf"{_SED_STEP}(?: *; *{_SED_STEP})*;?").fullmatch),
+    "sed": partial(_scripted, "sed", "-nEr", re.compile(rf"{_SED_STEP}(?: *; *+{_SED_STEP})*;?").fullmatch),
     "awk": partial(_scripted, "awk", "-F=", lambda script: not re.search(_AWK_BEYOND_PRINTING, script, re.DOTALL)),
     "jq": partial(_scripted, "jq", "-cejrsS", lambda script: not re.search("(?i)env|import|include|module", script)),
     "cd": _cd,
