@@ -13,7 +13,7 @@ from benchmarks.faults import projects
 from benchmarks.proof.packages import Package
 from benchmarks.proof.trees import Tree, read_tree
 
-_PYTHON_TOOLS = "ruff mypy"
+_PYTHON_TOOLS = "ruff mypy setuptools-scm"
 _NODE_TOOLS = "mocha@10 jest@29 chai@4 eslint@8 typescript@5 is-buffer@2 dequal fast-deep-equal"
 _SOURCE = "{} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian {} main\n"
 _PACKAGING = re.compile(r"\.egg-info/|^(PKG-INFO|Cargo\.(lock|toml\.orig)|\.cargo[\w-]*\.json)$|^(debian|\.pc)/")

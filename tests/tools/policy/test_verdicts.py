@@ -101,7 +101,7 @@ WRITES_OR_RUNS = lines(r"""
     date 0101
     sed -i s/a/b/ README.md
     sed -n 1p README.md -i
-    sed -n 'p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; w out' README.md
+    sed -n 'p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; p ; w out' README.md
     sed 's/a/b/w x' README.md
     sed '1e touch x' README.md
     sed 'r .env' README.md
