@@ -62,15 +62,15 @@ def safe_output(guard: Guard, command: str, output: str) -> str:
 
 def without_quotes(guard: Guard, output: str, named: Sequence[str] = ()) -> str:
     """Without the lines of ignored files: those that are `named`, or that a traceback or a compiler points into."""
-    project = guard.project
-    places = {path or quoted for path, quoted in re.findall(_PLACE, clean(output))}
+    project, cleaned = guard.project, clean(output)
+    places = {path or quoted for path, quoted in re.findall(_PLACE, cleaned)}
     paths = {os.path.normpath(folder / path) for path in (*named, *places) for folder in (project.root, project.cwd)}
     inside = sorted(path for path in paths if path.startswith(f"{project.root}/") and os.path.isfile(path))
     with _listing(guard, len(inside)):
         withheld = {line for path in inside for line in guard.withheld_lines(os.path.relpath(path, project.root))}
     if not withheld:
         return output
-    lines = clean(output).split("\n")
+    lines = cleaned.split("\n")
     for at, line in enumerate(lines):
         margin = re.match(_MARGIN, line)
         for start in (0, margin.end() if margin else 0):
