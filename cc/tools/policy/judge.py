@@ -105,10 +105,11 @@ class _Judge:
         self._check_bans(program, command.words)
         wrapped = unwrap(command)
         transparent = wrapped.harmless and system_program(first) == program
-        if not transparent and self.ruling.verdict == Verdict.ALLOW:
-            for scope in self.places:
-                self.rule(*rule_on_running(command.words, assigned, scope, self._settings.allow))
-            if self._confined or self.ruling.verdict > Verdict.ALLOW:
+        if not transparent and self.ruling.verdict < Verdict.ASK_IN_PERSON:
+            rulings = [rule_on_running(command.words, assigned, scope, self._settings.allow) for scope in self.places]
+            for ruling in rulings:
+                self.rule(*ruling)
+            if self._confined or any(ruling.verdict > Verdict.ALLOW for ruling in rulings):
                 self._name_withheld(command.words[1:])
             self.splits_text |= may_split_secrets(program, [word.text for word in command.words[1:]], self._previous)
             self._previous = program
@@ -125,11 +126,12 @@ class _Judge:
 
     def _name_withheld(self, words: Sequence[Word]) -> None:
         for scope in self.places:
-            for word in scope.expand(words):
-                path = os.path.realpath(scope.cwd / word.text)
+            # git names a version of a file as COMMIT:PATH.
+            for name in (name for word in scope.expand(words) for name in (word.text, word.text.rpartition(":")[2])):
+                path = os.path.realpath(scope.cwd / name)
                 is_file = scope.is_inside(path) and os.path.isfile(path)
                 if is_file and (reason := self._project.withholds(self._project.confine(path))):
-                    self.rule(Verdict.ASK, f"{word.text} is off limits: {reason}")
+                    self.rule(Verdict.ASK, f"{name} is off limits: {reason}")
 
     def _is_users_program(self, word: Word) -> bool:
         """`$PYTHON` or `$VIRTUAL_ENV/bin/pip`, where the line leaves the variable as the user's environment has it."""

@@ -50,7 +50,8 @@ class ReadScope:
         absolute = [str(self.cwd / path) for path in paths if path != os.devnull]
         listed = self._listed if len(absolute) > 3 else set()
         plain = {path for path in absolute if {os.path.normpath(path), os.path.realpath(path)} <= listed}
-        if len(others := [path for path in absolute if path not in plain]) > _MAX_LOOKUPS:
+        others = self._private_first(path for path in absolute if path not in plain)
+        if len(others) > _MAX_LOOKUPS:
             self._resolve(others[0])
             raise OffLimits("it reaches too many files to check")
         return [*map(self._resolve, others), *map(self.project.confine, plain)]
@@ -61,7 +62,7 @@ class ReadScope:
     def without_built_binaries(self, paths: Iterable[str]) -> list[str]:
         """grep prints no line of a binary file, so one that only git ignores, as in `__pycache__`, does no harm."""
         listed = {path: os.path.normpath(self.cwd / path) in self._listed for path in paths}
-        others = (path for path, is_listed in listed.items() if not is_listed and not self._is_built(path))
+        others = filterfalse(self._is_built, self._private_first(filterfalse(listed.get, listed)))
         # `look_at` refuses that many others, so there is no need to open the rest.
         return [*filter(listed.get, listed), *islice(others, _MAX_LOOKUPS + 1)]
 
@@ -84,6 +85,15 @@ class ReadScope:
                         self._check_repository(entry.path)
                     else:
                         pending.append(path)
+
+    def _private_first(self, paths: Iterable[str]) -> list[str]:
+        """Only the first objection is raised, and that to a file which the user ignores is the strictest."""
+
+        def is_private(path: str) -> bool:
+            location, root = os.path.normpath(self.cwd / path), f"{self.project.root}/"
+            return location.startswith(root) and IGNORED_BY_USER in self.project.withholds(location.removeprefix(root))
+
+        return sorted(paths, key=is_private, reverse=True)
 
     def _withheld_dependencies(self, folder: str, skips: Callable[[os.DirEntry[str]], bool]) -> Iterator[str]:
         """All else in it may be read. The certificates and test keys that packages come with are public."""

@@ -45,8 +45,11 @@ def test_auto_runs_what_the_sandbox_confines_and_nothing_else(verdict, project):
     assert verdict("make && python x.py > out; rm -r build", auto=True) == Verdict.ALLOW
     for line in ("cat .env", "python x.py .env"):
         assert verdict(line, auto=True) == Verdict.ASK, line
-    for line in ("python x.py private.txt", "grep -r A --exclude=.env .", "cat < private.txt"):
+    for line in ("python x.py private.txt", "grep -r A .", "grep -r A --exclude=.env .", "cat < private.txt"):
         assert verdict(line, auto=True) == Verdict.ASK_IN_PERSON, line
+    assert verdict("make; grep -rh A .", isolated=False) == Verdict.ASK_IN_PERSON
+    write_files(project, {".gitignore": "*.tmp\n", **{f"{number}.tmp": "A" for number in range(60)}})
+    assert verdict("grep -rh A --exclude=.env .", auto=True) == Verdict.ASK_IN_PERSON
     assert verdict("make", auto=True, isolated=False) == verdict("make", auto=True, sandbox_network=True) == Verdict.ASK
     assert verdict("make", "make", auto=True, deny=("make",)) == verdict("sudo make", auto=True) == Verdict.DENY
 

@@ -193,7 +193,6 @@ OFF_LIMITS = lines(r"""
     cat < /dev/tcp/localhost/1
     cat .git/config
     cat build/out.py
-    cat private/plan.txt
     cd .. && ls
     cd && ls
     cd -- && ls
@@ -208,28 +207,34 @@ OFF_LIMITS = lines(r"""
     grep KEY .env
     grep -e KEY .env
     grep -f .env README.md
-    grep -r KEY
-    grep -rn KEY .
     grep -rn --include='*.py' built .
     grep -R KEY links
     timeout 5 cat .env
     git show HEAD:.env
     git show HEAD~2:deploy/old.pem
     git show HEAD~1
-    git show :private/plan.txt
-    git log -p
-    git log -p --reverse --skip=1
     git diff HEAD~2
     git diff HEAD~2:deploy/old.pem HEAD:README.md
     git diff --no-index .env README.md
     git diff /etc/passwd /dev/null
-    git cat-file -p HEAD:private/plan.txt
-    git grep plan
     git grep old HEAD~2
-    git blame private/plan.txt
     cut -c 12- conf/settings.py
     cat conf/settings.py | tr _ ' '
     grep -o 'aB3.*' conf/settings.py
+""")
+
+PRIVATE = lines(r"""
+    cat private/plan.txt
+    grep -r KEY
+    grep -rn KEY .
+    git show :private/plan.txt
+    git log -p
+    git log -p --reverse --skip=1
+    git cat-file -p HEAD:private/plan.txt
+    git grep plan
+    git blame private/plan.txt
+    cat .env private/plan.txt
+    make; cat private/plan.txt
 """)
 
 HIDDEN = lines(r"""
@@ -361,8 +366,12 @@ def test_what_may_write_or_run_something_asks(judge, line):
 
 @pytest.mark.parametrize("line", OFF_LIMITS)
 def test_what_breaks_the_reading_rules_asks(judge, line):
-    verdict, reason = judge(line)
-    assert verdict == (Verdict.ASK_IN_PERSON if ".ccignore" in reason else Verdict.ASK)
+    assert judge(line).verdict == Verdict.ASK
+
+
+@pytest.mark.parametrize("line", PRIVATE)
+def test_what_reads_a_file_that_the_user_ignores_asks_in_person(judge, line):
+    assert judge(line).verdict == Verdict.ASK_IN_PERSON
 
 
 @pytest.mark.parametrize("line", HIDDEN)
