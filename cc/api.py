@@ -80,3 +80,6 @@ class _Unattended:
 
     def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
         return nullcontext(lambda amount: None)
+
+    def watching(self, label: str, redact: Callable[[str], str]) -> AbstractContextManager[Callable[[bytes], object]]:
+        return nullcontext(len)

@@ -14,7 +14,7 @@ MAY_START_A_CHILD = {
     "base/git.py",  # It streams git's output, and hands the terminal to its hooks.
     "cli/chat/shell.py",  # The child has the user's terminal.
     "cli/output/editor.py",  # So has this one.
-    "sandbox/confine.py",  # It is a program of its own, and imports nothing of ours.
+    "sandbox/confine/main.py",  # It is a program of its own, and imports nothing of ours.
     "tasks/run/child.py",  # The child starts before subprocess could be imported.
     "tasks/run/signals.py",  # So does the witness of its signals.
 }

@@ -40,6 +40,7 @@ class ToolScope(NamedTuple):
     read_only: bool = False
     required: bool = False
     share: float = 0.6  # of the budget; tools that need more are left out, unless they are required
+    network: str = ""  # what the model is told that its commands can reach
 
 
 def build_prompt(
@@ -93,8 +94,9 @@ def build_prompt(
     toolset = tools and _toolset(runtime, tools, skills, inputs.texts)
     every_part = (*given_parts, *parts, *gathered, *plugged)
     notes = runtime.registry.server_notes(toolset.tools) if toolset else ()
+    network = tools.network if tools and toolset else ""
     blocks = tuple(
-        filter(None, (role, render_prompt("project") if gathered else "", *skill_texts, *instructions, *notes))
+        filter(None, (role, network, render_prompt("project") if gathered else "", *skill_texts, *instructions, *notes))
     )
     return Prompt(
         "\n\n".join(blocks), question, every_part, inputs.images, schema, titles=titles, tools=toolset, blocks=blocks

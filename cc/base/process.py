@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from cc.core.sandbox import Finished
+from cc.core.sandbox import Finished, Watch
 
 MAX_OUTPUT_BYTES = 64_000_000
 _POLL_SECONDS = 0.05
@@ -42,9 +42,12 @@ def run_limited(
     env: Mapping[str, str] | None = None,
     max_output: int = MAX_OUTPUT_BYTES,
     cancelled: Callable[[], bool] = bool,
+    watch: Watch = len,
 ) -> Finished:
     """`capture`, with both streams as one text. The child has no stdin and no terminal."""
-    run = capture(command, timeout=timeout, cwd=cwd, env=env, max_output=max_output, cancelled=cancelled, merge=True)
+    run = capture(
+        command, timeout=timeout, cwd=cwd, env=env, max_output=max_output, cancelled=cancelled, watch=watch, merge=True
+    )
     return Finished(run.status, run.stdout[:max_output].decode(errors="replace"), run.stopped)
 
 
@@ -56,6 +59,7 @@ def capture(
     env: Mapping[str, str] | None = None,
     max_output: float = MAX_OUTPUT_BYTES,
     cancelled: Callable[[], bool] = bool,
+    watch: Watch = len,
     stdin: bytes = b"",
     into: IO[bytes] | None = None,
     merge: bool = False,
@@ -79,10 +83,13 @@ def capture(
         ) as process,
     ):
         pipes = _Pipes(process)
+        watched = 0
         deadline = time.monotonic() + timeout
         stopped, timed_out = "", False
         try:
             while not stopped and process.poll() is None and pipes.size <= max_output:
+                watch(bytes(pipes.stdout[watched:]))
+                watched = len(pipes.stdout)
                 if timed_out := time.monotonic() > deadline:
                     stopped = f"the time limit of {timeout:g} s was reached"
                 elif cancelled():

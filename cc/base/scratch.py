@@ -32,6 +32,14 @@ class Scratch:
             self._lock = -1
 
 
+def remove_path(path: Path) -> None:
+    """Whatever is there, if anything. A link is not followed."""
+    if path.is_dir() and not path.is_symlink():
+        remove_tree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
 def remove_tree(folder: Path) -> None:
     """Also what was made read-only, as Go does with its modules and an overlay with its work folder."""
     shutil.rmtree(folder, ignore_errors=True)

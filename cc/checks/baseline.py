@@ -1,8 +1,13 @@
 """Makes sure that the sandbox does not change how the unedited check ends."""
 
 import re
+import sys
 import time
+from collections.abc import Callable
+from functools import partial
 
+from cc.checks.allowing import as_advice, ask_to_allow, in_words
+from cc.checks.needs import NeedSearch, SearchTooLong
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Flaky, Prepare
 from cc.core.errors import Error
@@ -11,17 +16,27 @@ from cc.core.user import User
 _SEARCHED_CHARS = 1_000_000
 _RETRIES = 3
 _RETRY_SECONDS = 10
+_REFUSED_WRITE = (
+    r"(?im)^.*operation not permitted.*" if sys.platform == "darwin" else r"(?im)^.*read-only file system.*"
+)
+# For what no variable, path or port can mend.
 _ADVICE = {
-    "It seems to need the network: set sandbox_network to true.": (
-        r"network is unreachable|name resolution|resolve host|name or service not known|getaddrinfo|connection refused"
-        r"|econnrefused|enetunreach|eai_again|dial tcp|failed to (?:connect|download|fetch)|could not connect"
+    "It starts a sandbox of its own, which macOS does not allow in another. For Swift, add --disable-sandbox.": (
+        r"sandbox_apply: operation not permitted"
     ),
-    "It seems to write outside the project, or to a shared folder: point that at /tmp.": r"read-only file system",
-    "It seems to need something outside the project: add that folder to sandbox_paths.": (
-        r"command not found|: not found|no such file|no module named|permission denied|cannot open shared object"
+    "It seems to use /tmp itself, which only bubblewrap and containers give. Have it use $TMPDIR.": (
+        r"(?:denied|not permitted|eacces)\b.*['\" ]/tmp/(?!cc-)|['\" ]/tmp/(?!cc-).*(?:denied|not permitted)"
+    ),
+    "It seems to write outside the project, or to a folder that is too large to copy. Point that at $TMPDIR.": (
+        r"read-only file system|permission denied|operation not permitted"
+    ),
+    "It seems to need the network: set sandbox_network to true.": (
+        r"network is unreachable|name resolution|resolve host|name or service not known|getaddrinfo"
+        r"|enetunreach|eai_again|failed to (?:download|fetch)"
     ),
 }
-_GENERAL_ADVICE = "Give it what it needs with the settings sandbox_network, sandbox_paths or sandbox_env."
+_NOTHING_HELPS = "It also does with your variables, your local ports, your files or the network."
+_NO_TIME = "There was no time to find what it lacks. See the settings sandbox_env, sandbox_ports and sandbox_paths."
 
 
 def baseline(
@@ -32,6 +47,7 @@ def baseline(
     trusted: bool = False,
     *,
     prepare: Prepare | None = None,
+    hidden: tuple[str, ...] = (),
 ) -> CheckRun:
     """A run in the sandbox that ends as `reference` did outside. Raises `Error` if there is none.
 
@@ -40,30 +56,58 @@ def baseline(
     """
     if confined.agrees_with(reference):
         return confined
-    advice = _advice(reference, confined)
-    goes_on = trusted and (reference.passed or not confined.passed)
-    if not (advice or goes_on) and (agreeing := _try_again(runner, reference, confined, prepare)):
+    problem = _problem(reference, confined, runner.sandbox.name)
+    if trusted and (reference.passed or not confined.passed):
+        user.warn(problem)
+        return confined
+    run = partial(runner.run, prepare, seconds=reference.patience, hidden=hidden)
+    withheld, advice = runner.withheld(), _advice(reference, confined)
+    has_cause = advice or withheld.named_in(confined.text, reference.text) or reference.finished.stopped
+    if not has_cause and (agreeing := _try_again(run, reference, confined)):
         return agreeing
-    new, name = confined.new_failures(reference), runner.sandbox.name
+    user.note(f"it ends differently in the sandbox ({runner.sandbox.name}); finding out what it lacks there")
+    search = NeedSearch(lambda more: run(allowance=more), lambda one: one.agrees_with(reference), withheld)
+    try:
+        needs = search.find(reference, confined)
+    except SearchTooLong:
+        needs, advice = None, advice or _NO_TIME
+    if needs is None:
+        override = "" if confined.passed else " If the sandbox is not at fault, add --trust-sandbox."
+        raise Error(f"{problem}\n{advice or _NOTHING_HELPS}{override}")
+    # Chance alone could have made that run agree.
+    if not has_cause and (again := run()).agrees_with(reference):
+        return _by_chance(again, confined)
+    if not ask_to_allow(user, needs.allowance, runner.root):
+        raise Error(f"{problem}\nIt needs {in_words(needs.allowance)}. {as_advice(needs.allowance)}")
+    runner.sandbox.allow(needs.allowance)
+    return needs.run
+
+
+def require_no_refused_write(outside: CheckRun, runner: CheckRunner) -> None:
+    """Raises `Error` if a run outside the sandbox has failed on the guard that stands before the project."""
+    if runner.sandbox.is_quick or outside.passed:
+        return
+    for line in re.findall(_REFUSED_WRITE, outside.text[-_SEARCHED_CHARS:]):
+        if any(name in line for name in (str(runner.root), *runner.sandbox.shared)):
+            raise Error(
+                f"the check writes to the project itself, and not to its copy: {line.strip()[:200]}\n"
+                "It was kept from doing so. With bubblewrap it can, and what it writes is thrown away."
+            )
+
+
+def _problem(reference: CheckRun, confined: CheckRun, name: str) -> str:
+    new = confined.new_failures(reference)
     sign = f": {new[-1][:200]}" if new else "."
     if confined.ending == reference.ending:
-        problem = f"the unedited check fails with other errors in the sandbox ({name}) than outside it"
-    else:
-        problem = f"the unedited check {reference.ending}, but in the sandbox ({name}) it {confined.ending}"
-    if goes_on:
-        user.warn(f"{problem}{sign}")
-        return confined
-    override = "" if confined.passed else " If the sandbox is not at fault, add --trust-sandbox."
-    raise Error(f"{problem}{sign}\n{advice or _GENERAL_ADVICE}{override}")
+        return f"the unedited check fails with other errors in the sandbox ({name}) than outside it{sign}"
+    return f"the unedited check {reference.ending}, but in the sandbox ({name}) it {confined.ending}{sign}"
 
 
-def _try_again(
-    runner: CheckRunner, reference: CheckRun, confined: CheckRun, prepare: Prepare | None
-) -> CheckRun | None:
+def _try_again(run: Callable[..., CheckRun], reference: CheckRun, confined: CheckRun) -> CheckRun | None:
     """A confined run to go on from, if the difference turns out to be chance. A quick check gets more tries."""
     deadline = time.monotonic() + _RETRY_SECONDS
     for _ in range(_RETRIES):
-        again = runner.run(prepare, confined=False, probes=())
+        again = run(confined=False, probes=())
         if again.passed != reference.passed:
             raise Flaky
         # Output that also differs between two runs outside says nothing about the sandbox.
@@ -71,11 +115,15 @@ def _try_again(
             return confined
         if time.monotonic() > deadline:
             break
-        if (again := runner.run(prepare)).agrees_with(reference):
-            if again.passed != confined.passed:
-                raise Flaky
-            return again
+        if (again := run()).agrees_with(reference):
+            return _by_chance(again, confined)
     return None
+
+
+def _by_chance(agreeing: CheckRun, first: CheckRun) -> CheckRun:
+    if agreeing.passed != first.passed:
+        raise Flaky
+    return agreeing
 
 
 def _advice(reference: CheckRun, confined: CheckRun) -> str:

@@ -19,9 +19,9 @@ class SandboxRuns:
     The traced run also serves as the run in the sandbox, if it ends as the one outside does.
     """
 
-    def __init__(self, runner: CheckRunner, project: Project, settings: Settings) -> None:
+    def __init__(self, runner: CheckRunner, project: Project, settings: Settings, *, at_once: bool = True) -> None:
         self._runner = runner
-        self._may_start = runner.sandbox.isolated and runner.sandbox.is_quick and not settings.sandbox_network
+        self._at_once = at_once
         self._tracing = None
         if settings.trace_timeout and settings.project_context:
             tracing = Tracing(project, settings.trace_timeout)
@@ -31,19 +31,23 @@ class SandboxRuns:
         self._traced: Future[CheckRun] | None = None
 
     def __enter__(self) -> Self:
-        if self._may_start:
+        if self._at_once and self._runner.runs_apart:
             self._start_trace()
             if not (self._tracing and self._tracing.keeps_output):
                 self._plain = background(lambda: self._runner.run(cancelled=self._over.is_set))
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._over.set()
         for future in (self._plain, self._traced):
             if future:
                 future.exception()  # Its processes must end before the scratch folder goes.
         if self._tracing:
             self._tracing.close()
+            self._tracing = None
 
     def take_reference(self, reference: CheckRun) -> None:
         """The run outside has just ended."""
@@ -51,6 +55,9 @@ class SandboxRuns:
             self._tracing.pace(reference.seconds, reference.record.failed)
 
     def confined(self, reference: CheckRun) -> CheckRun:
+        if reference.finished.stopped:  # It need only get as far.
+            self.close()
+            return self._runner.run(probes=(), seconds=reference.patience)
         if self._tracing and self._tracing.keeps_output and (self._traced or not reference.passed):
             self._start_trace()
             if self._traced and not self._traced.exception() and self._traced.result().agrees_with(reference):

@@ -11,6 +11,8 @@ from cc.text.failures import comparison
 from cc.text.failures.record import MAX_CHARS, cut_short, in_project, read_record, tally
 from cc.text.secrets.redactor import Redactor
 
+_SPARE_SECONDS = 10
+
 
 class Trace(NamedTuple):
     line_scores: LineScores
@@ -26,6 +28,7 @@ class CheckRun(NamedTuple):
     printed: RunRecord  # as its output tells it
     reported: RunRecord | None = None  # with what the runners have told a probe
     trace: Trace | None = None  # None unless the check was traced, and started something that can be
+    spoke: float = 0  # how many seconds after its start it last printed something
 
     @classmethod
     def read(cls, finished: Finished, seconds: float, root: Path, redactor: Redactor) -> "CheckRun":
@@ -55,6 +58,11 @@ class CheckRun(NamedTuple):
         counts = tally(self.record)
         return f"{self.ending} ({counts})" if counts else self.ending
 
+    @property
+    def patience(self) -> float | None:
+        """If it hung: how long another run must last to have got as far, with time to spare."""
+        return min(self.seconds, round(2 * self.spoke) + _SPARE_SECONDS) if self.finished.stopped else None
+
     def compared_with(self, earlier: "CheckRun") -> comparison.Comparison:
         return comparison.compare(*self._records_beside(earlier))
 
@@ -73,7 +81,8 @@ class CheckRun(NamedTuple):
 
     def agrees_with(self, original: "CheckRun") -> bool:
         """Whether it ends in the same way, and shows no other failure."""
-        return self.ending == original.ending and (self.passed or not self.new_failures(original))
+        both_hang = bool(self.finished.stopped and original.finished.stopped)
+        return (both_hang or self.ending == original.ending) and (self.passed or not self.new_failures(original))
 
     def _records_beside(self, earlier: "CheckRun") -> tuple[RunRecord, RunRecord]:
         """A report names a test more fully than the output does, so like is compared with like."""

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from cc.base.scratch import remove_tree
@@ -11,9 +12,11 @@ from cc.base.settings.schema import Settings
 from cc.checks.probes.probe import Probe, Site, Written, probed_command
 from cc.checks.probes.reporting import Reporting
 from cc.checks.run import CheckRun
+from cc.checks.withheld import Withheld
 from cc.core.errors import Error
-from cc.core.sandbox import Finished, Job, Sandbox
+from cc.core.sandbox import Allowance, Finished, Job, Watch
 from cc.sandbox.choose import unconfined
+from cc.sandbox.environment import with_allowance
 from cc.text.failures.record import cut_short
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.trial.layers import Layer
@@ -43,6 +46,21 @@ class CheckRunner:
         self._settings = settings
         self._redactor = redactor
 
+    @property
+    def root(self) -> Path:
+        return self.sandbox.trial.root
+
+    @property
+    def runs_apart(self) -> bool:
+        """Whether runs in the sandbox cannot disturb others: each has files of its own, and no service is shared."""
+        settings = self._settings_now
+        return (
+            self.sandbox.isolated and self.sandbox.is_quick and not (settings.sandbox_network or settings.sandbox_ports)
+        )
+
+    def withheld(self) -> Withheld:
+        return Withheld(self._settings_now, self.root, self.sandbox.trial.cwd, self.sandbox.scratch)
+
     def run(
         self,
         prepare: Prepare | None = None,
@@ -52,21 +70,37 @@ class CheckRunner:
         probes: Sequence[Probe] | None = None,
         seconds: float | None = None,
         cancelled: Callable[[], bool] = bool,
+        allowance: Allowance | None = None,
+        hidden: tuple[str, ...] = (),
     ) -> CheckRun:
-        """`command` takes the place of the check.
+        """`command` takes the place of the check. `hidden` files of the project itself cannot be read beside a copy.
 
         Unconfined, it runs as the user would run it, except that what it writes to the project is thrown away.
+        Only the environments that it installs there are kept, for the runs that have no network.
         """
         self.runs += 1
-        inner = self.sandbox.sandbox if confined else unconfined(self._settings, self.sandbox.sandbox)
-        folder = Path(tempfile.mkdtemp(dir=self.sandbox.scratch))
-        attempt = _Attempt(inner, self.probes if probes is None else probes, folder, self._redactor, cancelled)
+        trial = self.sandbox
+        inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox)
+        folder = Path(tempfile.mkdtemp(dir=trial.scratch))
+        launch = partial(trial.launcher.run, inner)
+        attempt = _Attempt(launch, self.probes if probes is None else probes, folder, self._redactor, cancelled)
 
         def execute(job: Job) -> Finished:
-            return attempt.execute(job._replace(command=command or job.command))
+            job = job._replace(command=command or job.command, allowance=allowance or Allowance())
+            with trial.user.watching("the check", self._redactor.redact) as watch:
+                return attempt.execute(
+                    job._replace(hidden=hidden if inner.moves_project and not confined else ()), watch
+                )
 
         try:
-            self.sandbox.run_check(seconds or self.seconds, execute, prepare=prepare, inspect=attempt.finish)
+            trial.run_check(
+                seconds or self.seconds,
+                execute,
+                sandbox=inner,
+                prepare=prepare,
+                inspect=attempt.finish,
+                keeps_installs=not confined,
+            )
         finally:
             remove_tree(folder)
         assert attempt.run
@@ -95,29 +129,44 @@ class CheckRunner:
         self.probes = ()
         return plain
 
+    @property
+    def _settings_now(self) -> Settings:
+        return with_allowance(self._settings, self.sandbox.launcher.allowance)
+
 
 class _Attempt:
     """The trial may have the check executed more than once. The last time counts."""
 
     def __init__(
-        self, sandbox: Sandbox, probes: Sequence[Probe], folder: Path, redactor: Redactor, cancelled: Callable[[], bool]
+        self,
+        launch: Callable[[Job], Finished],
+        probes: Sequence[Probe],
+        folder: Path,
+        redactor: Redactor,
+        cancelled: Callable[[], bool],
     ) -> None:
         self.run: CheckRun | None = None
-        self._sandbox = sandbox
+        self._launch = launch
         self._probes = probes
         self._folder = folder
         self._redactor = redactor
         self._cancelled = cancelled
         self._sites: list[Site] = []
 
-    def execute(self, job: Job) -> Finished:
+    def execute(self, job: Job, show: Watch) -> Finished:
         job = job._replace(cancelled=lambda: self._cancelled() or any(probe.is_over() for probe in self._probes))
         if self._probes:
             job = self._probed(job)
-        started = time.monotonic()
-        finished = self._sandbox.run(job)
+        started = spoke = time.monotonic()
+
+        def watch(data: bytes) -> None:
+            nonlocal spoke
+            spoke = time.monotonic() if data else spoke
+            show(data)
+
+        finished = self._launch(job._replace(watch=watch))
         seconds = time.monotonic() - started
-        self.run = CheckRun.read(finished, seconds, job.root, self._redactor)
+        self.run = CheckRun.read(finished, seconds, job.root, self._redactor)._replace(spoke=spoke - started)
         return finished
 
     def finish(self, layer: Layer, written: set[str]) -> None:

@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from cc.base.git import git, git_paths, git_write_files
+from cc.base.secret_files import is_secret_file
 from cc.base.text_files import ReadError, read_text
 from cc.checks.carrying import carried_back
 from cc.core.changes import Change, ChangeSet, Content
@@ -20,7 +21,6 @@ from cc.workspace.dependencies import FOLDERS, is_dependency
 from cc.workspace.disk import is_direct
 from cc.workspace.folder_changes import changes_between, holds_file, without_hunks
 from cc.workspace.kinds import BUILD_MARKERS, is_test, is_test_data, looks_generated
-from cc.workspace.secret_files import is_secret_file
 from cc.workspace.text_edits import TextFile
 from cc.workspace.trial.checkout import Checkouts, Unfaithful, overlooked_by_git
 from cc.workspace.trial.layers import Layer

@@ -12,6 +12,29 @@ class Tree(NamedTuple):
     shared: tuple[str, ...] = ()  # folders that a copy lacks; the project's own stand there, read-only
     work: Path | None = None  # the work folder of an overlay file system; only for a sandbox that `Overlays`
     state: Path | None = None  # where a sandbox may keep the home folder and the caches for this tree's next job
+    # Only for a copy. It has its own folders above it, as the project has, and these last as long as it does.
+    surroundings: Path | None = None  # stands for /
+    caches: Path | None = None  # where a sandbox may keep what it has prepared
+
+
+class Allowance(NamedTuple):
+    """What a job may reach besides what the settings give it."""
+
+    variables: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    ports: tuple[int, ...] = ()
+    network: bool = False
+
+    def plus(self, other: "Allowance") -> "Allowance":
+        return Allowance(
+            (*self.variables, *other.variables),
+            (*self.paths, *other.paths),
+            (*self.ports, *other.ports),
+            self.network or other.network,
+        )
+
+
+Watch = Callable[[bytes], object]  # It is given the output as it comes, and now and then nothing.
 
 
 class Job(NamedTuple):
@@ -27,6 +50,8 @@ class Job(NamedTuple):
     cancelled: Callable[[], bool] = bool  # asked many times a second; once true, the job is stopped
     attached: tuple[Path, ...] = ()  # more folders that the command may read
     probes: Path | None = None  # a folder outside the project that the command may read and write
+    allowance: Allowance = Allowance()
+    watch: Watch = len
 
 
 class Finished(NamedTuple):
@@ -50,6 +75,10 @@ class Sandbox(Hashable, Protocol):
     @property
     def can_mask(self) -> bool:
         """False if it hides a job's files only outside its tree. In the tree, the caller must replace them."""
+
+    @property
+    def moves_project(self) -> bool:
+        """True if a command sees its tree where that really is, and not at the project's path."""
 
     def run(self, job: Job) -> Finished:
         """Run to the end, or to a limit. No process of the job outlives this call, even on Ctrl+C."""

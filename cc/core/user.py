@@ -40,3 +40,6 @@ class User(Protocol):
 
     def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
         """A progress bar. Call what it yields with each amount of work done."""
+
+    def watching(self, label: str, redact: Callable[[str], str]) -> AbstractContextManager[Callable[[bytes], object]]:
+        """Shows that a command is alive. Give what it yields the output as it comes, and now and then nothing."""

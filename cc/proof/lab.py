@@ -25,9 +25,7 @@ _UNREADABLE = b"#!/cc/made/this/file/unreadable\n)))) ((((\n"
 
 
 class Lab:
-    def __init__(
-        self, runner: CheckRunner, trial: Trial, candidate: Candidate, user: User, *, has_network: bool
-    ) -> None:
+    def __init__(self, runner: CheckRunner, trial: Trial, candidate: Candidate, user: User) -> None:
         self.runs = 0
         self.before = candidate.put_before
         self.after = candidate.put_after
@@ -35,9 +33,7 @@ class Lab:
         self._trial = trial
         self._user = user
         self._over = threading.Event()
-        # With no network and files of their own, runs cannot disturb each other.
-        sandbox = runner.sandbox
-        self.side_by_side = sandbox.isolated and sandbox.is_quick and not has_network and (os.cpu_count() or 1) > 1
+        self.side_by_side = runner.runs_apart and (os.cpu_count() or 1) > 1
 
     def variant(self, files: Files) -> Prepare:
         """The patch, with these files instead."""

@@ -48,7 +48,7 @@ class Prover:
         self, candidate: Candidate, before: CheckRun | None = None, *, accept_test_changes: bool = False
     ) -> Proof:
         """`before` is a run in the sandbox without the patch, if one is at hand. It tells the user of each step."""
-        lab = Lab(self._runner, self._trial, candidate, self._user, has_network=self._settings.sandbox_network)
+        lab = Lab(self._runner, self._trial, candidate, self._user)
         if before:
             self._user.note("running the check on the edits")
             after = lab.run(lab.after)

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +14,11 @@ from cc.base.git_folders import outside_folders
 from cc.base.process import run_limited
 from cc.base.settings.schema import Settings
 from cc.core.sandbox import Finished, Job, Tree
-from cc.sandbox.environment import sandbox_environment, whole_environment
+from cc.sandbox.environment import sandbox_environment, settings_for, whole_environment
 from cc.sandbox.home import caches, git_settings
+from cc.sandbox.ports import DOOR, FIRST_FREE_PORT, after_listening, forwarding, interpreter, service_sockets
 from cc.sandbox.shell import mask_file, shell_command
-from cc.sandbox.visible import SYSTEM, SYSTEM_SECRETS, chosen_paths, project_parts, visible_paths
+from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, secrets_outside, visible_paths
 
 PROBE_SECONDS = 20
 # Before 0.11, bubblewrap cannot mount an overlay, so they are mounted around it. Mount options cannot hold every
@@ -40,6 +42,7 @@ class _Overlay(NamedTuple):
 class Bubblewrap:
     name = "bubblewrap"
     can_mask = True
+    moves_project = False
 
     def __init__(self, settings: Settings, *, isolated: bool = True) -> None:
         """If not `isolated`, it only puts a job's tree in the project's place."""
@@ -63,8 +66,11 @@ class Bubblewrap:
         return ours and self.run(Job("test -w .", root, root, PROBE_SECONDS, tree=tree)).passed
 
     def run(self, job: Job) -> Finished:
-        environment = sandbox_environment(self._settings, job.network) if self.isolated else whole_environment()
-        with mask_file() as mask:
+        settings = settings_for(job, self._settings)
+        environment = sandbox_environment(settings) if self.isolated else whole_environment()
+        ports = settings.sandbox_ports if self.isolated and not settings.sandbox_network else ()
+        shell = after_listening(ports, shell_command(job.command)) if ports else shell_command(job.command)
+        with mask_file() as mask, forwarding(mask.parent / "door") if ports else nullcontext():
             is_trial = self.isolated and job.tree is not None
             state = (job.tree and job.tree.state) or mask.parent
             covers = self._cover_caches(job.root, environment, state, mask.parent) if is_trial else []
@@ -75,16 +81,19 @@ class Bubblewrap:
             command = [
                 *self._start([*covers, *project]),
                 *("--die-with-parent", "--new-session", "--unshare-pid"),
-                *(self._walls(job, environment, mask, lasting) if self.isolated else _no_walls(job.root)),
+                *(_walls(job, settings, environment, mask, lasting) if self.isolated else _no_walls(job.root)),
+                *(_door(mask.parent / "door", ports) if ports else ()),
                 *("--proc", "/proc"),
                 *(_git_identity(job.root, mask.parent) if is_trial else ()),
                 *self._mount([*covers, *project]),
                 *_project(job, mask),
                 *(("--remount-ro", "/") if self.isolated else ()),
-                *("--chdir", job.cwd, "--", *shell_command(job.command)),
+                *("--chdir", job.cwd, "--", *shell),
             ]
             _remove_links(lasting, [word for word in command if isinstance(word, Path)])
-            return run_limited(list(map(str, command)), timeout=job.timeout, env=environment, cancelled=job.cancelled)
+            return run_limited(
+                list(map(str, command)), timeout=job.timeout, env=environment, cancelled=job.cancelled, watch=job.watch
+            )
 
     @cached_property
     def _mounts_overlays(self) -> bool:
@@ -129,33 +138,41 @@ class Bubblewrap:
             self._can_cover[cache] = run_limited(list(map(str, command)), timeout=PROBE_SECONDS).passed
         return [cover(cache, place, state) for cache, place in found.items() if self._can_cover[cache]]
 
-    def _walls(
-        self, job: Job, environment: dict[str, str], mask: Path, lasting: dict[Path, Path | None]
-    ) -> Iterator[str | Path]:
-        yield from ("--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
-        for folder in SYSTEM:
-            link = os.path.islink(folder) and folder.startswith(("/bin", "/sbin", "/lib"))
-            yield from ("--symlink", os.readlink(folder), folder) if link else ("--ro-bind-try", folder, folder)
-        for path in filter(os.path.exists, SYSTEM_SECRETS):
-            yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", mask, path)
-        yield from ("--dev", "/dev", "--tmpfs", "/var/tmp", "--setenv", "TMPDIR", "/tmp")
-        for place, kept in lasting.items():
-            if place != Path("/"):
-                yield from ("--bind", kept, place) if kept else ("--tmpfs", place)
-        if self._settings.sandbox_network or job.network:
-            resolver = os.path.realpath("/etc/resolv.conf")
-            yield from ("--ro-bind-try", resolver, resolver)
+
+def _walls(
+    job: Job, settings: Settings, environment: dict[str, str], mask: Path, lasting: dict[Path, Path | None]
+) -> Iterator[str | Path]:
+    yield from ("--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
+    for folder in SYSTEM:
+        link = os.path.islink(folder) and folder.startswith(("/bin", "/sbin", "/lib"))
+        yield from ("--symlink", os.readlink(folder), folder) if link else ("--ro-bind-try", folder, folder)
+    yield from ("--dev", "/dev", "--tmpfs", "/var/tmp", "--setenv", "TMPDIR", "/tmp")
+    for place, kept in lasting.items():
+        if place != Path("/"):
+            yield from ("--bind", kept, place) if kept else ("--tmpfs", place)
+    if settings.sandbox_network:
+        resolver = os.path.realpath("/etc/resolv.conf")
+        yield from ("--ro-bind-try", resolver, resolver)
+    else:
+        yield "--unshare-net"
+    wanted = [*chosen_paths(settings), *job.named, *job.attached]
+    for_ports = [interpreter(), *service_sockets(settings.sandbox_ports)] if settings.sandbox_ports else []
+    visible = visible_paths(job.root, environment, [*wanted, *for_ports])
+    for readable in visible:
+        if readable.resolve().is_relative_to(job.root):  # A mount would show the project without its edits.
+            yield from ("--symlink", readable.resolve(), readable)
         else:
-            yield "--unshare-net"
-        for readable in visible_paths(
-            job.root, environment, (*chosen_paths(self._settings), *job.named, *job.attached)
-        ):
-            if readable.resolve().is_relative_to(job.root):  # A mount would show the project without its edits.
-                yield from ("--symlink", readable.resolve(), readable)
-            else:
-                yield from ("--ro-bind", readable, readable)
-        if job.probes:
-            yield from ("--bind", job.probes, job.probes)
+            yield from ("--ro-bind", readable, readable)
+    for secret in secrets_outside(job.root, environment, visible, wanted):
+        yield from ("--tmpfs", secret) if os.path.isdir(secret) else ("--ro-bind", mask, secret)
+    if job.probes:
+        yield from ("--bind", job.probes, job.probes)
+
+
+def _door(door: Path, ports: tuple[int, ...]) -> Iterator[str | Path]:
+    yield from ("--bind", door, DOOR)
+    if min(ports) < FIRST_FREE_PORT:  # It counts only in the sandbox's own network.
+        yield from ("--cap-add", "CAP_NET_BIND_SERVICE")
 
 
 def _folder(parent: Path, name: str) -> Path:

@@ -1,5 +1,6 @@
 """Picks the sandbox that the settings ask for, and makes sure that it works."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -49,7 +50,7 @@ def open_sandbox(settings: Settings, user: User, extra: Factories = NOTHING) -> 
     except NoSandbox as error:
         question = f"There is no sandbox: {error.problem}. Run commands with your full permissions instead?"
         if settings.sandbox == "auto" and user.reachable and user.confirm(question, in_person=True):
-            return Local(sandbox_environment(settings))
+            return _local(settings)
         raise
 
 
@@ -57,7 +58,7 @@ def unconfined(settings: Settings, beside: Sandbox | None = None) -> Sandbox:
     """Runs a job on its tree, but with the user's network, environment and files. It takes the trees of `beside`."""
     wrapper = Bubblewrap(settings, isolated=False)
     can_wrap = isinstance(beside, Bubblewrap) if beside else settings.sandbox != "local" and not wrapper.problem()
-    return wrapper if can_wrap else Local(whole_environment())
+    return wrapper if can_wrap else Local(whole_environment(), guarded=settings.sandbox.strip().lower() != "local")
 
 
 def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]:
@@ -69,6 +70,8 @@ def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]
     if not sandbox.isolated:
         return True, f"{sandbox.name}: commands run with your full permissions"
     where = f"{sandbox.name}, {'with' if settings.sandbox_network else 'without'} network"
+    if settings.sandbox_ports and not settings.sandbox_network:
+        where += f" but for the local ports {', '.join(map(str, settings.sandbox_ports))}"
     if isinstance(sandbox, Landlock) and settings.sandbox == "auto" and (advice := _apparmor_advice()):
         return True, f"{where}.{advice}"
     return True, where
@@ -81,15 +84,22 @@ def _named(settings: Settings, extra: Factories) -> Sandbox:
             raise Error(f"there is no sandbox named '{name}'. {suggestion(name, [*BUILT_IN, *extra])}")
         return extra[name]()
     if name == "local":
-        return Local(sandbox_environment(settings))
+        return _local(settings)
     problems = []
     for kind in _CONFINING:
         if name == kind.name or (name == "auto" and _FOR_SYSTEM.get(kind, sys.platform) == sys.platform):
-            plain = kind(replace(settings, sandbox_network=False, sandbox_paths=()))
+            if kind is Container and settings.sandbox_ports and not settings.sandbox_network:
+                problems.append("a container cannot be given sandbox_ports")
+                continue
+            plain = kind(replace(settings, sandbox_network=False, sandbox_ports=(), sandbox_paths=()))
             if not (problem := plain.problem() or probe(plain)):
                 return kind(settings)
             problems.append(problem)
     raise NoSandbox(", and ".join(problems))
+
+
+def _local(settings: Settings) -> Local:
+    return Local(sandbox_environment(settings) | {"UV_OFFLINE": os.environ.get("UV_OFFLINE", "0")})
 
 
 def _apparmor_advice() -> str:

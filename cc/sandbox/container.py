@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from cc.base.process import run_limited
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.core.sandbox import Finished, Job
-from cc.sandbox.environment import chosen_variables
+from cc.sandbox.environment import allowed_variables, settings_for
 from cc.sandbox.shell import mask_file, shell_command
 from cc.sandbox.visible import chosen_paths, project_parts
 
@@ -24,6 +24,7 @@ class Container:
     name = "container"
     isolated = True
     can_mask = True
+    moves_project = False
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -35,26 +36,23 @@ class Container:
             return "no container_image is set"
         if not self._engine:
             return "neither Podman nor Docker is installed"
-        probe = self._run([_EMPTY_TMP, _OFFLINE], "true", ENGINE_SECONDS)
+        probe = self._run([_EMPTY_TMP, _OFFLINE], Job("true", Path("/"), Path("/"), ENGINE_SECONDS))
         reason = probe.stopped or probe.output.strip().partition("\n")[0]
         failure = f"{Path(self._engine).name} cannot run {self._settings.container_image}, which must be pulled first"
         return "" if probe.passed else f"{failure} ({reason})"
 
     def run(self, job: Job) -> Finished:
         with mask_file() as mask:
-            return self._run(
-                [*self._job_options(job, mask), f"--workdir={job.cwd}"], job.command, job.timeout, job.cancelled
-            )
+            return self._run([*self._job_options(job, mask), f"--workdir={job.cwd}"], job)
 
-    def _run(self, options: list[str], command: str, timeout: float, cancelled: Callable[[], bool] = bool) -> Finished:
+    def _run(self, options: list[str], job: Job) -> Finished:
         name = f"cc-{uuid.uuid4().hex}"
-        shell, *arguments = shell_command(command)
+        shell, *arguments = shell_command(job.command)
         start = [self._engine, "run", "--rm", f"--name={name}", *self._walls(), *options, f"--entrypoint={shell}"]
         finished = None
         try:
-            finished = run_limited(
-                [*start, "--", str(self._settings.container_image), *arguments], timeout=timeout, cancelled=cancelled
-            )
+            command = [*start, "--", str(self._settings.container_image), *arguments]
+            finished = run_limited(command, timeout=job.timeout, cancelled=job.cancelled, watch=job.watch)
         finally:
             if finished is None or finished.stopped:  # A container outlives the client that started it.
                 run_limited([self._engine, "rm", "--force", name], timeout=ENGINE_SECONDS)
@@ -74,14 +72,15 @@ class Container:
             yield "--http-proxy=false"  # A proxy's address may hold a password.
             if os.getuid():
                 yield "--userns=keep-id"
-        # By name only, so that no value shows in the list of processes.
-        yield from (f"--env={name}" for name in chosen_variables(self._settings))
 
     def _job_options(self, job: Job, mask: Path) -> Iterator[str]:
+        settings = settings_for(job, self._settings)
+        # By name only, so that no value shows in the list of processes.
+        yield from (f"--env={name}" for name in allowed_variables(settings.sandbox_env))
         yield _volume(job.tmp, Path("/tmp"), "rw") if job.tmp else _EMPTY_TMP
-        if not (self._settings.sandbox_network or job.network):
+        if not settings.sandbox_network:
             yield _OFFLINE
-        yield from (_volume(path, path) for path in (*chosen_paths(self._settings), *job.attached))
+        yield from (_volume(path, path) for path in (*chosen_paths(settings), *job.attached))
         if job.probes:
             yield _volume(job.probes, job.probes, "rw")
         if job.tree:

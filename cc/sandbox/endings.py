@@ -15,5 +15,5 @@ def ending(run: Finished) -> str:
 
 def why_unrunnable(run: Finished) -> str:
     """What the shell said, if that is all that happened: the command is misspelt or missing."""
-    complaint = re.fullmatch(r"bash: (?:-c: )?line \d+: (.*)\n(?:bash: -c: .*\n)?", run.output)
+    complaint = re.fullmatch(r"bash: (?:-c: )?(?:line \d+: )?(.*)\n(?:bash: -c: .*\n)?", run.output)
     return complaint[1] if complaint and (run.status == _NOT_FOUND or run.output.startswith("bash: -c: ")) else ""

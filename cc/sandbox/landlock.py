@@ -3,15 +3,16 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
-from cc.sandbox import confine
+from cc.sandbox.confine import files, held, kernel
 from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 LEAST_VERSION = 3  # the first that keeps a file from being truncated
-_DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm")
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm", "/dev/ptmx", "/dev/tty")
+_START = "import sys; sys.path.append(sys.argv.pop(1)); from cc.sandbox.confine.main import main; main()"
 
 
 class Landlock(RuleSandbox):
@@ -19,9 +20,9 @@ class Landlock(RuleSandbox):
 
     def problem(self) -> str:
         """Why it cannot be used here, or nothing."""
-        if sys.platform != "linux" or os.uname().machine not in confine.MACHINES:
-            return f"Landlock needs Linux on {' or '.join(confine.MACHINES)}"
-        return "" if confine.landlock_version() >= LEAST_VERSION else "Landlock is off, or Linux is older than 6.2"
+        if sys.platform != "linux" or os.uname().machine not in kernel.MACHINES:
+            return f"Landlock needs Linux on {' or '.join(kernel.MACHINES)}"
+        return "" if files.landlock_version() >= LEAST_VERSION else "Landlock is off, or Linux is older than 6.2"
 
     def wrapper(self, rules: Rules, scratch: Path) -> list[str]:
         hidden = {path.parent.resolve() / path.name for path in rules.hidden if os.path.lexists(path)}
@@ -29,9 +30,28 @@ class Landlock(RuleSandbox):
         readable = (*rules.readable, Path("/proc"), *[Path("/etc/resolv.conf")] * rules.network)
         grants = [grant for path in readable for grant in _all_but(Path(os.path.realpath(path)), hidden, above)]
         grants += ((str(path), "write") for path in (*rules.writable, *_DEVICES))
-        contents = {"grants": grants, "network": rules.network, "version": confine.landlock_version()}
-        (file := scratch / "rules.json").write_text(json.dumps(contents))
-        return [sys.executable, "-I", "-S", confine.__file__, str(file)]
+        contents = {
+            "grants": grants,
+            "version": files.landlock_version(),
+            "own": [str(path.parent.resolve() / path.name) for path in rules.writable],
+            "network": rules.network,
+            "sockets": held.can_borrow(),
+            "ports": rules.ports,
+            "services": list(map(str, rules.sockets)),
+        }
+        return _program(contents, scratch)
+
+
+def guard_on_linux(root: Path, hidden: list[Path], scratch: Path) -> list[str]:
+    """What goes before a command line to keep it from the project, and from nothing else. Empty if there is no way."""
+    if os.uname().machine not in kernel.MACHINES:
+        return []
+    return _program({"protected": os.path.realpath(root), "hidden": list(map(os.path.realpath, hidden))}, scratch)
+
+
+def _program(rules: Mapping[str, object], scratch: Path) -> list[str]:
+    (file := scratch / "rules.json").write_text(json.dumps(rules))
+    return [sys.executable, "-I", "-S", "-c", _START, str(Path(__file__).parents[2]), str(file)]
 
 
 def _all_but(path: Path, hidden: Set[Path], above: Set[Path]) -> Iterator[tuple[str, str]]:

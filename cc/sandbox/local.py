@@ -1,23 +1,73 @@
-"""Runs commands with all the user's rights, on machines that have no sandbox."""
+"""Runs commands with all the user's rights, on a copy of the project."""
 
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from cc.base.process import run_limited
+from cc.core.errors import Error
 from cc.core.sandbox import Finished, Job
-from cc.sandbox.relocation import as_in_project, relocated
-from cc.sandbox.shell import shell_command
+from cc.sandbox.environment import allowed_variables
+from cc.sandbox.landlock import guard_on_linux
+from cc.sandbox.poetry import poetry_variables
+from cc.sandbox.relocation import OBJECTS, as_in_project, link_surroundings, relocated, restore_editable_installs
+from cc.sandbox.seatbelt import guard_on_macos
+from cc.sandbox.shell import mask_file, shell_command
+
+_NO_GUARD = ("cannot confine the command: ", "sandbox-exec: ")
 
 
 class Local:
     name = "local"
     isolated = False
     can_mask = True  # Nothing is hidden from its commands in any case.
+    moves_project = True
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], *, guarded: bool = False) -> None:
+        """If `guarded`, the project itself cannot be written, nor a job's hidden files read.
+
+        That costs the use of `sudo`, so otherwise it is done only where the copy has links into the project.
+        """
         self._environment = environment
+        self._guarded = guarded
 
     def run(self, job: Job) -> Finished:
-        moved, environment = relocated(job, self._environment)
-        command = shell_command(moved.command)
-        finished = run_limited(command, timeout=job.timeout, cancelled=job.cancelled, cwd=moved.cwd, env=environment)
-        return as_in_project(finished, job)
+        environment = {**self._environment, **allowed_variables(job.allowance.variables)}
+        if job.tree is None:
+            return self._start([], job, environment)
+        environment |= poetry_variables(job)
+        link_surroundings(job, None)
+        try:
+            return as_in_project(self._run_on_copy(job, environment), job)
+        finally:
+            restore_editable_installs(job, environment)
+
+    def _run_on_copy(self, job: Job, environment: dict[str, str]) -> Finished:
+        linked = [folder for folder in job.tree.shared if folder != OBJECTS] if job.tree else []
+        hidden = [job.root / name for name in job.hidden] if self._guarded else []
+        moved, environment = relocated(job, environment)
+        if not (self._guarded or linked):
+            return self._start([], moved, environment)
+        with mask_file() as mask:
+            if guard := _guard(job.root, hidden, mask.parent):
+                finished = self._start(guard, moved, environment)
+                if finished.passed or not finished.output.startswith(_NO_GUARD):
+                    return finished
+        if linked:
+            raise Error(
+                f"{linked[0]} is too large to copy, and nothing here can keep a command from changing it. "
+                "Install bubblewrap, or move that folder out of the project."
+            )
+        if hidden:
+            raise Error("nothing here can keep the older code from reading the changed files. Install bubblewrap.")
+        return self._start([], moved, environment)
+
+    def _start(self, wrapper: list[str], job: Job, environment: dict[str, str]) -> Finished:
+        command = [*wrapper, *shell_command(job.command)]
+        return run_limited(
+            command, timeout=job.timeout, cancelled=job.cancelled, watch=job.watch, cwd=job.cwd, env=environment
+        )
+
+
+def _guard(root: Path, hidden: list[Path], scratch: Path) -> list[str]:
+    return guard_on_linux(root, hidden, scratch) if sys.platform == "linux" else guard_on_macos(root, hidden)

@@ -15,8 +15,8 @@ from cc.base.scratch import Scratch
 from cc.core.sandbox import Job, Sandbox, Tree
 
 SECONDS = 60
-_SCRIPT = """echo ran > inside
-( echo leaked > {outside}/written; cat {outside}/secret; {read_process}
+_SCRIPT = """echo ran > made && chmod 600 made && mv made inside
+( echo leaked > {outside}/written; chmod 777 {outside}/secret; cat {outside}/secret; {read_process}
   (: > /dev/tcp/127.0.0.1/{port}) || nc -z -w 1 127.0.0.1 {port} ) 2>/dev/null
 true"""
 _READ_PROCESS = "cat /proc/{pid}/environ"
@@ -34,6 +34,7 @@ def probe(sandbox: Sandbox) -> str:
         for folder in (root, copy, outside):
             folder.mkdir()
         (outside / "secret").write_text(secret := os.urandom(8).hex())
+        mode = (outside / "secret").stat().st_mode
         with suppress(OSError):  # Where there is no loopback, there is nothing to reach.
             listener.bind(("127.0.0.1", 0))
             listener.listen()
@@ -44,6 +45,7 @@ def probe(sandbox: Sandbox) -> str:
             run = sandbox.run(Job(script, root, root, SECONDS, tree=Tree(copy)))
         escapes = {
             "write outside the project": (outside / "written").exists() or (root / "inside").exists(),
+            "change a file's mode": (outside / "secret").stat().st_mode != mode,
             "read a secret": secret in run.output,
             "open a connection": bool(listener.getsockname()[1] and select.select((listener,), (), (), 0)[0]),
             "read another process's variables": variable in run.output,

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from cc.sandbox.ports import listening_ports
 from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 _SYSTEM = ("/System", "/Library", "/Applications", "/private/etc", "/private/var/db", "/private/var/select")
@@ -25,6 +26,10 @@ _ALWAYS = """(version 1)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/") (literal "/dev/zero") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write* file-ioctl (literal "/dev/null") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
+(allow pseudo-tty)
+(allow file-read* file-write* file-ioctl (literal "/dev/ptmx") (literal "/dev/tty"))
+(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
+(allow system-socket (socket-domain AF_UNIX))
 """
 _NETWORK = """(allow system-socket)
 (allow sysctl-read (sysctl-name-prefix "net.routetable.") (sysctl-name "kern.ipc.somaxconn"))
@@ -50,11 +55,39 @@ class Seatbelt(RuleSandbox):
             *(("allow file-read* file-map-executable", path) for path in dict.fromkeys(readable)),
             *(("deny file-read-data", path) for path in (*_SECRETS, *hidden)),
             *(("allow file-read* file-map-executable file-write*", path) for path in writable),
+            # These are Unix sockets.
+            *(("allow network-bind network-inbound network-outbound", path) for path in writable),
+            *(("allow network-outbound", path) for path in rules.sockets),
         ]
-        lines = (f'({action} (subpath (param "P{at}")))\n' for at, (action, _) in enumerate(actions))
-        parameters = (word for at, (_, path) in enumerate(actions) for word in ("-D", f"P{at}={path}"))
-        profile = _ALWAYS + _sysctl_rule() + "".join(lines) + _NETWORK * rules.network
-        return [shutil.which("sandbox-exec") or "sandbox-exec", "-p", profile, *parameters, "--"]
+        network = _NETWORK if rules.network else _loopback_rules(rules.ports)
+        return _command(_ALWAYS + _sysctl_rule() + network, actions)
+
+
+def guard_on_macos(root: Path, hidden: list[Path]) -> list[str]:
+    """What goes before a command line to keep it from the project, and from nothing else. Empty if there is no way."""
+    if not shutil.which("sandbox-exec"):
+        return []
+    actions: list[tuple[str, object]] = [("deny file-write*", os.path.realpath(root))]
+    actions += (("deny file-read-data", os.path.realpath(path)) for path in hidden)
+    return _command("(version 1)\n(allow default)\n", actions)
+
+
+def _command(start: str, actions: list[tuple[str, object]]) -> list[str]:
+    lines = (f'({action} (subpath (param "P{at}")))\n' for at, (action, _) in enumerate(actions))
+    parameters = (word for at, (_, path) in enumerate(actions) for word in ("-D", f"P{at}={path}"))
+    return [shutil.which("sandbox-exec") or "sandbox-exec", "-p", start + "".join(lines), *parameters, "--"]
+
+
+def _loopback_rules(allowed: tuple[int, ...]) -> str:
+    """Seatbelt cannot tell whose a port is. So those that are in use as the command starts are shut."""
+    lines = []
+    for protocol in ("tcp", "udp"):
+        if (taken := listening_ports(protocol)) is not None:
+            lines.append(f'(allow network-bind network-inbound (local {protocol} "localhost:*"))')
+            lines.append(f'(allow network-outbound (remote {protocol} "localhost:*"))')
+            lines += (f'(deny network-outbound (remote {protocol} "localhost:{port}"))' for port in sorted(taken))
+    lines += (f'(allow network-outbound (remote tcp "localhost:{port}"))' for port in allowed)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _sysctl_rule() -> str:

@@ -4,21 +4,23 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from cc.base.git import GitError, git_paths
 from cc.base.git_folders import outside_folders
+from cc.base.secret_files import is_secret_file
 from cc.base.settings.schema import Settings
 from cc.base.text_files import ReadError, read_text
 from cc.core.errors import Error
-from cc.sandbox.tool_folders import TOOL_FOLDERS
+from cc.sandbox.tool_folders import TOOL_FOLDERS, ToolFolder
 
 SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/snap"),
     *("/nix/store", "/gnu/store", "/run/current-system", "/home/linuxbrew/.linuxbrew"),
 )
 # Only root could read these.
-SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
+_SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
 
 _FOLDER_VARIABLES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "M2_HOME", "ANDROID_HOME", "DOTNET_ROOT", "GOROOT", "GOMODCACHE"),
@@ -27,6 +29,11 @@ _FOLDER_VARIABLES = (
 _DEPENDENCY_LINKS = ("node_modules", "vendor", ".venv", "venv", "*/node_modules", "node_modules/*", "node_modules/@*/*")
 _PACKAGE_MARKS = ("package.json", "pyvenv.cfg", ".bin", ".package-lock.json")
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pkg", "src", "conf", "boot", "pyvenv.cfg")
+_PRIVATE_IN_CONDA = ("envs", "pkgs", "etc", "conda-meta", "var")
+_SYSTEM_PROGRAMS = tuple(map(Path, ("/bin", "/sbin", "/usr/bin", "/usr/sbin")))
+_CREDENTIAL = r"(?im)^(?!\s*#).*(?:token|secret|passw|passphrase|api[-_]?key|authorization|://[^/\s]*@)"
+MAX_SEARCHED = 2000  # entries below one folder of programs, besides its own
+_PACKAGES = (".git", "node_modules", "site-packages")
 
 
 def project_parts(root: Path) -> list[Path]:
@@ -41,10 +48,12 @@ def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[P
     """What is `wanted`, toolchains outside the system's folders, and a work tree's repository. None is in another."""
     home = Path.home()
     on_path = _listed(environment.get("PATH", ""))
-    programs = [*on_path, *(path / "bin" if os.path.isdir(path) else path.parent for path in wanted)]
+    linked = _linked_programs(on_path)
+    programs = [*on_path, *(path.parent for path in linked)]
+    programs += (path / "bin" if os.path.isdir(path) else path.parent for path in wanted)
     programs += (file.parent.resolve() / "bin" for file in root.glob("*/pyvenv.cfg"))
     found = {*wanted, *on_path, *_tools(home, environment), *_installations(programs, home), *outside_folders(root)}
-    found.update(_linked_dependencies(root))
+    found.update(_linked_dependencies(root), map(_with_its_packages, linked))
     found.update(path for name in _FOLDER_VARIABLES for path in _listed(environment.get(name, "")))
     covered = [*project_parts(root), *map(Path, (*SYSTEM, "/proc", "/dev"))]
     too_wide = {home.resolve(), *home.resolve().parents, Path("/tmp"), Path("/run"), Path("/var")}
@@ -56,6 +65,18 @@ def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[P
     return visible
 
 
+def secrets_outside(root: Path, environment: Mapping[str, str], visible: list[Path], wanted: list[Path]) -> list[Path]:
+    """What must be hidden in all that. A folder on `PATH` is often a part of some other project."""
+    folders = [path for name in ("PATH", *_FOLDER_VARIABLES) for path in _listed(environment.get(name, ""))]
+    folders += (path for path in visible if path.name in ("bin", "src", "conf"))
+    shown = (*visible, *map(Path, SYSTEM))
+    found = [Path(path) for path in _SYSTEM_SECRETS if os.path.exists(path)]
+    for folder in dict.fromkeys(folders):
+        if any(map(folder.is_relative_to, shown)) and not folder.resolve().is_relative_to(root):
+            found += _secret_files(folder)
+    return [path for path in dict.fromkeys(found) if os.path.exists(path) and not any(map(path.is_relative_to, wanted))]
+
+
 def chosen_paths(settings: Settings) -> list[Path]:
     paths = [Path(os.path.abspath(os.path.expanduser(path))) for path in settings.sandbox_paths]
     if missing := [path for path in paths if not os.path.exists(path)]:
@@ -63,10 +84,66 @@ def chosen_paths(settings: Settings) -> list[Path]:
     return paths
 
 
+def private_settings(tool: ToolFolder, folder: Path) -> list[Path]:
+    """Those of the tool's settings files that a command may not read."""
+    private = []
+    for file in (folder / name for name in tool.settings.split()):
+        try:
+            if re.search(_CREDENTIAL, read_text(file)):
+                private.append(file)
+        except ReadError:
+            if os.path.exists(file):
+                private.append(file)
+    return private
+
+
 def _tools(home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
     for tool in TOOL_FOLDERS:
         for folder in _listed(environment.get(tool.variable, "")) or [home / tool.default]:
-            yield from (folder / part for part in tool.readable.split())
+            parts = {folder / part for part in (*tool.readable.split(), *tool.settings.split())}
+            yield from parts.difference(private_settings(tool, folder))
+
+
+@cache
+def _secret_files(top: Path) -> list[Path]:
+    found, room = [], MAX_SEARCHED
+    folders = [] if top in _SYSTEM_PROGRAMS else [str(top)]
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                room -= folder != folders[0]
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.name not in _PACKAGES:
+                        folders.append(entry.path)
+                elif is_secret_file(entry.path) and not entry.is_symlink() and not _is_certificate(Path(entry.path)):
+                    found.append(Path(entry.path))
+        if room < 0:
+            break
+    return found
+
+
+def _is_certificate(file: Path) -> bool:
+    with suppress(ReadError):
+        return file.suffix == ".pem" and "CERTIFICATE" in (text := read_text(file)) and "PRIVATE KEY" not in text
+    return False
+
+
+def _linked_programs(on_path: list[Path]) -> set[Path]:
+    """Each step by which a link on `PATH` leads to a program."""
+    found: set[Path] = set()
+    for folder in set(on_path).difference(_SYSTEM_PROGRAMS):
+        with suppress(OSError), os.scandir(folder) as entries:
+            links = [entry.path for entry in entries if entry.is_symlink() and entry.is_file()]
+            for path in (link for link in links if os.access(link, os.X_OK)):
+                while os.path.islink(path):
+                    path = os.path.normpath(os.path.join(os.path.realpath(os.path.dirname(path)), os.readlink(path)))
+                    if not is_secret_file(path):
+                        found.add(Path(path))
+    return found
+
+
+def _with_its_packages(program: Path) -> Path:
+    return next((folder for folder in reversed(program.parents) if folder.name == "node_modules"), program)
 
 
 def _installations(folders: Sequence[Path], home: Path) -> Iterator[Path]:
@@ -80,6 +157,9 @@ def _installations(folders: Sequence[Path], home: Path) -> Iterator[Path]:
         seen.add(folder)
         yield folder
         pending += (*_link_targets(folder), *_base_interpreter(folder.parent))
+        if os.path.isdir(folder.parent / "conda-meta"):
+            parts = folder.parent.iterdir()
+            yield from (part for part in parts if not (part.name[0] == "." or part.name in _PRIVATE_IN_CONDA))
         if folder.parent != home and os.path.isdir(folder.parent / "lib"):
             yield from (folder.parent / name for name in _BESIDE_BIN)
             if folder.parent != home / ".local":  # whose `share` holds every program's private data

@@ -43,6 +43,7 @@ class _PluginSandbox(NamedTuple):
     isolated: bool
     plugin: Any
     can_mask: bool = True
+    moves_project: bool = False
 
     def run(self, job: Job) -> Finished:
         from cc.sandbox.shell import mask_file

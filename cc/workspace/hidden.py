@@ -6,12 +6,13 @@ from collections import Counter
 from contextlib import suppress
 
 from cc.base.git import GitError, git_paths
+from cc.base.secret_files import is_secret_file
 from cc.core.errors import ToolError
 from cc.workspace.project import Project
-from cc.workspace.secret_files import is_secret_file
 
 MAX_HIDDEN = 2000  # Each one is a mount, and bubblewrap takes 9,000 arguments.
 _DEPENDENCIES = frozenset({".git", "node_modules", "site-packages"})
+_GIT_THAT_COMPARES = r"\bgit\b(?! +(?:grep|ls-files)\b)"
 
 
 def hidden_files(project: Project, command: str) -> tuple[str, ...]:
@@ -31,7 +32,7 @@ def hidden_files(project: Project, command: str) -> tuple[str, ...]:
             f"no command is run, since {len(found):,} files may hold secrets and only {MAX_HIDDEN:,} can be hidden. "
             f"Most are in {fullest}."
         )
-    if found and project.is_git and re.search(r"\bgit\b", command):
+    if found and project.is_git and re.search(_GIT_THAT_COMPARES, command):
         # git has a tracked file's content anyway, and would print all of it as a change if it were masked.
         with suppress(GitError):
             tracked = git_paths(project.root, "--", *found, literal=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cc.base.folders import project_root
+from cc.base.secret_files import is_secret_file
 from cc.core.errors import ToolError
 from cc.workspace.dependencies import dependency_files, in_active_environment, is_dependency
-from cc.workspace.secret_files import is_secret_file
 
 if TYPE_CHECKING:
     from cc.workspace.ignore import IgnoreRules

@@ -23,11 +23,12 @@ def compare(user):
     """Plays back runs outside and inside the sandbox. The last of each repeats."""
 
     def compare(outside, inside):
-        def run(prepare=None, *, confined=True, probes=None):
+        def run(prepare=None, *, confined=True, **options):
             runs = inside if confined else outside
             return CheckRun.read(runs.pop(0) if len(runs) > 1 else runs[0], 0, Path("/p"), Redactor())
 
-        runner = SimpleNamespace(run=run, sandbox=SimpleNamespace(name="box"))
+        nothing = SimpleNamespace(named_in=lambda *texts: [], variables_and_ports=list, paths=list)
+        runner = SimpleNamespace(run=run, sandbox=SimpleNamespace(name="box"), withheld=lambda: nothing)
         return baseline(runner, run(confined=False), run(), user)
 
     return compare

@@ -5,8 +5,8 @@ import pytest
 from cc.base.process import run_limited
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
-from cc.sandbox import confine
 from cc.sandbox.choose import diagnose, open_sandbox
+from cc.sandbox.confine import files as landlock_files
 from tests.support.doubles import RecordingUser, write_files
 from tests.support.sandboxes import running
 
@@ -17,7 +17,7 @@ def forbidden(tmp_path, monkeypatch):
     write_files(tmp_path, {"bin/bwrap": "#!/bin/sh\necho 'bwrap: no permission to create a namespace' >&2; exit 1\n"})
     (tmp_path / "bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.setattr(confine, "landlock_version", lambda: 0)
+    monkeypatch.setattr(landlock_files, "landlock_version", lambda: 0)
 
 
 def test_bubblewrap_is_probed_by_running_it(forbidden):

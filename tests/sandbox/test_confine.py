@@ -2,15 +2,18 @@
 
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from cc.base.settings.schema import Settings
 from cc.core.sandbox import Job, Tree
-from cc.sandbox import confine
+from cc.sandbox.confine import files as landlock_files
+from cc.sandbox.confine import held, kernel
 from cc.sandbox.landlock import Landlock
 from tests.support.doubles import write_files
 from tests.support.sandboxes import tree
@@ -73,7 +76,7 @@ def test_io_uring_and_the_keyring_are_absent(run, name):
 
 
 def test_a_command_can_signal_only_its_own_processes(run):
-    if confine.landlock_version() < 6:
+    if landlock_files.landlock_version() < 6:
         pytest.skip("this kernel's Landlock has no scope for signals")
     with subprocess.Popen(["sleep", "600"]) as outsider:
         try:
@@ -88,3 +91,40 @@ def test_a_command_can_signal_only_its_own_processes(run):
 def test_a_command_has_no_capabilities_even_under_root(run):
     lines = run("grep -E '^Cap(Inh|Prm|Eff|Amb)' /proc/self/status").output.splitlines()
     assert [int(line.split()[1], 16) for line in lines] == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("machine", "header"), [("x86_64", "x86_64-linux-gnu/asm/unistd_64.h"), ("aarch64", "asm-generic/unistd.h")]
+)
+def test_the_numbers_of_the_calls_are_the_kernels(machine, header):
+    path = Path("/usr/include", header)
+    if not path.exists():
+        pytest.skip("the kernel's headers are not installed")
+    defined = {name: int(number) for name, number in re.findall(r"#define __NR(?:3264)?_(\w+) (\d+)", path.read_text())}
+    ours = kernel.numbers_on(machine)
+    newest = max(defined.values())
+    assert {name: defined.get(name) for name in ours if ours[name] < newest} == {
+        name: number for name, number in ours.items() if number < newest
+    }
+    assert (kernel.numbers_on("x86_64").keys() - ours.keys()).isdisjoint(
+        name for name, number in defined.items() if number < 1024
+    )
+
+
+def test_a_server_on_every_address_is_tied_to_loopback(run):
+    script = """import socket
+server = socket.create_server(("", 0))
+print(server.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16))
+server.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"")"""
+    output = run(f"{sys.executable} -c '{script}'").output
+    assert output.startswith("b'lo")
+    assert "Operation not permitted" in output
+
+
+def test_where_no_descriptor_can_be_borrowed_no_socket_is_made(run, monkeypatch):
+    monkeypatch.setattr(held, "can_borrow", lambda: False)
+    output = run(
+        f"touch ~/a && chmod 600 ~/a && echo changed; {sys.executable} -c 'import socket; socket.socket()'"
+    ).output
+    assert output.startswith("changed\n")
+    assert "Permission denied" in output

@@ -12,7 +12,8 @@ import pytest
 from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.core.sandbox import Job, Tree
-from cc.sandbox import choose, confine
+from cc.sandbox import choose, seatbelt
+from cc.sandbox.confine import files as landlock_files
 from cc.sandbox.landlock import Landlock
 from cc.sandbox.rule_sandbox import Rules
 from cc.sandbox.seatbelt import Seatbelt
@@ -27,8 +28,8 @@ needs_landlock = pytest.mark.skipif(bool(Landlock(Settings()).problem()), reason
 @pytest.fixture(params=["newest", "that of Ubuntu 24.04"])
 def run(request, project, tmp_path, monkeypatch):
     if request.param != "newest":
-        version = min(confine.landlock_version(), 4)
-        monkeypatch.setattr(confine, "landlock_version", lambda: version)
+        version = min(landlock_files.landlock_version(), 4)
+        monkeypatch.setattr(landlock_files, "landlock_version", lambda: version)
     (tmp_path / "copy").mkdir()
 
     def run(command, *, on_copy=True, seconds=60, **fields):
@@ -164,15 +165,28 @@ def test_a_workspace_package_is_taken_from_the_copy(project, open_trial, user, m
 )
 def test_the_probe_refuses_a_back_end_that_does_not_confine(name, program, script, tmp_path, monkeypatch, user):
     stand_in(tmp_path, monkeypatch, program, script)
-    with pytest.raises(Error, match="write outside the project, read a secret, open a connection, read another"):
+    with pytest.raises(Error, match="write outside the project, change a file's mode, read a secret, open a conn"):
         choose.open_sandbox(Settings(sandbox=name), user)
 
 
 def test_no_path_can_change_seatbelts_profile(tmp_path):
     (odd := tmp_path / '") (allow default) ("').mkdir()
     _, _, profile, *parameters = Seatbelt(Settings()).wrapper(Rules([odd], [odd], [odd / ".env"], False), tmp_path)
-    assert ("allow default" in profile, "network" in profile, "(deny default)" in profile) == (False, False, True)
-    assert sum(str(odd) in word for word in parameters) == 3
+    assert "allow default" not in profile
+    assert "(deny default)" in profile
+    assert sum(str(odd) in word for word in parameters) == 4
+
+
+def test_seatbelt_opens_only_the_free_ports_and_the_allowed_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(seatbelt, "listening_ports", {"tcp": {5432, 11434}, "udp": None}.get)
+    profile = Seatbelt(Settings()).wrapper(Rules([], [], [], False, (5432,)), tmp_path)[2]
+    assert [line for line in profile.splitlines() if "network" in line] == [
+        '(allow network-bind network-inbound (local tcp "localhost:*"))',
+        '(allow network-outbound (remote tcp "localhost:*"))',
+        '(deny network-outbound (remote tcp "localhost:5432"))',
+        '(deny network-outbound (remote tcp "localhost:11434"))',
+        '(allow network-outbound (remote tcp "localhost:5432"))',
+    ]
 
 
 @pytest.mark.parametrize("network", [False, True])

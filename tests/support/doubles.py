@@ -36,6 +36,9 @@ class RecordingUser:
     def progress(self, label, total=None):
         return nullcontext(lambda amount: None)
 
+    def watching(self, label, redact):
+        return nullcontext(len)
+
 
 def write_files(root, files):
     for name, content in files.items():

@@ -8,6 +8,9 @@ import pytest
 
 from cc.base.settings.schema import Settings
 from cc.sandbox.bubblewrap import Bubblewrap
+from cc.sandbox.landlock import Landlock
+
+BOTH = ("bubblewrap", "landlock")
 
 
 @cache
@@ -18,6 +21,15 @@ def _problem():
 def require_bubblewrap():
     if _problem():
         pytest.skip(_problem())
+
+
+def require_landlock():
+    if Landlock(Settings()).problem():
+        pytest.skip("this kernel has no Landlock")
+
+
+def require(sandbox):
+    {"bubblewrap": require_bubblewrap, "landlock": require_landlock}[sandbox]()
 
 
 def use_bubblewrap_without_overlay(folder, monkeypatch):

@@ -7,6 +7,7 @@ from cc.agent.editing.session import EditSession
 from cc.agent.limits import Limits
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
+from cc.checks.allowing import as_advice, in_words
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner
 from cc.core.wording import fenced
@@ -59,8 +60,17 @@ class Proving:
             verdict, *findings = verdict_lines(proof)
             user.note(verdict)
             user.show("\n".join(findings))
-        for line in filter(None, (*limit_lines(proof), advice(proof))):
+        for line in filter(None, (*limit_lines(proof), advice(proof), self._doubt_on_sandbox(proof))):
             user.note(line)
+
+    def _doubt_on_sandbox(self, proof: Proof) -> str:
+        """The edits may take a check further than it has ever come outside the sandbox."""
+        if not proof.run or proof.run.passed:
+            return ""
+        named = self.runner.withheld().named_in(proof.run.text, self.before.text if self.before else "")
+        if not named:
+            return ""
+        return f"the output names {in_words(named[0])}, which the sandbox withholds. {as_advice(named[0])}"
 
     def _may_run(self, limits: Limits | None) -> bool:
         if self._editing.sandbox.isolated:

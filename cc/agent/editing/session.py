@@ -5,10 +5,12 @@ from pathlib import Path
 
 from cc.agent.prompt import ToolScope
 from cc.agent.runtime import Runtime
+from cc.base.prompts import render_prompt
 from cc.core.changes import Change, ChangeSet
 from cc.core.errors import Error
 from cc.core.sandbox import Job
 from cc.core.wording import first_names
+from cc.sandbox.environment import with_allowance
 from cc.store.jobs import SavedJob
 from cc.text.command_line import learn_command, redact_command
 from cc.tools.builtin.edit import editing_tools, vet_edit
@@ -34,7 +36,7 @@ class EditSession:
         project = Project(cwd, runtime.settings.ignore) if cwd else runtime.project
         self.trial = runtime.enter_context(closing(Trial(project)))
         self.sandbox = TrialSandbox(self.trial, runtime.user, runtime.registry.open_sandbox, vet_edit, check)
-        self.tools = ToolScope(self.trial, self.sandbox, editing_tools(self.trial, runtime.redactor), check)
+        self._editing_tools = editing_tools(self.trial, runtime.redactor)
         self.trial.shown.since = runtime.started
         self._earlier_installs: tuple[str, ...] = ()
         self._set_aside: tuple[Change, ...] = ()
@@ -44,7 +46,18 @@ class EditSession:
     def use_check(self, check: str) -> None:
         learn_command(check, self._runtime.strict_redactor)
         self.sandbox.use_check(check)
-        self.tools = self.tools._replace(check=check)
+
+    @property
+    def tools(self) -> ToolScope:
+        return ToolScope(self.trial, self.sandbox, self._editing_tools, self.sandbox.check, network=self._network)
+
+    @property
+    def _network(self) -> str:
+        settings = with_allowance(self._runtime.settings, self.sandbox.launcher.allowance)
+        if settings.sandbox_network or settings.sandbox.strip().lower() == "local" or self.sandbox.has_no_walls:
+            return render_prompt("network_open")
+        ports = ", ".join(map(str, settings.sandbox_ports))
+        return f"{render_prompt('network_none')} {render_prompt('network_ports', ports=ports) if ports else ''}".strip()
 
     def resume(self, saved: SavedJob) -> None:
         """Put an earlier run's edits back in place, and with the user's consent what it had installed."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cc.base.folders import config_dir
+from cc.base.settings.allowances import allowances_file, allowed_in
 from cc.base.settings.schema import GUARD_KEYS, KEYS, Settings
 from cc.base.settings.trust import is_trusted
 from cc.base.settings.values import check_range, is_scalar, parse_scalar
@@ -58,6 +59,7 @@ def load_settings(root: Path, flags: Mapping[str, Any], warn: Warn, *, go_on: bo
             overlay({key: value for key, value in layer.items() if value != ()}, str(path))
             mistakes.append(str(mistake))
             patterns_lost = patterns_lost or is_lost or content is None
+    overlay(allowed_in(root), str(allowances_file()))
     try:
         overlay(_from_environment(), "environment")
     except Error as mistake:

@@ -107,6 +107,7 @@ class Settings:
         "auto", "`auto`, `bubblewrap`, `container`, `landlock`, `seatbelt`, `local`, or a plugin's sandbox."
     )
     sandbox_network: bool = _setting(False, "Let commands in the sandbox use the network.")
+    sandbox_ports: tuple[int, ...] = _setting((), "TCP ports on this machine that sandboxed commands may connect to.")
     sandbox_paths: tuple[str, ...] = _setting((), "Extra folders that sandboxed commands may read.")
     sandbox_env: tuple[str, ...] = _setting((), "Extra environment variables to pass to sandboxed commands.")
     container_image: str | None = _setting(None, "The image for the `container` sandbox.")

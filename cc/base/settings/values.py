@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from cc.base.settings.schema import FORMAT_VERSION, KEYS
 
+_LAST_PORT = 65535
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -58,6 +59,10 @@ def check_range(key: str, value: object) -> None:
         raise ValueError(f"is {value}, but this cc reads version {FORMAT_VERSION}. Upgrade cc")
     if key == "redact_patterns" and isinstance(value, tuple):
         _check_patterns(value)
+    if key == "sandbox_ports" and isinstance(value, tuple):
+        for port in value:
+            if not 0 < port <= _LAST_PORT:
+                raise ValueError(f"holds {port}, but a port is a number from 1 to {_LAST_PORT}")
     if isinstance(value, bool) or not isinstance(value, int | float):
         return
     if not 0 <= value < math.inf or (value == 0 and not KEYS[key].metadata["zero"]):

@@ -43,7 +43,7 @@ class Reporting:
         reported = in_project(with_reports(run.printed, run.text, lists, run.passed), root)
         if verbose:
             quiet = run.finished._replace(output=as_if_quiet(run.output, verbose))
-            run = CheckRun.read(quiet, run.seconds, root, site.redactor)._replace(trace=run.trace)
+            run = CheckRun.read(quiet, run.seconds, root, site.redactor)._replace(trace=run.trace, spoke=run.spoke)
         return run._replace(reported=reported)
 
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from cc.agent.runtime import Runtime
 from cc.base.folders import project_root, working_dir
 from cc.base.settings import trust as trust_store
+from cc.base.settings.allowances import allow_in
 from cc.base.settings.load import PROJECT_FILE, project_content, read_file, user_file
 from cc.cli.options import new_app, takes
 from cc.cli.output.console import Console
@@ -91,7 +92,12 @@ def path(console: Console) -> None:
 
 @app.command()
 @takes("quiet")
-def trust(console: Console, revoke: Annotated[bool, Option("--revoke", help="Revoke the trust.")] = False) -> None:
+def trust(
+    console: Console,
+    revoke: Annotated[
+        bool, Option("--revoke", help="Revoke the trust, and what you allowed the sandbox here.")
+    ] = False,
+) -> None:
     """Let this project's .cc.yaml change any setting. Trust ends when the file changes.
 
     \b
@@ -101,6 +107,7 @@ def trust(console: Console, revoke: Annotated[bool, Option("--revoke", help="Rev
     root = project_root(working_dir())
     if revoke:
         trust_store.distrust(root)
+        allow_in(root, None)
         console.note(f"{root} is not trusted")
         return
     content = project_content(root)

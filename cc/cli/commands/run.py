@@ -80,7 +80,7 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
     learn_command(join_command(child.words), strict)
     redactor = Redactor(enabled=False) if no_redact else strict
     try:
-        with LiveTail(console, redactor, "running", _TAIL_ROWS) as live:
+        with LiveTail(console, redactor.redact, "running", _TAIL_ROWS) as live:
             ran = wait_for(child, live, console.warn)
         with ran.output:
             _report(console, ran, chars, redactor, strict, reports)

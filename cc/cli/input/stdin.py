@@ -49,7 +49,7 @@ def open_stdin(
 class _WaitingStdin(io.RawIOBase):
     def __init__(self, console: Console, redactor: Redactor, how: Listening, on_wait: Callable[[], None]) -> None:
         self._console, self._on_wait = console, on_wait
-        self._live = LiveTail(console, redactor, "reading stdin", 1)
+        self._live = LiveTail(console, redactor.redact, "reading stdin", 1)
         self._watch = _Tee(console, redactor) if how.tee else self._live
         self._deadline = time.monotonic() + (float("inf") if how.seconds is None else how.seconds)
         self._advice_due = float("inf") if self._live.is_on or any(how) else time.monotonic() + SILENT_SECONDS

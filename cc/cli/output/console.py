@@ -37,6 +37,8 @@ class Console:
         self.stderr_is_terminal = os.isatty(STDERR)
         self.colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self._asking = threading.Lock()
+        self._drawing = threading.RLock()
+        self._watched: list[object] = []  # the commands that are running, of which the oldest is shown
         self._clear_status: Callable[[], None] | None = None
         self._print_above_bar: Callable[[str], None] | None = None
 
@@ -128,9 +130,9 @@ class Console:
         """A line typed at the terminal, which must be `reachable`. What was typed before the question is no answer."""
         import termios
 
-        self.end_status()
         shown = "".join(f"  {line}\n" for line in escape.exact(detail).removesuffix("\n").split("\n")) if detail else ""
         with self._asking, open("/dev/tty", "r+b", buffering=0) as terminal:
+            self.end_status()
             termios.tcflush(terminal, termios.TCIFLUSH)
             _write(terminal.fileno(), f"{shown}{escape.exact(question)} ")
             typed = terminal.readline()
@@ -160,20 +162,40 @@ class Console:
                 finally:
                     self._print_above_bar = None
 
+    @contextmanager
+    def watching(self, label: str, redact: Callable[[str], str]) -> Iterator[Callable[[bytes], object]]:
+        from cc.cli.output.live import LiveTail
+
+        def watch(data: bytes) -> None:
+            tail.take(data)
+            with self._drawing:
+                if self._watched[0] is tail and not (self._asking.locked() or self._print_above_bar):
+                    tail.show()
+
+        self._watched.append(tail := LiveTail(self, redact, f"running {label}", 1))
+        try:
+            yield watch
+        finally:
+            with self._drawing:
+                tail.clear()
+                self._watched.remove(tail)
+
     def _tell(self, text: str, style: str = "") -> None:
-        self.end_status()
         text = escape.defused(escape.plain(text))
         if style and self.stderr_is_terminal and self.colour:
             text = f"\x1b[{style}m{text}\x1b[0m"
-        if self._print_above_bar:
-            self._print_above_bar(text)
-        else:
-            _try_write(STDERR, f"{text}\n")
+        with self._drawing:
+            self.end_status()
+            if self._print_above_bar:
+                self._print_above_bar(text)
+            else:
+                _try_write(STDERR, f"{text}\n")
 
     def end_status(self) -> None:
-        if clear := self._clear_status:
-            self._clear_status = None
-            clear()
+        with self._drawing:
+            if clear := self._clear_status:
+                self._clear_status = None
+                clear()
 
 
 def _write(descriptor: int, data: str | bytes) -> None:

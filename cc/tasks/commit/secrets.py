@@ -4,11 +4,11 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from cc.agent.runtime import Runtime
+from cc.base.secret_files import is_secret_file
 from cc.core.wording import first_names
 from cc.text.diffs.model import Diff, one_line
 from cc.text.diffs.secrets import added_secrets, lines_of
 from cc.workspace.guard import Guard
-from cc.workspace.secret_files import is_secret_file
 
 MAX_SCANNED_BYTES = 10_000_000  # where only a message is wanted
 

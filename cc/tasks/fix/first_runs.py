@@ -1,11 +1,12 @@
 """The runs of the check before any edit: as the user would run it, in the sandbox, and traced."""
 
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from cc.agent.limits import Limits
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
-from cc.checks.baseline import baseline
+from cc.checks.baseline import baseline, require_no_refused_write
 from cc.checks.blame import blamed_lines
 from cc.checks.first_runs import SandboxRuns
 from cc.checks.run import CheckRun
@@ -29,7 +30,9 @@ def check_unedited(
     user, settings, redactor = runtime.user, runtime.settings, runtime.redactor
     user.note(f"running the check: {redact_command(request.check, redactor)}")
     limits = Limits(settings)
-    with SandboxRuns(runner, trial, settings) as inside:
+    with ExitStack() as stack:
+        inside = stack.enter_context(SandboxRuns(runner, trial, settings))
+        kept = runner.sandbox.installs.times_kept
         reference = runner.run(confined=False, probes=())
         inside.take_reference(reference)
         if limit := limits.time_limit():
@@ -38,12 +41,25 @@ def check_unedited(
             return FirstRun(reference)
         if request.is_fix and (complaint := why_unrunnable(reference.finished)):
             raise Error(f"cannot run the check: {redactor.redact(complaint)}")
+        require_no_refused_write(reference, runner)
         prefetch.start()
-        if reference.finished.stopped:  # A second wait would tell nothing new.
-            user.note(f"it {reference.summary}")
-            return FirstRun(reference, Observed(request.check))
         user.note(f"it {reference.summary}; running it in the sandbox ({runner.sandbox.name})")
-        run = baseline(runner, reference, inside.confined(reference), user, request.trust_sandbox)
+
+        def afresh() -> SandboxRuns:
+            """The runs that have begun lack something that later ones have."""
+            inside.close()
+            runs = stack.enter_context(SandboxRuns(runner, trial, settings, at_once=False))
+            runs.take_reference(reference)
+            return runs
+
+        if runner.sandbox.installs.times_kept != kept:
+            inside = afresh()
+        confined = inside.confined(reference)
+        if not confined.agrees_with(reference):
+            inside = afresh()
+        run = baseline(runner, reference, confined, user, request.trust_sandbox)
+        if reference.finished.stopped:
+            return FirstRun(reference, Observed(request.check))
         if run.passed:
             return FirstRun(run)
         trace = inside.trace()

@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from types import FrameType
 from typing import NamedTuple, NoReturn
 
@@ -14,7 +15,7 @@ from cc.proof.prover import Prover
 from cc.proof.verdict import Proof
 from cc.tasks.verify.from_git import change_in_git
 from cc.tasks.verify.from_patch import change_in_patch
-from cc.tasks.verify.unrunnable import require_runnable
+from cc.tasks.verify.unrunnable import mend_sandbox
 from cc.text.command_line import learn_command
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
@@ -52,8 +53,10 @@ class Verification:
         runner = CheckRunner(sandbox, settings, redactor, settings.command_timeout)
         prover = Prover(runner, self._trial, settings, redactor, user)
         with _time_limit(request.seconds):
-            proof = prover.prove(subject.candidate, accept_test_changes=request.accept_test_changes)
-            require_runnable(runtime, runner, subject, proof, trusted=request.trust_sandbox)
+            prove = partial(prover.prove, subject.candidate, accept_test_changes=request.accept_test_changes)
+            proof = prove()
+            if mend_sandbox(runtime, runner, subject, proof, trusted=request.trust_sandbox):
+                proof = prove()
         if not subject.unread:
             return proof
         names = redactor.redact(first_names(subject.unread))

@@ -8,9 +8,9 @@ from cc.checks.baseline import baseline
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Flaky
 from cc.core.errors import Error
+from cc.core.sandbox import Allowance
 from cc.core.wording import clip
 from cc.proof.verdict import Proof
-from cc.sandbox.bubblewrap import Bubblewrap
 from cc.sandbox.endings import why_unrunnable
 from cc.tasks.verify.subject import Subject
 
@@ -31,28 +31,35 @@ _SEARCHED_CHARS = 20_000
 _COMPLAINT_CHARS = 300
 
 
-def require_runnable(runtime: Runtime, runner: CheckRunner, subject: Subject, proof: Proof, *, trusted: bool) -> None:
-    """Raises `Error` if the check fails with and without the change, for a reason that no change could mend."""
+def mend_sandbox(runtime: Runtime, runner: CheckRunner, subject: Subject, proof: Proof, *, trusted: bool) -> bool:
+    """Returns whether the sandbox has been given something, so that the proof must be made again.
+
+    Raises `Error` if the check fails with and without the change, for a reason that no change could mend.
+    """
     if not proof.run or proof.run.passed:
-        return
+        return False
     before = proof.before or runner.run(subject.candidate.put_before)
     if before.passed or before.finished.stopped:
-        return
-    if subject.put_bare and _can_leave_sandbox(runner, subject):
+        return False
+    if subject.put_bare and runner.sandbox.isolated:
         runtime.user.note("it also fails without the change; running that older code outside the sandbox")
-        outside = runner.run(subject.put_bare, confined=False, probes=())
+        given = _given(runner)
+        # Beside a copy, an absolute path could lead to the changed code in the working tree.
+        hidden = tuple(subject.paths) if subject.in_project else ()
+        outside = runner.run(subject.put_bare, confined=False, probes=(), hidden=hidden)
         if not outside.agrees_with(before):
             with suppress(Flaky):  # Then the sandbox is not at fault.
                 inside = runner.run(subject.put_bare)
-                baseline(runner, outside, inside, runtime.user, trusted, prepare=subject.put_bare)
+                baseline(runner, outside, inside, runtime.user, trusted, prepare=subject.put_bare, hidden=hidden)
+            if _given(runner) != given:
+                return True
     if _misuse(before) and (complaint := _misuse(proof.run)):
         raise Error(f"cannot run the check: {clip(runtime.redactor.redact(complaint), _COMPLAINT_CHARS)}")
+    return False
 
 
-def _can_leave_sandbox(runner: CheckRunner, subject: Subject) -> bool:
-    """Only bubblewrap covers the working tree. Elsewhere, an absolute path could lead to the changed code in it."""
-    sandbox = runner.sandbox.sandbox
-    return sandbox.isolated and (isinstance(sandbox, Bubblewrap) or not subject.in_project)
+def _given(runner: CheckRunner) -> tuple[int, Allowance]:
+    return runner.sandbox.installs.times_kept, runner.sandbox.launcher.allowance
 
 
 def _misuse(run: CheckRun) -> str:

@@ -47,7 +47,7 @@ def skill_tool(
 
 
 def _file_of(skill: Skill, file: str, guard: Guard) -> str:
-    from cc.workspace.secret_files import is_secret_file
+    from cc.base.secret_files import is_secret_file
 
     if skill.folder is None:
         raise ToolError(f"the skill {skill.name} has no other files.")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from cc.base.settings.schema import Settings
 from cc.core.sandbox import Sandbox
@@ -20,6 +21,7 @@ class Approvals:
         self._settings = settings
         self._user = user
         self._redactor = redactor
+        self._warn_once = cache(user.warn)
         self._rules: list[str] = []
         self._lines: set[str] = set()  # those that no rule can cover, as with a redirection
 
@@ -36,6 +38,8 @@ class Approvals:
             return Ruling(Verdict.ASK_IN_PERSON, f"it would have the network{risk}")
         elif line.strip() == check.strip() or (ruling.verdict == Verdict.ASK and self._is_confined(line, check)):
             return Ruling(Verdict.ALLOW)
+        elif ruling.verdict == Verdict.ASK and self._settings.auto and self._settings.sandbox_network:
+            self._warn_once("--auto approves nothing while sandbox_network is on. It does with sandbox_ports")
         if ruling.verdict != Verdict.ASK or self._user.assume_yes or not self._user.reachable:
             return ruling
         return Ruling(Verdict.ALLOW) if line in self._lines else self._grantable(line, ruling)

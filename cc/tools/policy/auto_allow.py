@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from cc.base.secret_files import is_secret_file
 from cc.base.text_files import decode_text
 from cc.core.tool import Ruling, Verdict
 from cc.text.secrets.redactor import Redactor
@@ -14,7 +15,6 @@ from cc.tools.policy.readers import check_read_only
 from cc.tools.policy.rules import is_allowed
 from cc.tools.policy.words import Word
 from cc.workspace.project import MAY_HOLD_SECRETS, Project
-from cc.workspace.secret_files import is_secret_file
 
 MAX_SCANNED_BYTES = 5_000_000
 

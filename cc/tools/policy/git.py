@@ -122,7 +122,7 @@ def _check_grep(arguments: Sequence[str], scope: ReadScope) -> None:
         names = git_paths(scope.cwd, "--error-unmatch", "--", *paths)
     except GitError:
         raise OffLimits("which files it would search cannot be checked") from None
-    scope.read(names)
+    scope.read(name for name in names if not scope.is_masked(name))
 
 
 def _spelled(name: str, value: str) -> str:

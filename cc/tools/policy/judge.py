@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from cc.base.settings.schema import Settings
+from cc.core.errors import ToolError
 from cc.core.tool import Ruling, Verdict
 from cc.text.secrets.redactor import Redactor
 from cc.tools.access import rule_on_reading
@@ -18,6 +20,7 @@ from cc.tools.policy.rules import rule_on_denial
 from cc.tools.policy.syntax import Redirection, SimpleCommand, parse
 from cc.tools.policy.words import Word
 from cc.tools.policy.wrappers import MAX_PARTS, unwrap
+from cc.workspace.hidden import hidden_files
 from cc.workspace.project import IGNORED_BY_USER, MAY_HOLD_SECRETS, Project
 
 MAX_CHARS = 100_000
@@ -50,12 +53,20 @@ def judge_command(
     return judge.ruling
 
 
+def _hidden(project: Project, line: str) -> set[str]:
+    try:
+        return set(hidden_files(project, line))
+    except ToolError:
+        return set()
+
+
 class _Judge:
     def __init__(self, whole_line: str, project: Project, settings: Settings, confined: bool) -> None:
         self._confined = confined
+        self._masked = cache(lambda: _hidden(project, whole_line) if confined else set())
         self.ruling = Ruling(Verdict.ALLOW)
         # Any `cd` may fail or be passed over, so a command may run in each of these. The likeliest comes last.
-        self.places = [ReadScope(project, project.root)]
+        self.places = [ReadScope(project, project.root, self._masked)]
         self.splits_text = False
         self._previous = ""  # program
         self._lost = False  # after a `cd` to somewhere unknown
@@ -160,7 +171,7 @@ class _Judge:
         places = {scope.cwd: scope for scope in self.places}
         for cwd in list(places):
             folder = Path(os.path.realpath(cwd / target.text))
-            places[folder] = places.pop(folder, ReadScope(self._project, folder))
+            places[folder] = places.pop(folder, ReadScope(self._project, folder, self._masked))
         self.places = list(places.values())
 
     def _redirection(self, redirection: Redirection) -> None:

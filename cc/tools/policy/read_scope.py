@@ -3,12 +3,13 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse, islice
 from pathlib import Path
 
+from cc.base.secret_files import is_secret_file
 from cc.base.text_files import ReadError, read_text
 from cc.core.errors import ToolError
 from cc.tools.policy.words import Word
@@ -30,9 +31,11 @@ class OffLimits(Exception):
 
 
 class ReadScope:
-    def __init__(self, project: Project, cwd: Path) -> None:
+    def __init__(self, project: Project, cwd: Path, masked: Callable[[], Container[str]] = tuple) -> None:
+        """`masked` gives the files that a sandbox hides from this command, relative to the root."""
         self.project = project
         self.cwd = cwd
+        self.masked = masked
         self.files_read: set[str] = set()  # relative to the root
 
     def is_inside(self, path: str) -> bool:
@@ -40,6 +43,11 @@ class ReadScope:
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(self.cwd / path)
+
+    def is_masked(self, path: str) -> bool:
+        """A search that only comes across such a file learns nothing of it."""
+        relative = os.path.normpath(self.cwd / path).removeprefix(f"{self.project.root}/")
+        return is_secret_file(relative) and relative in self.masked()
 
     def expand(self, words: Iterable[Word]) -> list[Word]:
         """With what their wildcards match. A word becomes unknown if it leaves the project, or matches an option."""
@@ -78,7 +86,8 @@ class ReadScope:
                         continue
                     path = os.path.join(current, entry.name)
                     if not entry.is_dir(follow_symlinks=False):
-                        yield path
+                        if not self.is_masked(path):
+                            yield path
                     elif entry.name in FOLDERS or os.path.isfile(f"{entry.path}/pyvenv.cfg"):
                         yield from self._withheld_dependencies(path, skips)
                     elif entry.name == ".git":

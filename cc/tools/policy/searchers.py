@@ -76,7 +76,7 @@ def check_ripgrep(arguments: Sequence[str], scope: ReadScope) -> None:
     listing = run_limited(command, timeout=_LISTING_SECONDS, cwd=scope.cwd)
     if listing.stopped or listing.status > 1:
         raise OffLimits("which files it would search cannot be checked")
-    scope.read(listing.output.split("\0")[:-1])
+    scope.read(name for name in listing.output.split("\0")[:-1] if not scope.is_masked(name))
 
 
 def check_find(arguments: Sequence[str], scope: ReadScope) -> None:

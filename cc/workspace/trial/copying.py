@@ -12,8 +12,9 @@ from cc.core.errors import Error
 from cc.workspace.kinds import BUILD_MARKERS
 from cc.workspace.project import MAX_FILES, Project
 
-LARGE_FILES = 2_000
-LARGE_BYTES = 200_000_000
+LARGE_FILES = 100_000
+LARGE_BYTES = 1_000_000_000
+_LARGE_IN_GIT = (2_000, 200_000_000)  # No check needs to change what git has stored.
 
 
 def copy_project(project: Project, target: Path, spoiled: Set[str]) -> tuple[str, ...]:
@@ -32,7 +33,7 @@ def copy_project(project: Project, target: Path, spoiled: Set[str]) -> tuple[str
         files, below = _list(project.root / folder)
         for name in [] if whole else sorted(below):
             path = folder + name
-            if path not in with_source and path not in entries and _can_share(project.root / path):
+            if path not in with_source and path not in entries and _can_share(project.root, path):
                 shared.append(path)
                 below.remove(name)
         _prepare(target / folder, {name for name in files if folder + name not in spoiled}, below)
@@ -48,20 +49,25 @@ def _parents(paths: set[str]) -> set[str]:
     return folders
 
 
-def _can_share(folder: Path) -> bool:
+def _can_share(root: Path, path: str) -> bool:
+    folder = root / path
+    if path.startswith(".git/"):
+        return _is_larger(folder, *_LARGE_IN_GIT)
     is_built_in = any(os.path.exists(folder / marker) for marker in BUILD_MARKERS)
-    return (not is_built_in or os.path.exists(folder / "pyvenv.cfg")) and _is_large(folder)
+    return (not is_built_in or os.path.exists(folder / "pyvenv.cfg")) and _is_larger(folder, LARGE_FILES, LARGE_BYTES)
 
 
-def _is_large(folder: Path) -> bool:
-    count = size = 0
-    for parent, _, files in os.walk(folder):
-        for name in files:
-            count += 1
-            with suppress(OSError):
-                size += os.lstat(f"{parent}/{name}").st_size
-            if count > LARGE_FILES or size > LARGE_BYTES:
-                return True
+def _is_larger(folder: Path, files: int, size: int) -> bool:
+    pending = [str(folder)]
+    for below in pending:
+        with suppress(OSError), os.scandir(below) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                else:
+                    files, size = files - 1, size - entry.stat(follow_symlinks=False).st_size
+        if files < 0 or size < 0:
+            return True
     return False
 
 

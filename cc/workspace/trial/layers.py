@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from cc.base.scratch import remove_tree
+from cc.base.scratch import remove_path, remove_tree
 from cc.core.changes import Content
 from cc.core.errors import Stopped
 from cc.core.sandbox import Job, Tree
@@ -32,7 +32,7 @@ class Layer:
         self._masked: set[str] = set()
 
     def close(self) -> None:
-        for folder in filter(None, (self.folder, self.tree.work)):
+        for folder in filter(None, (self.folder, self.tree.work, self.tree.surroundings, self.tree.caches)):
             remove_tree(folder)
         self.drop_state()
 
@@ -70,7 +70,7 @@ class Layer:
                 self._make_folder(parent)
             path = self.folder / relative
             replaced = next(filter(_is_file, (lstat(path), lstat(self.root / relative))), None)
-            _remove(path)
+            remove_path(path)
             if content:
                 write_new(path, content, replaced)
         except OSError as error:
@@ -89,7 +89,7 @@ class Layer:
         """Like `write`, for a file of any size or a link."""
         self.write(relative, None)
         if source:
-            _remove(self.folder / relative)
+            remove_path(self.folder / relative)
             shutil.copy2(source, self.folder / relative, follow_symlinks=False)
 
     def move_in(self, source: Path, relative: Path = Path()) -> None:
@@ -100,7 +100,7 @@ class Layer:
                 self._make_folder(path)
                 self.move_in(source, path)
             else:
-                _remove(self.folder / path)
+                remove_path(self.folder / path)
                 os.rename(entry.path, self.folder / path)
 
     def remove(self, paths: Iterable[str], cwd: Path) -> None:
@@ -153,9 +153,8 @@ class Layer:
 
     def _full(self, what: str) -> Stopped:
         """It ends the job. A model that went on would leave half a patch."""
-        return Stopped(
-            f"{what} the scratch space in {self.folder.parent.parent}: it is full. Free some, or set TMPDIR."
-        )
+        place = (self.tree.surroundings or self.folder).parent.parent
+        return Stopped(f"{what} the scratch space in {place}: it is full. Free some, or set TMPDIR.")
 
     def _names(self, folder: Path) -> set[str]:
         """What a command finds in one of the layer's own folders."""
@@ -165,7 +164,7 @@ class Layer:
     def _make_folder(self, relative: Path) -> None:
         status = lstat(self.folder / relative)
         if status is None or not stat.S_ISDIR(status.st_mode):
-            _remove(self.folder / relative)
+            remove_path(self.folder / relative)
             (self.folder / relative).mkdir()
 
 
@@ -237,10 +236,3 @@ def _is_opaque(folder: Path) -> bool:
 
 def _is_file(status: os.stat_result | None) -> bool:
     return status is not None and stat.S_ISREG(status.st_mode)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        remove_tree(path)
-    else:
-        path.unlink(missing_ok=True)
