@@ -82,7 +82,7 @@ class CheckRunner:
         trial = self.sandbox
         inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox)
         folder = Path(tempfile.mkdtemp(dir=trial.scratch))
-        launch = partial(trial.launcher.run, inner)
+        launch = partial(trial.launcher.run, inner, typed=command or trial.check)
         attempt = _Attempt(launch, self.probes if probes is None else probes, folder, self._redactor, cancelled)
 
         def execute(job: Job) -> Finished:

@@ -1,6 +1,7 @@
 """A writable stand-in for a cache, where no overlay can be mounted: new folders, with links to the real files."""
 
 import os
+import re
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from cc.base.scratch import remove_tree
 
 MAX_ENTRIES = 100_000
+_OPENED_TO_WRITE = r"^\.|lock$"  # marks and locks, which a tool makes if they are missing
 _FROZEN = "archive-v*"  # uv's unpacked packages, which are many and never change
 
 
@@ -27,7 +29,7 @@ def mirror_cache(real: Path, target: Path) -> None:
             for name in wanted.keys() - _keep_untouched(folder, set(wanted), own):
                 if name in own:
                     os.mkdir(f"{folder}/{name}")
-                elif not name.endswith("lock"):  # A lock is opened for writing, and made if it is missing.
+                elif not re.search(_OPENED_TO_WRITE, name):
                     os.symlink(wanted[name].path, f"{folder}/{name}")
             pending += ((f"{source}/{name}", f"{folder}/{name}") for name in own)
 

@@ -114,7 +114,7 @@ def test_the_numbers_of_the_calls_are_the_kernels(machine, header):
 def test_a_server_on_every_address_is_tied_to_loopback(run):
     script = """import socket
 server = socket.create_server(("", 0))
-print(server.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16))
+print(server.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16), flush=True)
 server.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"")"""
     output = run(f"{sys.executable} -c '{script}'").output
     assert output.startswith("b'lo")

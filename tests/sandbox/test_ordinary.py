@@ -13,7 +13,8 @@ from tests.support.sandboxes import tree
 
 SERVE = """
 import socket
-with socket.socket(socket.{family}, socket.{kind}) as server, socket.socket(socket.{client_family}, socket.{kind}) as client:
+client = socket.socket(socket.{client_family}, socket.{kind})
+with socket.socket(socket.{family}, socket.{kind}) as server:
     server.bind({address})
     name = server.getsockname()
     target = ({host!r}, name[1]) if {host!r} else name
@@ -151,7 +152,7 @@ def test_modes_and_times_change_only_in_its_own_folders(confined, home, tmp_path
     write_files(home, {"shown/file": "", "shown/change.py": CHANGES, "private": ""})
     before = [(home / name).stat() for name in ("shown/file", "private")]
     output = confined(
-        f"touch own; python3 {home}/shown/change.py own {home}/shown/file; chmod 777 {home}/private; touch -c {home}/private",
+        f"touch own; H={home}; python3 $H/shown/change.py own $H/shown/file; chmod 777 $H/private; touch -c $H/private",
         sandbox_paths=(str(home / "shown"),),
     )
     assert output.splitlines()[:2] == ["y" * 20 + " 1.0", "n" * 20 + " 1.0"]

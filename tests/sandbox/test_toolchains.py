@@ -31,13 +31,13 @@ PYTHON = {
 PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
 BACKEND = """
 import os, tarfile, zipfile
-def build_sdist(folder, config_settings=None):
-    with tarfile.open(f"{folder}/shop-1.tar.gz", "w:gz") as archive:
+def build_sdist(sdist_directory, config_settings=None):
+    with tarfile.open(f"{sdist_directory}/shop-1.tar.gz", "w:gz") as archive:
         for name in ("pyproject.toml", "src"):
             archive.add(name, f"shop-1/{name}")
     return "shop-1.tar.gz"
-def build_wheel(folder, config_settings=None, metadata_directory=None):
-    with zipfile.ZipFile(f"{folder}/shop-1-py3-none-any.whl", "w") as wheel:
+def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
+    with zipfile.ZipFile(f"{wheel_directory}/shop-1-py3-none-any.whl", "w") as wheel:
         wheel.write("src/shop/__init__.py", "shop/__init__.py")
         wheel.writestr("shop-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: shop\\nVersion: 1\\n")
         wheel.writestr("shop-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
@@ -209,7 +209,8 @@ def test_a_huge_node_modules_takes_caches_and_git_takes_objects(open_runner, pro
     make_repository(
         project, {".gitignore": "node_modules\n", "node_modules/.vite-temp/old": "", "node_modules/a/b": ""}
     )
-    monkeypatch.setattr(copying, "LARGE_FILES", 0)
+    write_files(project, {f"node_modules/a/{number}": "" for number in range(101)})
+    monkeypatch.setattr(copying, "LARGE_FILES", 100)
     monkeypatch.setattr(copying, "_LARGE_IN_GIT", (0, 0))
     objects = git(project, "count-objects")
     check = "mkdir -p node_modules/.vite-temp && touch node_modules/.vite-temp/new made && cat node_modules/a/b"

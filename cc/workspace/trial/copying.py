@@ -51,7 +51,7 @@ def _parents(paths: set[str]) -> set[str]:
 
 def _can_share(root: Path, path: str) -> bool:
     folder = root / path
-    if path.startswith(".git/"):
+    if path in (".git/objects", ".git/modules", ".git/lfs"):
         return _is_larger(folder, *_LARGE_IN_GIT)
     is_built_in = any(os.path.exists(folder / marker) for marker in BUILD_MARKERS)
     return (not is_built_in or os.path.exists(folder / "pyvenv.cfg")) and _is_larger(folder, LARGE_FILES, LARGE_BYTES)

@@ -22,8 +22,9 @@ class Launcher:
         self._user = user
         self._scratch = scratch
 
-    def run(self, sandbox: Sandbox, job: Job) -> Finished:
-        idleness, sets_ci = Idleness(job.command), self.sets_ci
+    def run(self, sandbox: Sandbox, job: Job, typed: str = "") -> Finished:
+        """`typed` is the command as the user gave it, if the job's has more in front."""
+        idleness, sets_ci = Idleness(typed or job.command), self.sets_ci
 
         def watch(data: bytes) -> None:
             idleness.take(data)
@@ -41,7 +42,7 @@ class Launcher:
         if not self.sets_ci:
             self.sets_ci = True
             self._user.note("it has finished, but waits for files to change. From now on it runs with CI=1")
-        return as_if_ended(finished)
+        return as_if_ended(finished, idleness.command)
 
     def _for_tox(self, job: Job) -> Job:
         if not any((job.cwd / name).is_file() for name in ("tox.ini", "tox.toml")) and "tox" not in job.command:

@@ -15,6 +15,9 @@ _WAITS = r"(?i)(?:waiting|watching) for (?:file )?changes|press (?:q to quit|w t
 # With no terminal, Jest only says that it has ended. That it waits is sure if the command that npm prints asks for it.
 _JEST_HAS_ENDED = r"Ran all test suites|No tests found related to files changed"
 _ASKS_TO_WATCH = r"--watch(?:All)?(?:=true)?(?!\S)|\b(?:react-scripts|craco|react-app-rewired) test\b(?!.*=false)"
+# A runner also fails for an error outside any test, or for too little coverage.
+_FAILED = r"(?m)^ *(?:FAIL|ERROR)\b|^ *Errors +[1-9]|^Jest: .*threshold"
+_RUNNER_AT_END = r"\b(?:vitest|jest|mocha|react-scripts)\b[^;&|\n]*\Z"
 WAITED = "it had finished, and was waiting for files to change"
 
 
@@ -23,7 +26,7 @@ class Idleness:
 
     def __init__(self, command: str) -> None:
         self.is_waiting = False
-        self._command = command
+        self.command = command
         self._start = self._end = b""
         self._heard: float | None = None  # None once this silence has been judged
 
@@ -34,7 +37,7 @@ class Idleness:
             self._heard = time.monotonic()
         elif self._heard and time.monotonic() - self._heard > QUIET_SECONDS:
             self._heard = None
-            self.is_waiting = says_it_waits(self._command, *(_text(part) for part in (self._start, self._end)))
+            self.is_waiting = says_it_waits(self.command, *(_text(part) for part in (self._start, self._end)))
 
 
 def says_it_waits(command: str, start: str, end: str) -> bool:
@@ -47,16 +50,22 @@ def says_it_waits(command: str, start: str, end: str) -> bool:
     )
 
 
-def as_if_ended(finished: Finished) -> Finished:
-    """With the status that its own report calls for. It passes only if that counts tests, and no failure."""
+def as_if_ended(finished: Finished, command: str) -> Finished:
+    """With the status that its report calls for. A pass needs a count of tests, and no step that was still to come."""
     text = clean(finished.output[-MAX_CHARS:])
     record = read_record(text)
-    if record.failed or record.errors or re.search(r"(?m)^ *FAIL\b", text):
-        return Finished(1, finished.output)
     totals = record.totals or {}
-    if totals.get(TestOutcome.PASSED) and not totals.get(TestOutcome.FAILED):
+    if record.failed or record.errors or totals.get(TestOutcome.FAILED) or re.search(_FAILED, text):
+        return Finished(1, finished.output)
+    if totals.get(TestOutcome.PASSED) and _ends_with_runner(command, text):
         return Finished(0, finished.output)
     return finished._replace(stopped=WAITED)
+
+
+def _ends_with_runner(command: str, output: str) -> bool:
+    """npm and its like print each script that they start. A line that only leads to the next must be a single step."""
+    *leading, last = [command, *re.findall(r"(?m)^[>$] (.*)", output)]
+    return bool(re.search(_RUNNER_AT_END, last)) and not any(re.search(r"[;&|\n]", line) for line in leading)
 
 
 def _text(data: bytes) -> str:

@@ -15,7 +15,9 @@ from tests.support.server import call
 
 RUNNERS = Path(os.environ.get("CC_TEST_RUNNERS", "/absent"))
 VITEST_PASSED = " Test Files  1 passed (1)\n      Tests  2 passed (2)\n\n PASS  Waiting for file changes...\n"
-JEST_ENDED = "Tests:       1 failed, 1 total\nTime:        0.3 s\nRan all test suites.\n"
+JEST_ENDED = (
+    "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 total\nTime:        0.3 s\nRan all test suites.\n"
+)
 
 
 @pytest.mark.parametrize(
@@ -36,15 +38,21 @@ def test_only_a_runner_that_has_finished_counts_as_waiting(command, output, wait
 
 
 @pytest.mark.parametrize(
-    ("output", "status", "stopped"),
+    ("command", "output", "status"),
     [
-        (VITEST_PASSED, 0, ""),
-        (JEST_ENDED, 1, ""),
-        ("Found 0 errors. Watching for file changes.\n", 137, WAITED),
+        ("vitest --watch", VITEST_PASSED, 0),
+        ("pnpm test", f"> shop@1 test\n> tsc && vitest --watch\n{VITEST_PASSED}", 0),
+        ("make", JEST_ENDED, 1),
+        ("vitest --watch", f"     Errors  1 error\n{VITEST_PASSED}", 1),
+        ("pnpm test", f"> shop@1 test\n> vitest --watch && eslint\n{VITEST_PASSED}", None),
+        ("pnpm test && eslint", f"> shop@1 test\n> vitest --watch\n{VITEST_PASSED}", None),
+        ("sh check.sh", VITEST_PASSED, None),
+        ("tsc -w", "Found 0 errors. Watching for file changes.\n", None),
     ],
 )
-def test_it_passes_only_on_a_count_of_tests(output, status, stopped):
-    assert as_if_ended(Finished(137, output, "it was cancelled")) == (status, output, stopped)
+def test_it_passes_only_on_a_count_of_tests_with_no_step_left(command, output, status):
+    ended = as_if_ended(Finished(137, output, "it was cancelled"), command)
+    assert ended == ((137, output, WAITED) if status is None else (status, output, ""))
 
 
 def test_a_runner_that_watches_unless_in_ci_is_run_so(cc, server, project):
