@@ -59,8 +59,17 @@ def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: fl
 
 def measure_project(data: Path, account: ScratchAccount, sandboxes: list[str]) -> list[FixResult]:
     """One sandbox after the other, since they share the project's folder."""
-    plain_seconds = prepare(data, account)
-    return [measure(data, account, sandbox, plain_seconds) for sandbox in sandboxes]
+    with account.in_use():
+        plain_seconds = prepare(data, account)
+        return [measure(data, account, sandbox, plain_seconds) for sandbox in sandboxes]
+
+
+def lay_out(data: Path, account: ScratchAccount, sandboxes: list[str]) -> None:
+    with account.in_use():
+        prepare(data, account)
+        reset(account)
+    for sandbox in sandboxes:
+        print(shell_command(account, sandbox), flush=True)
 
 
 def shell_command(account: ScratchAccount, sandbox: str) -> str:
@@ -92,12 +101,9 @@ def main() -> None:
         sys.exit(f"No project's name or kind holds {args.only!r}.")
     install_fetchers(data)
     (data / "results").mkdir(exist_ok=True)
-    for account in accounts:  # One at a time, so that nothing disturbs the times of the plain checks.
-        prepare(data, account)
-        if args.lay_out:
-            reset(account)
-            print(*(shell_command(account, sandbox) for sandbox in sandboxes), sep="\n", flush=True)
     if args.lay_out:
+        for account in accounts:
+            lay_out(data, account, sandboxes)
         return
     with ThreadPoolExecutor(args.jobs) as pool:
         batches = list(pool.map(lambda account: measure_project(data, account, sandboxes), accounts))

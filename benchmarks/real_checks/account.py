@@ -1,5 +1,6 @@
 """A scratch user, with a home folder and one project in it."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -7,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +42,14 @@ class ScratchAccount:
         self.home = self.folder / "home"
         self.root = self.home / "src" / project.name
         self.variables = self._variables()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Another run of the benchmark waits, since it would restore the project under this one's feet."""
+        self.folder.parent.mkdir(exist_ok=True)
+        with open(f"{self.folder}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
     def run(self, command: list[str], seconds: float, **variables: str) -> TimedRun:
         # Files, since a process that is left behind would hold a pipe open.
