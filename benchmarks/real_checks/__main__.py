@@ -52,7 +52,10 @@ def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: fl
         stderr=run.stderr[-6000:],
         report=report,
     )
-    (data / "results" / f"{project.name}-{sandbox}.json").write_text(json.dumps(result._asdict(), indent=1))
+    # The held-back results lie apart, so that a search of the others does not show them.
+    folder = data / ("results/held-back" if project in HELD_BACK else "results")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{project.name}-{sandbox}.json").write_text(json.dumps(result._asdict(), indent=1))
     print(result, flush=True)
     return result
 
@@ -100,7 +103,6 @@ def main() -> None:
     if not accounts:
         sys.exit(f"No project's name or kind holds {args.only!r}.")
     install_fetchers(data)
-    (data / "results").mkdir(exist_ok=True)
     if args.lay_out:
         for account in accounts:
             lay_out(data, account, sandboxes)

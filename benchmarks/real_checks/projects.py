@@ -69,9 +69,9 @@ FOR_TUNING = (
 # Only their totals are looked at while tuning.
 HELD_BACK = (
     RealProject(
-        Release("pypi", "python_dotenv", "1.1.1"),
-        PIP._replace(install=f"{PIP.install} click==8.2.1 sh==2.2.2"),
-        PlantedBug("src/dotenv/variables.py", 'if self.default is not None else ""', 'if self.default is None else ""'),
+        Release("pypi", "pathspec", "0.12.1"),
+        PIP,
+        PlantedBug("pathspec/util.py", "norm_file = norm_file[2:]", "norm_file = norm_file[3:]"),
         committed=False,
     ),
     RealProject(
@@ -146,7 +146,7 @@ HELD_BACK = (
     RealProject(
         Release("debian", "node-magic-string", "0.30.10"),
         PNPM,
-        PlantedBug("src/MagicString.js", "return this.intro + lineStr;", "return lineStr + this.intro;"),
+        PlantedBug("src/MagicString.js", "cloned.intro = this.intro;", "cloned.intro = this.outro;"),
         "mocha",
         committed=False,
     ),
@@ -158,7 +158,7 @@ HELD_BACK = (
     RealProject(
         Release("debian", "golang-github-gorilla-websocket", "1.5.3"),
         GO,
-        PlantedBug("util.go", "err == nil && len(decoded) == 16", "err == nil && len(decoded) <= 16"),
+        PlantedBug("util.go", "err == nil && len(decoded) == 16", "err == nil && len(decoded) >= 8"),
         committed=False,
     ),
     RealProject(
@@ -169,13 +169,13 @@ HELD_BACK = (
     ),
     RealProject(
         Release("debian", "rust-fs-extra", "1.3.0"),
-        CARGO,
+        CARGO._replace(ignored=f"{CARGO.ignored} /tests/temp/"),
         PlantedBug("src/dir.rs", "dir_size += items.dir_size;", "dir_size = items.dir_size;"),
     ),
     RealProject(
         Release("debian", "tinyxml2", "11.0.0"),
         CMAKE,
-        PlantedBug("tinyxml2.cpp", '{ "true", "True", "TRUE", 0 }', '{ "true", "True", 0 }'),
+        PlantedBug("tinyxml2.cpp", "int i = 0; TRUE_VALS[i];", "int i = 1; TRUE_VALS[i];"),
     ),
     RealProject(
         Release("debian", "jansson", "2.14"),
