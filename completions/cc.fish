@@ -349,7 +349,7 @@ complete -c cc -c cc-ai -n '_cc_ai_is config show' -s h -l help -d 'Show the hel
 complete -c cc -c cc-ai -n '_cc_ai_is config set' -s h -l help -d 'Show the help.'
 complete -c cc -c cc-ai -n '_cc_ai_is config unset' -s h -l help -d 'Show the help.'
 complete -c cc -c cc-ai -n '_cc_ai_is config path' -s h -l help -d 'Show the help.'
-complete -c cc -c cc-ai -n '_cc_ai_is config trust' -l revoke -d 'Revoke the trust.'
+complete -c cc -c cc-ai -n '_cc_ai_is config trust' -l revoke -d 'Revoke the trust, and what you allowed the sandbox here.'
 complete -c cc -c cc-ai -n '_cc_ai_is config trust' -s q -l quiet -d 'Print only errors on stderr.'
 complete -c cc -c cc-ai -n '_cc_ai_is config trust' -s h -l help -d 'Show the help.'
 complete -c cc -c cc-ai -n '_cc_ai_is doctor' -l no-download -d 'Do not download the tokenizer data.'

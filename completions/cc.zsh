@@ -130,7 +130,7 @@ _cc_ai_complete() {
             depth=2
             next=()
             flags=(
-                '--revoke:Revoke the trust.'
+                '--revoke:Revoke the trust, and what you allowed the sandbox here.'
                 '-q:Print only errors on stderr.'
                 '--quiet:Print only errors on stderr.'
                 '-h:Show the help.'

@@ -47,7 +47,7 @@ def baseline(
     trusted: bool = False,
     *,
     prepare: Prepare | None = None,
-    hidden: tuple[str, ...] = (),
+    blind: bool = False,
 ) -> CheckRun:
     """A run in the sandbox that ends as `reference` did outside. Raises `Error` if there is none.
 
@@ -60,7 +60,7 @@ def baseline(
     if trusted and (reference.passed or not confined.passed):
         user.warn(problem)
         return confined
-    run = partial(runner.run, prepare, seconds=reference.patience, hidden=hidden)
+    run = partial(runner.run, prepare, seconds=reference.patience, blind=blind)
     withheld, advice = runner.withheld(), _advice(reference, confined)
     has_cause = advice or withheld.named_in(confined.text, reference.text) or reference.finished.stopped
     if not has_cause and (agreeing := _try_again(run, reference, confined)):
@@ -71,6 +71,9 @@ def baseline(
         needs = search.find(reference, confined)
     except SearchTooLong:
         needs, advice = None, advice or _NO_TIME
+    if needs is None and not advice and _same_tests_fail(reference, confined):
+        user.warn(f"the same tests fail, but {problem}")
+        return confined
     if needs is None:
         override = "" if confined.passed else " If the sandbox is not at fault, add --trust-sandbox."
         raise Error(f"{problem}\n{advice or _NOTHING_HELPS}{override}")
@@ -93,6 +96,13 @@ def require_no_refused_write(outside: CheckRun, runner: CheckRunner) -> None:
                 f"the check writes to the project itself, and not to its copy: {line.strip()[:200]}\n"
                 "It was kept from doing so. With bubblewrap it can, and what it writes is thrown away."
             )
+
+
+def _same_tests_fail(reference: CheckRun, confined: CheckRun) -> bool:
+    """A message may hold the home folder, the host's name or the like."""
+    comparison = confined.compared_with(reference)
+    is_alike = confined.ending == reference.ending and not (comparison.newly_failing or comparison.new_errors)
+    return is_alike and len(comparison.still_failing) == len(reference.record.failed) > 0
 
 
 def _problem(reference: CheckRun, confined: CheckRun, name: str) -> str:

@@ -71,16 +71,16 @@ class CheckRunner:
         seconds: float | None = None,
         cancelled: Callable[[], bool] = bool,
         allowance: Allowance | None = None,
-        hidden: tuple[str, ...] = (),
+        blind: bool = False,
     ) -> CheckRun:
-        """`command` takes the place of the check. `hidden` files of the project itself cannot be read beside a copy.
+        """`command` takes the place of the check. If `blind`, not even an unconfined run can read the project itself.
 
         Unconfined, it runs as the user would run it, except that what it writes to the project is thrown away.
         Only the environments that it installs there are kept, for the runs that have no network.
         """
         self.runs += 1
         trial = self.sandbox
-        inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox)
+        inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox, blind=blind)
         folder = Path(tempfile.mkdtemp(dir=trial.scratch))
         launch = partial(trial.launcher.run, inner, typed=command or trial.check)
         attempt = _Attempt(launch, self.probes if probes is None else probes, folder, self._redactor, cancelled)
@@ -88,9 +88,7 @@ class CheckRunner:
         def execute(job: Job) -> Finished:
             job = job._replace(command=command or job.command, allowance=allowance or Allowance())
             with trial.user.watching("the check", self._redactor.redact) as watch:
-                return attempt.execute(
-                    job._replace(hidden=hidden if inner.moves_project and not confined else ()), watch
-                )
+                return attempt.execute(job, watch)
 
         try:
             trial.run_check(

@@ -22,11 +22,13 @@ from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, secrets_outs
 
 PROBE_SECONDS = 20
 # Before 0.11, bubblewrap cannot mount an overlay, so they are mounted around it. Mount options cannot hold every
-# path, so the three folders of each are passed as open descriptors.
+# path, so the three folders of each are passed as open descriptors. Unless it is volatile, an overlay ends by waiting
+# for every write that is pending on the disk. Such a one leaves a mark in its work folder, which bars the next mount.
 _MOUNT_OVERLAYS = """
 folders=lowerdir=/proc/self/fd/3,upperdir=/proc/self/fd/4,workdir=/proc/self/fd/5
 while [ "$1" != -- ]; do
-    mount -n -t overlay -o "userxattr,$folders" cc "$1" 3<"$1" 4<"$2" 5<"$3" && shift 3 || exit
+    [ ! -e "$3/work" ] || rm -rf "$3/work"
+    mount -n -t overlay -o "userxattr,volatile,$folders" cc "$1" 3<"$1" 4<"$2" 5<"$3" && shift 3 || exit
 done
 shift && exec "$@"
 """

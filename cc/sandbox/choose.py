@@ -54,11 +54,15 @@ def open_sandbox(settings: Settings, user: User, extra: Factories = NOTHING) -> 
         raise
 
 
-def unconfined(settings: Settings, beside: Sandbox | None = None) -> Sandbox:
-    """Runs a job on its tree, but with the user's network, environment and files. It takes the trees of `beside`."""
+def unconfined(settings: Settings, beside: Sandbox | None = None, *, blind: bool = False) -> Sandbox:
+    """Runs a job on its tree, but with the user's network, environment and files. It takes the trees of `beside`.
+
+    If `blind`, no path leads to the project's own source. With bubblewrap none ever does.
+    """
     wrapper = Bubblewrap(settings, isolated=False)
     can_wrap = isinstance(beside, Bubblewrap) if beside else settings.sandbox != "local" and not wrapper.problem()
-    return wrapper if can_wrap else Local(whole_environment(), guarded=settings.sandbox.strip().lower() != "local")
+    guarded = settings.sandbox.strip().lower() != "local"
+    return wrapper if can_wrap else Local(whole_environment(), guarded=guarded, blind=blind)
 
 
 def diagnose(settings: Settings, extra: Factories = NOTHING) -> tuple[bool, str]:

@@ -42,11 +42,11 @@ class Landlock(RuleSandbox):
         return _program(contents, scratch)
 
 
-def guard_on_linux(root: Path, hidden: list[Path], scratch: Path) -> list[str]:
-    """What goes before a command line to keep it from the project, and from nothing else. Empty if there is no way."""
+def guard_on_linux(root: Path, readable: list[Path] | None, scratch: Path) -> list[str]:
+    """Landlock can only allow, so it could not leave the folders above the project free. seccomp does it alone."""
     if os.uname().machine not in kernel.MACHINES:
         return []
-    return _program({"protected": os.path.realpath(root), "hidden": list(map(os.path.realpath, hidden))}, scratch)
+    return _program({"protected": os.path.realpath(root), "readable": readable and list(map(str, readable))}, scratch)
 
 
 def _program(rules: Mapping[str, object], scratch: Path) -> list[str]:

@@ -10,11 +10,22 @@ from cc.core.sandbox import Finished, Job
 from cc.sandbox.environment import allowed_variables
 from cc.sandbox.landlock import guard_on_linux
 from cc.sandbox.poetry import poetry_variables
-from cc.sandbox.relocation import OBJECTS, as_in_project, link_surroundings, relocated, restore_editable_installs
+from cc.sandbox.relocation import (
+    OBJECTS,
+    as_in_project,
+    link_surroundings,
+    own_environments,
+    relocated,
+    restore_editable_installs,
+)
 from cc.sandbox.seatbelt import guard_on_macos
 from cc.sandbox.shell import mask_file, shell_command
 
 _NO_GUARD = ("cannot confine the command: ", "sandbox-exec: ")
+
+
+class NoGuard(Error):
+    """The command was not run."""
 
 
 class Local:
@@ -23,13 +34,14 @@ class Local:
     can_mask = True  # Nothing is hidden from its commands in any case.
     moves_project = True
 
-    def __init__(self, environment: Mapping[str, str], *, guarded: bool = False) -> None:
-        """If `guarded`, the project itself cannot be written, nor a job's hidden files read.
+    def __init__(self, environment: Mapping[str, str], *, guarded: bool = False, blind: bool = False) -> None:
+        """If `guarded`, the project itself cannot be written. If `blind`, neither can its source be read.
 
         That costs the use of `sudo`, so otherwise it is done only where the copy has links into the project.
         """
         self._environment = environment
-        self._guarded = guarded
+        self._guarded = guarded or blind
+        self._blind = blind
 
     def run(self, job: Job) -> Finished:
         environment = {**self._environment, **allowed_variables(job.allowance.variables)}
@@ -43,23 +55,24 @@ class Local:
             restore_editable_installs(job, environment)
 
     def _run_on_copy(self, job: Job, environment: dict[str, str]) -> Finished:
-        linked = [folder for folder in job.tree.shared if folder != OBJECTS] if job.tree else []
-        hidden = [job.root / name for name in job.hidden] if self._guarded else []
+        shared = job.tree.shared if job.tree else ()
+        linked = [folder for folder in shared if folder != OBJECTS]
+        readable = [*(job.root / folder for folder in shared), *own_environments(job.root)] if self._blind else None
         moved, environment = relocated(job, environment)
         if not (self._guarded or linked):
             return self._start([], moved, environment)
         with mask_file() as mask:
-            if guard := _guard(job.root, hidden, mask.parent):
+            if guard := _guard(job.root, readable, mask.parent):
                 finished = self._start(guard, moved, environment)
                 if finished.passed or not finished.output.startswith(_NO_GUARD):
                     return finished
         if linked:
-            raise Error(
+            raise NoGuard(
                 f"{linked[0]} is too large to copy, and nothing here can keep a command from changing it. "
                 "Install bubblewrap, or move that folder out of the project."
             )
-        if hidden:
-            raise Error("nothing here can keep the older code from reading the changed files. Install bubblewrap.")
+        if self._blind:
+            raise NoGuard("nothing here can keep a command from reading the project. Install bubblewrap.")
         return self._start([], moved, environment)
 
     def _start(self, wrapper: list[str], job: Job, environment: dict[str, str]) -> Finished:
@@ -69,5 +82,9 @@ class Local:
         )
 
 
-def _guard(root: Path, hidden: list[Path], scratch: Path) -> list[str]:
-    return guard_on_linux(root, hidden, scratch) if sys.platform == "linux" else guard_on_macos(root, hidden)
+def _guard(root: Path, readable: list[Path] | None, scratch: Path) -> list[str]:
+    """What goes before a command line to keep it from the project, and from nothing else. Empty if there is no way.
+
+    It may read only the `readable` folders of the project, or with None all of it.
+    """
+    return guard_on_linux(root, readable, scratch) if sys.platform == "linux" else guard_on_macos(root, readable)

@@ -63,12 +63,13 @@ class Seatbelt(RuleSandbox):
         return _command(_ALWAYS + _sysctl_rule() + network, actions)
 
 
-def guard_on_macos(root: Path, hidden: list[Path]) -> list[str]:
-    """What goes before a command line to keep it from the project, and from nothing else. Empty if there is no way."""
+def guard_on_macos(root: Path, readable: list[Path] | None) -> list[str]:
     if not shutil.which("sandbox-exec"):
         return []
     actions: list[tuple[str, object]] = [("deny file-write*", os.path.realpath(root))]
-    actions += (("deny file-read-data", os.path.realpath(path)) for path in hidden)
+    if readable is not None:
+        actions.append(("deny file-read-data process-exec", os.path.realpath(root)))
+        actions += (("allow file-read-data process-exec", path) for path in readable)
     return _command("(version 1)\n(allow default)\n", actions)
 
 

@@ -12,6 +12,7 @@ from cc.core.sandbox import Finished
 from cc.text.secrets.redactor import Redactor
 
 PASS = Finished(0, "")
+SUMMARY, TOTALS = "=== short test summary info ===\n", "=== 1 failed in 0.01s ===\n"
 
 
 def failure(output, status=1):
@@ -42,6 +43,10 @@ def compare(user):
         (["error: cache is corrupt\nFAILED a"], ["FAILED a"]),
         (["FAILED a"], ["Unable to load ~/.toolrc\nFAILED a"]),
         (["error: alpha"], ["error: beta", "error: alpha"]),
+        (
+            [f"{SUMMARY}FAILED t.py::test_a - Error: on laptop\n{TOTALS}"],
+            [f"{SUMMARY}FAILED t.py::test_a - Error: on box\n{TOTALS}"],
+        ),
         (["error: alpha", "error: alpha", "error: beta"], ["error: beta"]),
     ],
 )

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from cc.base.folders import data_dir
 from cc.base.settings.allowances import allowed_in
 from cc.checks.needs import NeedSearch
-from cc.core.sandbox import Allowance
+from cc.checks.run import CheckRun
+from cc.core.results import RunRecord
+from cc.core.sandbox import Allowance, Finished
 from tests.support.doubles import make_repository, write_files
 from tests.support.paths import ROOT
 from tests.support.program import Terminal
@@ -51,6 +53,23 @@ def test_exactly_what_is_needed_is_found_whatever_the_output_names(needed, named
     found = search.find(bare, bare)
     assert sorted(found.allowance.ports) == sorted(needed)
     assert len(tried) <= 2 + 8 * len(needed)
+
+
+def test_the_network_is_tried_last():
+    withheld = SimpleNamespace(
+        named_in=lambda *texts: [], variables_and_ports=lambda: [Allowance(ports=(1,))], paths=list
+    )
+    bare = SimpleNamespace(text="", network=False)
+    search = NeedSearch(
+        lambda given: SimpleNamespace(text="", network=given.network), lambda run: run.network, withheld
+    )
+    assert search.find(bare, bare).allowance == Allowance(network=True)
+
+
+def test_a_check_that_hung_gets_only_the_time_to_get_as_far():
+    hung = CheckRun(Finished(137, "", "the time limit was reached"), 600, "", RunRecord(), spoke=20)
+    assert hung.patience == 50
+    assert hung._replace(spoke=500).patience == 600
 
 
 def test_a_variable_is_found_though_nothing_names_it(shop, cc, server):

@@ -140,6 +140,14 @@ def test_a_configured_cmake_folder_builds_the_trial(prove, project):
     prove("cmake --build build && ctest --test-dir build", "shop.c")
 
 
+def test_pytests_own_bytecode_does_not_lead_back_to_the_project(prove, project):
+    test = "import shop, sys\ndef test_value():\n    assert sys._getframe().f_code.co_filename == __file__\n"
+    files = {"shop.py": "VALUE = 1\n", "test_shop.py": test + "    assert shop.VALUE == 2\n"}
+    make_repository(project, {".gitignore": "__pycache__\n.pytest_cache\n", **files})
+    assert "1 failed" in shell("pytest -q").stdout
+    prove("pytest -q", "shop.py")
+
+
 def test_a_path_that_leaves_the_project_leads_where_it_does_in_the_shell(prove, project, tmp_path, write_settings):
     write_files(tmp_path, {"shared/wanted": "x = 2\n"})
     write_settings(f"sandbox_paths: [{tmp_path}/shared]")
@@ -193,7 +201,7 @@ def test_the_first_run_is_free_but_for_the_project(open_runner, project, tmp_pat
     assert all(path.exists() for path in (tmp_path / "beside", home / "at-home", project / "value"))
     with pytest.raises(Error, match="writes to the project itself"):
         require_no_refused_write(run, runner)
-    assert "read" not in runner.run(confined=False, probes=(), hidden=("value",)).output.splitlines()
+    assert "read" not in runner.run(confined=False, probes=(), blind=True).output.splitlines()
 
 
 def test_with_no_guard_a_huge_folder_is_refused(open_runner, project, monkeypatch):

@@ -42,10 +42,11 @@ def confining(*, network: bool, sockets: bool) -> list[Step]:
 
 
 def guarding(*, reads: bool) -> list[Step]:
-    """It holds every call that could change a file, and with `reads` every one that opens a file."""
+    """It holds every call that could change a file, and with `reads` every one that opens or starts one."""
     program = _start(_ALLOW)
     program += _calls(["openat2"], _ABSENT)
     program += _calls((*CHANGES, *WRITES), _HOLD)
+    program += _calls(["execve"], _HOLD if reads else _ALLOW)
     for name, (_, flags) in OPENS.items():
         writes = _when(WRITING, _HOLD, test=_IF_ANY_BIT)
         program += _calls([name], _argument(flags), *writes, _HOLD if reads else _ALLOW)

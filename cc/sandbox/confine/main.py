@@ -68,7 +68,7 @@ def _start(rules: dict[str, Any], command: list[str], supervisor: socket.socket)
             program = filters.confining(network=rules["network"], sockets=rules["sockets"])
             restrict_files(rules["grants"], rules["version"])
         else:
-            program = filters.guarding(reads=bool(rules["hidden"]))
+            program = filters.guarding(reads=rules["readable"] is not None)
         _install(program, supervisor)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
@@ -97,7 +97,7 @@ def _install(program: list[filters.Step], supervisor: socket.socket) -> None:
 
 def _answers(rules: dict[str, Any]) -> Answer:
     if "grants" not in rules:
-        return partial(refuse_writes, folder=rules["protected"], hidden=rules["hidden"])
+        return partial(refuse_writes, folder=rules["protected"], readable=rules["readable"])
     sockets = Sockets(rules["own"], rules["ports"], rules["services"], network=rules["network"])
 
     def answer(held: HeldCall) -> int | None:

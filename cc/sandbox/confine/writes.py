@@ -8,17 +8,17 @@ from cc.sandbox.confine.kernel import failure
 from cc.sandbox.confine.paths import CHANGES, OPENS, WRITES, WRITING, PathArguments, is_inside
 
 
-def refuse_writes(held: HeldCall, folder: str, hidden: list[str]) -> None:
-    """The `hidden` files cannot be read either."""
-    if held.name in OPENS:
-        named, flags = OPENS[held.name]
-        places = [_place(held, named)]
-        if places[0] in hidden:
-            raise failure(errno.EACCES)
-        if not held.arguments[flags] & WRITING:
-            return
-    else:
+def refuse_writes(held: HeldCall, folder: str, readable: list[str] | None) -> None:
+    """Of that folder, only the `readable` parts can be read, or with None all of it."""
+    if held.name in CHANGES or held.name in WRITES:
         places = [_place(held, named) for named in WRITES.get(held.name) or [CHANGES[held.name][0]]]
+    else:
+        named, flags = OPENS.get(held.name, (PathArguments(None, 0), None))  # The only other call starts a program.
+        places = [_place(held, named)]
+        if readable is not None and is_inside(places[0], [folder]) and not is_inside(places[0], readable):
+            raise failure(errno.EACCES)
+        if flags is None or not held.arguments[flags] & WRITING:
+            return
     if not any(is_inside(place, [folder]) for place in places):
         return
     if held.name.startswith("mkdir") and os.path.lexists(places[0]):

@@ -12,6 +12,7 @@ from cc.core.sandbox import Allowance
 from cc.core.wording import clip
 from cc.proof.verdict import Proof
 from cc.sandbox.endings import why_unrunnable
+from cc.sandbox.local import NoGuard
 from cc.tasks.verify.subject import Subject
 
 # What programs say when they are called wrongly, before they have looked at any code.
@@ -44,15 +45,16 @@ def mend_sandbox(runtime: Runtime, runner: CheckRunner, subject: Subject, proof:
     if subject.put_bare and runner.sandbox.isolated:
         runtime.user.note("it also fails without the change; running that older code outside the sandbox")
         given = _given(runner)
-        # Beside a copy, an absolute path could lead to the changed code in the working tree.
-        hidden = tuple(subject.paths) if subject.in_project else ()
-        outside = runner.run(subject.put_bare, confined=False, probes=(), hidden=hidden)
-        if not outside.agrees_with(before):
-            with suppress(Flaky):  # Then the sandbox is not at fault.
+        # A flaky check shows no fault of the sandbox. The run is blind, since the working tree may hold the change.
+        with suppress(Flaky, NoGuard):
+            outside = runner.run(subject.put_bare, confined=False, probes=(), blind=subject.in_project)
+            if not outside.agrees_with(before):
                 inside = runner.run(subject.put_bare)
-                baseline(runner, outside, inside, runtime.user, trusted, prepare=subject.put_bare, hidden=hidden)
-            if _given(runner) != given:
-                return True
+                baseline(
+                    runner, outside, inside, runtime.user, trusted, prepare=subject.put_bare, blind=subject.in_project
+                )
+                if _given(runner) != given:
+                    return True
     if _misuse(before) and (complaint := _misuse(proof.run)):
         raise Error(f"cannot run the check: {clip(runtime.redactor.redact(complaint), _COMPLAINT_CHARS)}")
     return False

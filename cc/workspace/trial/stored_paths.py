@@ -11,6 +11,7 @@ from cc.sandbox.relocation import POINTERS, with_folder
 
 _MAX_BYTES = 50_000_000
 _BINARY_BYTES = 1024
+_PYTEST_BYTECODE = "*-pytest-*.pyc"  # Unlike Python, pytest does not correct the path in these. It makes them anew.
 # For a folder with the entry on the left: which files below it record a path, by their folder's name and their own.
 _RECORDS = {
     "pyvenv.cfg": ("bin/*", "*/.tox-info.json", "*/direct_url.json", *(f"site-packages/{name}" for name in POINTERS)),
@@ -35,6 +36,9 @@ def repoint(copy: Path, old: Sequence[Path], new: Path) -> set[str]:
                 if entry.is_dir(follow_symlinks=False):
                     if entry.name != ".git":
                         pending.append((f"{folder}{entry.name}/", kind))
+                    continue
+                if not kind and folder.endswith("__pycache__/") and fnmatchcase(entry.name, _PYTEST_BYTECODE):
+                    os.unlink(entry.path)
                     continue
                 may_record = entry.is_symlink() or any(fnmatchcase(entry.name, pattern) for pattern in patterns)
                 if may_record and _rewrite(entry, old, new):

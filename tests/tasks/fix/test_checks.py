@@ -19,10 +19,10 @@ def test_a_check_that_the_shell_cannot_start_costs_no_request(cc, server, broken
     assert "cannot run the check" in result.err
 
 
-def test_a_check_that_hangs_is_waited_for_once(cc, server, broken):
+def test_a_check_that_hangs_in_the_sandbox_too_goes_to_the_model(cc, server, broken):
     server.script("I cannot.")
     result = cc("fix", "--", "sleep 600", env={"CC_COMMAND_TIMEOUT": "1"})
-    assert (result.code, "sandbox" in result.err) == (1, False)
+    assert result.code == 1
     assert "time limit" in server.requests[0].text
 
 

@@ -89,12 +89,12 @@ def test_a_refused_command_that_leaves_no_patch_is_exit_4(cc, server, broken):
     assert cc("fix", *CHECK).code == 4
 
 
-def test_a_check_that_needs_the_network_stops_with_the_cure(cc, server, project):
+def test_a_check_that_needs_a_port_stops_with_the_cure(cc, server, project):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         code = f"import socket; socket.create_connection({listener.getsockname()}); assert 1 == 2"
         result = cc("fix", "--", sys.executable, "-c", code)
     assert (result.code, server.requests) == (2, [])
-    assert "sandbox_network" in result.err
+    assert "sandbox_ports" in result.err
 
 
 def test_a_check_that_needs_a_variable_stops_until_it_is_passed_in(cc, server, broken, write_settings):

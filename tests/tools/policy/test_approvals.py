@@ -54,6 +54,16 @@ def test_auto_runs_what_the_sandbox_confines_and_nothing_else(verdict, project):
     assert verdict("make", "make", auto=True, deny=("make",)) == verdict("sudo make", auto=True) == Verdict.DENY
 
 
+def test_auto_lets_a_search_come_across_a_key_only_if_the_sandbox_hides_it(verdict, project):
+    make_repository(project, {"a.py": "total\n", "tests/tls/private.pem": "not a key\n"})
+    for line in ("git grep -lw total | xargs sed -i s/total/sum/", "grep -r total .", "rg total"):
+        assert verdict(line, auto=True) == Verdict.ALLOW, line
+        assert verdict(line) == Verdict.ASK, line
+    # Beside `git status`, a tracked file is not hidden.
+    for line in ("git grep total; git status", "grep total tests/tls/private.pem"):
+        assert verdict(line, auto=True) == Verdict.ASK, line
+
+
 def test_a_search_asks_for_a_secret_file_but_not_for_a_virtual_environment(verdict, project):
     make_repository(project, {".gitignore": ".venv\n", "a.py": "x\n"})
     write_files(project, {".venv/pyvenv.cfg": "", ".venv/lib/site-packages/certifi/cacert.pem": ""})

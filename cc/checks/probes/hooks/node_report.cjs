@@ -91,7 +91,8 @@ function watchMocha(runner) {
   const report = runner.suite && Report.open('mocha');
   if (!report) return;
   const add = (outcome) => (test, error) => {
-    const titles = test.titlePath();
+    const titles = []; // Before version 4, a test has no titlePath.
+    for (let part = test; part && !part.root; part = part.parent) titles.unshift(part.title);
     if (test.type === 'hook') titles[titles.length - 1] = '';
     const isFlaky = outcome === 'passed' && test.currentRetry() > 0;
     report.add(test.file ?? test.parent?.file, titles, outcome, error, isFlaky);

@@ -30,14 +30,14 @@ def read(lines: Sequence[str]) -> Listed:
     tests: list[TestResult] = []
     start = 0
     for at, passing in matches(_PASSING, lines):
-        listed = list(_tree(lines, start, at))
+        listed, failed_titles = _tree(lines, start, at)
         # Other programs print ticks too.
         if Counter(test.outcome for test in listed)[PASSED] == int(passing[1]):
             tests += listed
         start = at
         failing = next((line for line in lines[at + 1 : at + 3] if line.endswith(" failing")), "")
         if failing and _TOTALS.match(failing):
-            tests += _failures(lines, at, int(failing.split()[0]))
+            tests += _failures(lines, at, int(failing.split()[0]), failed_titles)
     return Listed(tests, totals_in(lines, _TOTALS))
 
 
@@ -46,16 +46,22 @@ def _id(file: str, titles: Sequence[str]) -> TestId:
     return TestId(file, tuple(titles[:-1]), "" if _HOOK.match(titles[-1]) else titles[-1])
 
 
-def _tree(lines: Sequence[str], start: int, end: int) -> Iterator[TestResult]:
-    suites = Headings()
+def _tree(lines: Sequence[str], start: int, end: int) -> tuple[list[TestResult], dict[str, list[str]]]:
+    """The tests that have not failed. Then the titles of each that has, under the one line that they make together."""
+    suites, tests, failed = Headings(), [], {}
     for at, row in matches(_ROW, lines[start:end]):
         if not row[2]:
             suites.open(len(row[1]), row[3])
         elif row[2] in OUTCOMES:
-            yield TestResult(TestId("", suites.above(len(row[1])), row[3]), OUTCOMES[row[2]], lines=(start + at + 1,))
+            test = TestId("", suites.above(len(row[1])), row[3])
+            tests.append(TestResult(test, OUTCOMES[row[2]], lines=(start + at + 1,)))
+        else:
+            titles = [*suites.above(len(row[1])), row[3]]
+            failed[" ".join(titles)] = titles
+    return tests, failed
 
 
-def _failures(lines: Sequence[str], at: int, count: int) -> Iterator[TestResult]:
+def _failures(lines: Sequence[str], at: int, count: int, known: dict[str, list[str]]) -> Iterator[TestResult]:
     """A failure's titles take a line each, and the last ends with a colon. Old versions put them on one line."""
     for _ in range(count):
         at = block_after(lines, at, _FAILURE).stop
@@ -68,6 +74,8 @@ def _failures(lines: Sequence[str], at: int, count: int) -> Iterator[TestResult]
             last += 1
             titles.append(lines[last].strip())
         titles[-1] = titles[-1].removesuffix(":")
+        if len(titles) == 1:
+            titles = known.get(titles[0], titles)
         block = block_after(lines, last, _END)
         files = _TEST_FRAME.findall("\n".join(lines[block.start : block.stop]))
         yield failure(_id(files[-1] if files else "", titles), lines, last, block)
