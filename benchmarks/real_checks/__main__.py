@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.real_checks.account import ScratchAccount
-from benchmarks.real_checks.figures import FixResult, print_totals
+from benchmarks.real_checks.figures import RealResult, print_totals
 from benchmarks.real_checks.kinds import RealProject
 from benchmarks.real_checks.layout import file_states, prepare, reset
 from benchmarks.real_checks.model import model_variables, right_model
@@ -31,7 +31,7 @@ def fix_command(project: RealProject) -> list[str]:
     return [os.path.abspath(os.environ.get("CC_BIN", BIN / "cc")), "fix", "--json", "--", *words]
 
 
-def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: float) -> FixResult:
+def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: float) -> RealResult:
     project = account.project
     reset(account)
     before = file_states(account.root)
@@ -40,7 +40,7 @@ def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: fl
     after = file_states(account.root)
     changed = sorted(path for path in before | after if before.get(path) != after.get(path))
     report = json.loads(run.stdout) if run.status is not None and run.stdout.startswith("{") else {}
-    result = FixResult(
+    result = RealResult(
         name=project.name,
         kind=project.kind,
         sandbox=sandbox,
@@ -60,7 +60,7 @@ def measure(data: Path, account: ScratchAccount, sandbox: str, plain_seconds: fl
     return result
 
 
-def measure_project(data: Path, account: ScratchAccount, sandboxes: list[str]) -> list[FixResult]:
+def measure_project(data: Path, account: ScratchAccount, sandboxes: list[str]) -> list[RealResult]:
     """One sandbox after the other, since they share the project's folder."""
     with account.in_use():
         plain_seconds = prepare(data, account)

@@ -4,7 +4,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 
-class FixResult(NamedTuple):
+class RealResult(NamedTuple):
     name: str
     kind: str
     sandbox: str
@@ -24,7 +24,7 @@ class FixResult(NamedTuple):
         return f"{self.name:<22} {self.kind:<12} {self.sandbox:<10} {verdict:<10} {ending:<9} {times}{written}"
 
 
-def print_totals(sandbox: str, results: list[FixResult]) -> None:
+def print_totals(sandbox: str, results: list[RealResult]) -> None:
     proven = [result for result in results if result.proven]
     written = sum(bool(result.changed) for result in results)
     line = f"{sandbox}: {len(proven)} of {len(results)} proven ({len(proven) / len(results):.0%}), {written} written to"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from benchmarks.real_checks.sources import Release
 
 
-class Toolchain(NamedTuple):
+class PackageTool(NamedTuple):
     name: str
     install: str  # a shell line, run in the project
     check: str
@@ -21,7 +21,7 @@ class PlantedBug(NamedTuple):
 
 class RealProject(NamedTuple):
     release: Release
-    toolchain: Toolchain
+    toolchain: PackageTool
     bug: PlantedBug
     runner: str = ""  # where the toolchain leaves it open
     committed: bool = True  # whether the bug is
@@ -41,12 +41,12 @@ _PYTHON = "__pycache__/ *.egg-info/ *.so .venv/ .tox/ .pytest_cache/ .coverage /
 _NODE = "node_modules/ coverage/"
 _UV_TOOL = '"$FETCHERS/uv" tool install --python "$PYTHON"'
 
-PIP = Toolchain("pip", '"$PYTHON" -m venv .venv && .venv/bin/pip install -e . pytest==8.4.2', "pytest", _PYTHON)
-UV = Toolchain("uv", "uv sync", "uv run pytest", _PYTHON, 'install -D "$FETCHERS/uv" ~/.local/bin/uv')
-POETRY = Toolchain("poetry", "poetry install", "poetry run pytest", _PYTHON, f"{_UV_TOOL} poetry==2.2.1")
-TOX = Toolchain("tox", "tox -e py --notest", "tox -e py", _PYTHON, f"{_UV_TOOL} tox==4.30.3")
-NPM = Toolchain("npm", "npm install", "npm test", _NODE)
-PNPM = Toolchain("pnpm", "pnpm install", "pnpm test", _NODE, "npm install -g --prefix ~/.local pnpm@10.18.3")
-GO = Toolchain("go", 'GOPROXY="file://$HOME/proxy" GOSUMDB=off go mod tidy', "go test ./...", "*.test")
-CARGO = Toolchain("cargo", "cargo fetch", "cargo test", "/target/")
-CMAKE = Toolchain("cmake", "cmake -S . -B build", "cmake --build build && ctest --test-dir build", "/build/")
+PIP = PackageTool("pip", '"$PYTHON" -m venv .venv && .venv/bin/pip install -e . pytest==8.4.2', "pytest", _PYTHON)
+UV = PackageTool("uv", "uv sync", "uv run pytest", _PYTHON, 'install -D "$FETCHERS/uv" ~/.local/bin/uv')
+POETRY = PackageTool("poetry", "poetry install", "poetry run pytest", _PYTHON, f"{_UV_TOOL} poetry==2.2.1")
+TOX = PackageTool("tox", "tox -e py --notest", "tox -e py", _PYTHON, f"{_UV_TOOL} tox==4.30.3")
+NPM = PackageTool("npm", "npm install", "npm test", _NODE)
+PNPM = PackageTool("pnpm", "pnpm install", "pnpm test", _NODE, "npm install -g --prefix ~/.local pnpm@10.18.3")
+GO = PackageTool("go", 'GOPROXY="file://$HOME/proxy" GOSUMDB=off go mod tidy', "go test ./...", "*.test")
+CARGO = PackageTool("cargo", "cargo fetch", "cargo test", "/target/")
+CMAKE = PackageTool("cmake", "cmake -S . -B build", "cmake --build build && ctest --test-dir build", "/build/")
