@@ -1,7 +1,6 @@
 """Makes sure that the sandbox does not change how the unedited check ends."""
 
 import re
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,9 +15,6 @@ from cc.core.user import User
 _SEARCHED_CHARS = 1_000_000
 _RETRIES = 3
 _RETRY_SECONDS = 10
-_REFUSED_WRITE = (
-    r"(?im)^.*operation not permitted.*" if sys.platform == "darwin" else r"(?im)^.*read-only file system.*"
-)
 # For what no variable, path or port can mend.
 _ADVICE = {
     "It starts a sandbox of its own, which macOS does not allow in another. For Swift, add --disable-sandbox.": (
@@ -60,9 +56,11 @@ def baseline(
     if trusted and (reference.passed or not confined.passed):
         user.warn(problem)
         return confined
-    run = partial(runner.run, prepare, seconds=reference.patience, blind=blind)
+    is_slow = confined.finished.stopped or reference.finished.stopped
+    seconds = min(reference.patience, runner.seconds) if is_slow else None
+    run = partial(runner.run, prepare, seconds=seconds, blind=blind)
     withheld, advice = runner.withheld(), _advice(reference, confined)
-    has_cause = advice or withheld.named_in(confined.text, reference.text) or reference.finished.stopped
+    has_cause = advice or withheld.named_in(confined.text, reference.text) or is_slow
     if not has_cause and (agreeing := _try_again(run, reference, confined)):
         return agreeing
     user.note(f"it ends differently in the sandbox ({runner.sandbox.name}); finding out what it lacks there")
@@ -84,18 +82,6 @@ def baseline(
         raise Error(f"{problem}\nIt needs {in_words(needs.allowance)}. {as_advice(needs.allowance)}")
     runner.sandbox.allow(needs.allowance)
     return needs.run
-
-
-def require_no_refused_write(outside: CheckRun, runner: CheckRunner) -> None:
-    """Raises `Error` if a run outside the sandbox has failed on the guard that stands before the project."""
-    if runner.sandbox.is_quick or outside.passed:
-        return
-    for line in re.findall(_REFUSED_WRITE, outside.text[-_SEARCHED_CHARS:]):
-        if any(name in line for name in (str(runner.root), *runner.sandbox.shared)):
-            raise Error(
-                f"the check writes to the project itself, and not to its copy: {line.strip()[:200]}\n"
-                "It was kept from doing so. With bubblewrap it can, and what it writes is thrown away."
-            )
 
 
 def _same_tests_fail(reference: CheckRun, confined: CheckRun) -> bool:

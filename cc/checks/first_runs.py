@@ -1,6 +1,8 @@
 """The runs of the unedited check in the sandbox, plain and traced, beside the run outside it."""
 
+import math
 import threading
+import time
 from concurrent.futures import Future
 from typing import Self
 
@@ -11,6 +13,9 @@ from cc.checks.run import CheckRun, Trace
 from cc.checks.runner import CheckRunner
 from cc.core.errors import Error
 from cc.workspace.project import Project
+
+# A run in the sandbox may take this many times as long as the one outside, and so much more for empty caches.
+_SLOWER, _COLD_SECONDS = 10, 120
 
 
 class SandboxRuns:
@@ -26,6 +31,7 @@ class SandboxRuns:
         if settings.trace_timeout and settings.project_context:
             tracing = Tracing(project, settings.trace_timeout)
             self._tracing = tracing if tracing.is_possible else None
+        self._most_seconds = math.inf
         self._over = threading.Event()
         self._plain: Future[CheckRun] | None = None
         self._traced: Future[CheckRun] | None = None
@@ -34,7 +40,7 @@ class SandboxRuns:
         if self._at_once and self._runner.runs_apart:
             self._start_trace()
             if not (self._tracing and self._tracing.keeps_output):
-                self._plain = background(lambda: self._runner.run(cancelled=self._over.is_set))
+                self._plain = background(self._run_plainly)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -51,6 +57,7 @@ class SandboxRuns:
 
     def take_reference(self, reference: CheckRun) -> None:
         """The run outside has just ended."""
+        self._most_seconds = _SLOWER * reference.seconds + _COLD_SECONDS
         if self._tracing:
             self._tracing.pace(reference.seconds, reference.record.failed)
 
@@ -62,7 +69,8 @@ class SandboxRuns:
             self._start_trace()
             if self._traced and not self._traced.exception() and self._traced.result().agrees_with(reference):
                 return self._traced.result()
-        return self._runner.repeat(reference, self._plain.result() if self._plain else None)
+        run = self._plain.result() if self._plain else self._run_plainly()
+        return run if run.finished.stopped else self._runner.repeat(reference, run)
 
     def trace(self) -> Trace | None:
         """Trouble is never raised."""
@@ -71,6 +79,18 @@ class SandboxRuns:
             return self._traced.result().trace if self._traced else None
         except (Error, OSError) as error:
             return dropped(str(error))
+
+    def _run_plainly(self) -> CheckRun:
+        """A check that lacks a service may try to reach it for ever."""
+        started = time.monotonic()
+
+        def is_late() -> bool:
+            return time.monotonic() - started > self._most_seconds
+
+        run = self._runner.run(cancelled=lambda: self._over.is_set() or is_late())
+        if run.finished.stopped and is_late():
+            return run._replace(finished=run.finished._replace(stopped=f"it had not ended after {run.seconds:.0f} s"))
+        return run
 
     def _start_trace(self) -> None:
         runner, tracing = self._runner, self._tracing

@@ -59,9 +59,11 @@ class CheckRun(NamedTuple):
         return f"{self.ending} ({counts})" if counts else self.ending
 
     @property
-    def patience(self) -> float | None:
-        """If it hung: how long another run must last to have got as far, with time to spare."""
-        return min(self.seconds, round(2 * self.spoke) + _SPARE_SECONDS) if self.finished.stopped else None
+    def patience(self) -> float:
+        """How long another run must last to have got as far, with time to spare."""
+        if self.finished.stopped:
+            return min(self.seconds, round(2 * self.spoke) + _SPARE_SECONDS)
+        return round(3 * (self.seconds + _SPARE_SECONDS))
 
     def compared_with(self, earlier: "CheckRun") -> comparison.Comparison:
         return comparison.compare(*self._records_beside(earlier))

@@ -72,6 +72,7 @@ class Bubblewrap:
         environment = sandbox_environment(settings) if self.isolated else whole_environment()
         ports = settings.sandbox_ports if self.isolated and not settings.sandbox_network else ()
         shell = after_listening(ports, shell_command(job.command)) if ports else shell_command(job.command)
+        visible, secrets = _shown(job, settings, environment) if self.isolated else ([], [])
         with mask_file() as mask, forwarding(mask.parent / "door") if ports else nullcontext():
             is_trial = self.isolated and job.tree is not None
             state = (job.tree and job.tree.state) or mask.parent
@@ -83,12 +84,13 @@ class Bubblewrap:
             command = [
                 *self._start([*covers, *project]),
                 *("--die-with-parent", "--new-session", "--unshare-pid"),
-                *(_walls(job, settings, environment, mask, lasting) if self.isolated else _no_walls(job.root)),
+                *(_walls(job, settings, visible, lasting) if self.isolated else _no_walls(job.root)),
                 *(_door(mask.parent / "door", ports) if ports else ()),
                 *("--proc", "/proc"),
                 *(_git_identity(job.root, mask.parent) if is_trial else ()),
                 *self._mount([*covers, *project]),
                 *_project(job, mask),
+                *_masks(secrets, mask),
                 *(("--remount-ro", "/") if self.isolated else ()),
                 *("--chdir", job.cwd, "--", *shell),
             ]
@@ -141,9 +143,20 @@ class Bubblewrap:
         return [cover(cache, place, state) for cache, place in found.items() if self._can_cover[cache]]
 
 
-def _walls(
-    job: Job, settings: Settings, environment: dict[str, str], mask: Path, lasting: dict[Path, Path | None]
-) -> Iterator[str | Path]:
+def _shown(job: Job, settings: Settings, environment: dict[str, str]) -> tuple[list[Path], list[Path]]:
+    """What a command sees besides the system and the project, and what is hidden in all that."""
+    wanted = [*chosen_paths(settings), *job.named, *job.attached]
+    for_ports = [interpreter(), *service_sockets(settings.sandbox_ports)] if settings.sandbox_ports else []
+    visible = visible_paths(job.root, environment, [*wanted, *for_ports])
+    return visible, secrets_outside(job.root, environment, visible, wanted)
+
+
+def _masks(secrets: list[Path], mask: Path) -> Iterator[str | Path]:
+    for secret in secrets:
+        yield from ("--tmpfs", secret) if os.path.isdir(secret) else ("--ro-bind", mask, secret)
+
+
+def _walls(job: Job, settings: Settings, visible: list[Path], lasting: dict[Path, Path | None]) -> Iterator[str | Path]:
     yield from ("--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
     for folder in SYSTEM:
         link = os.path.islink(folder) and folder.startswith(("/bin", "/sbin", "/lib"))
@@ -157,16 +170,11 @@ def _walls(
         yield from ("--ro-bind-try", resolver, resolver)
     else:
         yield "--unshare-net"
-    wanted = [*chosen_paths(settings), *job.named, *job.attached]
-    for_ports = [interpreter(), *service_sockets(settings.sandbox_ports)] if settings.sandbox_ports else []
-    visible = visible_paths(job.root, environment, [*wanted, *for_ports])
     for readable in visible:
         if readable.resolve().is_relative_to(job.root):  # A mount would show the project without its edits.
             yield from ("--symlink", readable.resolve(), readable)
         else:
             yield from ("--ro-bind", readable, readable)
-    for secret in secrets_outside(job.root, environment, visible, wanted):
-        yield from ("--tmpfs", secret) if os.path.isdir(secret) else ("--ro-bind", mask, secret)
     if job.probes:
         yield from ("--bind", job.probes, job.probes)
 

@@ -1,5 +1,6 @@
 """Runs commands with all the user's rights, on a copy of the project."""
 
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +22,7 @@ from cc.sandbox.relocation import (
 from cc.sandbox.seatbelt import guard_on_macos
 from cc.sandbox.shell import mask_file, shell_command
 
+_REFUSAL = "read-only file system" if sys.platform == "linux" else "operation not permitted"
 _NO_GUARD = ("cannot confine the command: ", "sandbox-exec: ")
 
 
@@ -64,7 +66,10 @@ class Local:
         with mask_file() as mask:
             if guard := _guard(job.root, readable, mask.parent):
                 finished = self._start(guard, moved, environment)
-                if finished.passed or not finished.output.startswith(_NO_GUARD):
+                if finished.passed:
+                    return finished
+                if not finished.output.startswith(_NO_GUARD):
+                    _require_no_refusal(finished.output, job.root, linked)
                     return finished
         if linked:
             raise NoGuard(
@@ -80,6 +85,18 @@ class Local:
         return run_limited(
             command, timeout=job.timeout, cancelled=job.cancelled, watch=job.watch, cwd=job.cwd, env=environment
         )
+
+
+def _require_no_refusal(output: str, root: Path, linked: list[str]) -> None:
+    """A check that fails on the guard would otherwise be taken to show a fault of the code."""
+    for line in output.splitlines():
+        if _REFUSAL in line.lower():
+            named = [folder for folder in linked if f"{folder}/" in line]
+            if named or re.search(rf"(?<![\w./-]){re.escape(str(root))}/", line):
+                raise Error(
+                    f"the command tried to write to {root / named[0] if named else root} itself, and not to a copy. "
+                    "Nothing was changed. With bubblewrap it can do that, and what it writes is thrown away."
+                )
 
 
 def _guard(root: Path, readable: list[Path] | None, scratch: Path) -> list[str]:

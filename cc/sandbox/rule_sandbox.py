@@ -1,7 +1,6 @@
 """What Landlock and Seatbelt have in common. They mount nothing, so a job gets a list of paths, and runs on a copy."""
 
 import os
-import shutil
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -88,12 +87,11 @@ class RuleSandbox(ABC):
 def _make_tmp(tmp: Path) -> None:
     """Without its cache there, each of Apple's compilers and interpreters first starts Xcode, and complains."""
     tmp.mkdir(exist_ok=True)
-    with (
-        suppress(OSError),
-        open(Path(tempfile.gettempdir(), "xcrun_db"), "rb") as source,
-        open(tmp / "xcrun_db", "xb") as target,
-    ):
-        shutil.copyfileobj(source, target)
+    cache = Path(tempfile.gettempdir(), "xcrun_db")
+    with suppress(OSError):
+        if cache.lstat().st_uid == os.getuid():
+            with (tmp / cache.name).open("xb") as target:
+                target.write(cache.read_bytes())
 
 
 def _make_home(home: Path, root: Path | None) -> None:

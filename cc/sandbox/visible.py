@@ -70,11 +70,11 @@ def secrets_outside(root: Path, environment: Mapping[str, str], visible: list[Pa
     folders = [path for name in ("PATH", *_FOLDER_VARIABLES) for path in _listed(environment.get(name, ""))]
     folders += (path for path in visible if path.name in ("bin", "src", "conf"))
     shown = (*visible, *map(Path, SYSTEM))
-    found = [Path(path) for path in _SYSTEM_SECRETS if os.path.exists(path)]
+    found = list(map(Path, _SYSTEM_SECRETS))
     for folder in dict.fromkeys(folders):
         if any(map(folder.is_relative_to, shown)) and not folder.resolve().is_relative_to(root):
-            found += _secret_files(folder)
-    return [path for path in dict.fromkeys(found) if os.path.exists(path) and not any(map(path.is_relative_to, wanted))]
+            found += (file for file in _secret_files(folder) if not any(map(file.is_relative_to, wanted)))
+    return list(filter(os.path.exists, dict.fromkeys(found)))
 
 
 def chosen_paths(settings: Settings) -> list[Path]:

@@ -6,12 +6,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from cc.base.settings.schema import Settings
-from cc.checks.baseline import require_no_refused_write
 from cc.checks.runner import CheckRunner
 from cc.core.errors import Error
 from cc.sandbox import local
@@ -187,8 +187,12 @@ def test_no_run_changes_a_large_ignored_folder(open_runner, project, monkeypatch
         monkeypatch.setattr(copying, "LARGE_FILES", 2000)
     before = statuses(project)
     check = "echo new > out/1; chmod 0 out/2; mv out/3 out/moved; ln out/4 twin; mkdir -p out/made; rm -f out/[1-9]*"
-    run = open_runner(check, sandbox).run(confined=confined, probes=())
-    assert run.passed != is_huge
+    run = partial(open_runner(check, sandbox).run, confined=confined, probes=())
+    if is_huge and (sandbox == "local" or not confined):
+        with pytest.raises(Error, match=f"tried to write to {project}/out itself"):
+            run()
+    else:
+        assert run().passed != is_huge
     assert statuses(project) == before
 
 
@@ -196,11 +200,9 @@ def test_the_first_run_is_free_but_for_the_project(open_runner, project, tmp_pat
     script = f"touch {tmp_path}/beside ~/at-home && mkdir -p {project} && cat {project}/value && rm {project}/value"
     make_repository(project, {"value": "read\n", "check.sh": script})
     runner = open_runner("sh check.sh")
-    run = runner.run(confined=False, probes=())
-    assert run.output.startswith("read\n")
+    with pytest.raises(Error, match=f"tried to write to {project} itself"):
+        runner.run(confined=False, probes=())
     assert all(path.exists() for path in (tmp_path / "beside", home / "at-home", project / "value"))
-    with pytest.raises(Error, match="writes to the project itself"):
-        require_no_refused_write(run, runner)
     assert "read" not in runner.run(confined=False, probes=(), blind=True).output.splitlines()
 
 

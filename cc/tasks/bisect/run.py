@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from cc.agent.runtime import Runtime
 from cc.base.git import commit_named
-from cc.checks.baseline import require_no_refused_write
 from cc.checks.judge import StateJudge, StateVerdict
 from cc.checks.runner import CheckRunner, Flaky
 from cc.checks.states import State, States
@@ -78,7 +77,6 @@ class Bisection:
             raise Error("the check passes, so there is nothing to find.")
         if complaint := why_unrunnable(run.finished):
             raise Error(f"cannot run the check: {complaint}")
-        require_no_refused_write(run, self._runner)
         self._user.note(f"it {run.summary}")
         self.found.failed = self._judge.take_failure(run).record.failed
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cc.agent.limits import Limits
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
-from cc.checks.baseline import baseline, require_no_refused_write
+from cc.checks.baseline import baseline
 from cc.checks.blame import blamed_lines
 from cc.checks.first_runs import SandboxRuns
 from cc.checks.run import CheckRun
@@ -41,7 +41,6 @@ def check_unedited(
             return FirstRun(reference)
         if request.is_fix and (complaint := why_unrunnable(reference.finished)):
             raise Error(f"cannot run the check: {redactor.redact(complaint)}")
-        require_no_refused_write(reference, runner)
         prefetch.start()
         user.note(f"it {reference.summary}; running it in the sandbox ({runner.sandbox.name})")
 

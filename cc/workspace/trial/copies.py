@@ -2,11 +2,12 @@
 
 import tempfile
 import threading
+from functools import cache, partial
 from pathlib import Path
 
 from cc.core.sandbox import Tree
 from cc.core.user import User
-from cc.workspace.trial.copying import copy_project
+from cc.workspace.trial.copying import can_share, copy_project
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.trial import Trial
 
@@ -16,8 +17,9 @@ class Copies:
         self._trial = trial
         self._user = user
         self._spare: list[tuple[Tree, set[str]]] = []  # each with what a command has written to it
+        self._can_share = cache(partial(can_share, trial.root))
         self._lock = threading.Lock()
-        self.shared: tuple[str, ...] = ()
+        self._shared: tuple[str, ...] = ()
 
     def take(self) -> Layer:
         """It holds the project as it now is."""
@@ -26,11 +28,11 @@ class Copies:
         tree.folder.mkdir(parents=True, exist_ok=True)
         tree.folder.chmod(0o700)  # This also dates the layer.
         layer = Layer(self._trial.root, tree)
-        shared = copy_project(self._trial.original, tree.folder, spoiled)
+        shared = copy_project(self._trial.original, tree.folder, spoiled, self._can_share)
         layer.tree = tree._replace(shared=shared)
-        if shared != self.shared and (large := [path for path in shared if not path.startswith(".git/")]):
+        if shared != self._shared and (large := [path for path in shared if not path.startswith(".git/")]):
             self._user.note(f"too large to copy, so these can only be read: {', '.join(large)}")
-        self.shared = shared
+        self._shared = shared
         return layer
 
     def give_back(self, layer: Layer, written: set[str]) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,10 +17,12 @@ LARGE_BYTES = 1_000_000_000
 _LARGE_IN_GIT = (2_000, 200_000_000)  # No check needs to change what git has stored.
 
 
-def copy_project(project: Project, target: Path, spoiled: Set[str]) -> tuple[str, ...]:
+def copy_project(
+    project: Project, target: Path, spoiled: Set[str], is_shared: Callable[[str], bool]
+) -> tuple[str, ...]:
     """Make `target` a copy. It may be an earlier one, in which the `spoiled` files have been written since.
 
-    Returns the folders that were left out to be shared: large ones with no source, unless builds write to them.
+    Returns the folders that hold no source, and were left out to be shared.
     """
     sources, complete = project.source_files()
     if not complete:
@@ -33,7 +35,7 @@ def copy_project(project: Project, target: Path, spoiled: Set[str]) -> tuple[str
         files, below = _list(project.root / folder)
         for name in [] if whole else sorted(below):
             path = folder + name
-            if path not in with_source and path not in entries and _can_share(project.root, path):
+            if path not in with_source and path not in entries and is_shared(path):
                 shared.append(path)
                 below.remove(name)
         _prepare(target / folder, {name for name in files if folder + name not in spoiled}, below)
@@ -49,7 +51,8 @@ def _parents(paths: set[str]) -> set[str]:
     return folders
 
 
-def _can_share(root: Path, path: str) -> bool:
+def can_share(root: Path, path: str) -> bool:
+    """For a folder with no source: whether it is large, and no build writes to it."""
     folder = root / path
     if path in (".git/objects", ".git/modules", ".git/lfs"):
         return _is_larger(folder, *_LARGE_IN_GIT)

@@ -161,11 +161,6 @@ class TrialSandbox:
         """Whether a run needs no copy of the project."""
         return self._overlays
 
-    @property
-    def shared(self) -> tuple[str, ...]:
-        """The folders that were too large to copy."""
-        return self._copies.shared
-
     def reset(self) -> None:
         """Start the next command from the project as it then is, and the trial's changes."""
         if self._layer:
