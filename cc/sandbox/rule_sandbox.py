@@ -73,15 +73,20 @@ class RuleSandbox(ABC):
                     for path in (*service_sockets(settings.sandbox_ports), *filter(Path.is_socket, wanted))
                 ),
             )
+            # Java does not read TMPDIR.
+            own = {"HOME": str(home), "TMPDIR": str(tmp), "JAVA_TOOL_OPTIONS": f'-Djava.io.tmpdir="{tmp}"'}
+            if chosen := environment.get("JAVA_TOOL_OPTIONS"):
+                own["JAVA_TOOL_OPTIONS"] += f" {chosen}"
             finished = run_limited(
                 [*self.wrapper(rules, scratch), *shell_command(moved.command)],
                 timeout=job.timeout,
                 cwd=moved.cwd,
-                env=environment | staying_folders(environment) | {"HOME": str(home), "TMPDIR": str(tmp)},
+                env=environment | staying_folders(environment) | own,
                 cancelled=job.cancelled,
                 watch=job.watch,
             )
-        return as_in_project(finished._replace(output=finished.output.replace(str(home), str(Path.home()))), job)
+        output = finished.output.replace(f'Picked up JAVA_TOOL_OPTIONS: -Djava.io.tmpdir="{tmp}"\n', "")
+        return as_in_project(finished._replace(output=output.replace(str(home), str(Path.home()))), job)
 
 
 def _make_tmp(tmp: Path) -> None:

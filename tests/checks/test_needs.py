@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from cc.base.folders import data_dir
 from cc.base.settings.allowances import allowed_in
+from cc.checks import first_runs
 from cc.checks.needs import NeedSearch
 from cc.checks.run import CheckRun
 from cc.core.results import RunRecord
@@ -104,6 +105,16 @@ def test_after_a_time_out_the_model_is_not_blamed(shop, cc, server):
     result = cc("fix", "--", "sh", "check.sh", env={"CC_COMMAND_TIMEOUT": "2"})
     assert "It needs the variable SHOP_MODE." in result.err
     assert not server.requests
+
+
+def test_a_check_that_hangs_only_in_the_sandbox_is_not_waited_for(open_runner, open_runtime, monkeypatch):
+    monkeypatch.setattr(first_runs, "_COLD_SECONDS", 0)
+    monkeypatch.setenv("SHOP_MODE", "set")
+    runner, runtime = open_runner({"a": ""}, 'test -n "$SHOP_MODE" || sleep 600'), open_runtime(trace_timeout=0)
+    with first_runs.SandboxRuns(runner, runtime.project, runtime.settings) as inside:
+        reference = runner.run(confined=False)
+        inside.take_reference(reference)
+        assert "it had not ended after" in inside.confined(reference).ending
 
 
 def test_what_only_the_edited_code_comes_to_need_is_named(shop, cc, server):

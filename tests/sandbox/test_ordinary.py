@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import socket
 import threading
 
@@ -190,6 +191,15 @@ def test_a_program_that_is_linked_onto_path_runs_without_its_neighbours(confined
 def test_a_tools_settings_are_shown_unless_they_hold_a_credential(confined, home, line, is_shown):
     write_files(home, {".cargo/config.toml": f"# No token here.\n[build]\n{line}\n"})
     assert ("jobs" in confined("cat ${CARGO_HOME:-~/.cargo}/config.toml")) == is_shown
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="Java is not installed")
+def test_java_has_temporary_files(confined, tmp_path):
+    body = 'System.out.println(java.io.File.createTempFile("shop", null).delete());'
+    write_files(
+        tmp_path, {"copy/A.java": f"class A {{ public static void main(String[] a) throws Exception {{ {body} }} }}"}
+    )
+    assert confined("java A.java") == "true\n"
 
 
 def test_a_mirror_starts_as_the_cache_each_time(tmp_path):
