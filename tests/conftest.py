@@ -65,9 +65,9 @@ def home(tmp_path_factory, monkeypatch, closed_port):
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    """An empty current folder."""
-    folder = tmp_path / "project"
+def project(request, tmp_path, monkeypatch):
+    """An empty current folder. A test may give it another name, as an indirect parameter."""
+    folder = tmp_path / getattr(request, "param", "project")
     folder.mkdir()
     monkeypatch.chdir(folder)
     return folder

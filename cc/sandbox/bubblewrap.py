@@ -16,9 +16,10 @@ from cc.base.settings.schema import Settings
 from cc.core.sandbox import Finished, Job, Tree
 from cc.sandbox.environment import sandbox_environment, settings_for, whole_environment
 from cc.sandbox.home import caches, git_settings
+from cc.sandbox.outside_secrets import secrets_outside
 from cc.sandbox.ports import DOOR, FIRST_FREE_PORT, after_listening, forwarding, interpreter, service_sockets
 from cc.sandbox.shell import mask_file, shell_command
-from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, secrets_outside, visible_paths
+from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, visible_paths
 
 PROBE_SECONDS = 20
 # Before 0.11, bubblewrap cannot mount an overlay, so they are mounted around it. Mount options cannot hold every

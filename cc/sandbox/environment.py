@@ -45,7 +45,7 @@ def with_allowance(settings: Settings, more: Allowance) -> Settings:
     return replace(
         settings,
         sandbox_env=(*settings.sandbox_env, *more.variables),
-        sandbox_paths=(*settings.sandbox_paths, *more.paths),
+        sandbox_paths=(*settings.sandbox_paths, *filter(os.path.exists, more.paths)),
         sandbox_ports=tuple(sorted({*settings.sandbox_ports, *more.ports})),
         sandbox_network=settings.sandbox_network or more.network,
     )

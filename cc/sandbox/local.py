@@ -8,19 +8,14 @@ from pathlib import Path
 from cc.base.process import run_limited
 from cc.core.errors import Error
 from cc.core.sandbox import Finished, Job
+from cc.sandbox.editable import own_environments, restore_editable_installs
 from cc.sandbox.environment import allowed_variables
 from cc.sandbox.landlock import guard_on_linux
 from cc.sandbox.poetry import poetry_variables
-from cc.sandbox.relocation import (
-    OBJECTS,
-    as_in_project,
-    link_surroundings,
-    own_environments,
-    relocated,
-    restore_editable_installs,
-)
+from cc.sandbox.relocation import OBJECTS, as_in_project, relocated
 from cc.sandbox.seatbelt import guard_on_macos
 from cc.sandbox.shell import mask_file, shell_command
+from cc.sandbox.surroundings import link_surroundings
 
 _REFUSAL = "read-only file system" if sys.platform == "linux" else "operation not permitted"
 _NO_GUARD = ("cannot confine the command: ", "sandbox-exec: ")

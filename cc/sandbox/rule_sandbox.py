@@ -11,14 +11,17 @@ from typing import NamedTuple
 from cc.base.process import run_limited
 from cc.base.settings.schema import Settings
 from cc.core.sandbox import Finished, Job
+from cc.sandbox.editable import own_environments
 from cc.sandbox.environment import sandbox_environment, settings_for
 from cc.sandbox.home import git_settings, staying_folders, wanted_caches
 from cc.sandbox.mirror import mirror_cache
+from cc.sandbox.outside_secrets import secrets_outside
 from cc.sandbox.poetry import poetry_variables
 from cc.sandbox.ports import service_sockets
-from cc.sandbox.relocation import as_in_project, link_at, link_surroundings, own_environments, relocated
+from cc.sandbox.relocation import as_in_project, relocated
 from cc.sandbox.shell import mask_file, shell_command
-from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, secrets_outside, visible_paths
+from cc.sandbox.surroundings import link_at, link_surroundings
+from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, visible_paths
 
 
 class Rules(NamedTuple):

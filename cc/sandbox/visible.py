@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from cc.base.git import GitError, git_paths
@@ -19,10 +18,8 @@ SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/snap"),
     *("/nix/store", "/gnu/store", "/run/current-system", "/home/linuxbrew/.linuxbrew"),
 )
-# Only root could read these.
-_SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
 
-_FOLDER_VARIABLES = (
+FOLDER_VARIABLES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "M2_HOME", "ANDROID_HOME", "DOTNET_ROOT", "GOROOT", "GOMODCACHE"),
     *("PYTHONPATH", "NODE_PATH", "PERL5LIB", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "PKG_CONFIG_PATH"),
 )
@@ -30,10 +27,8 @@ _DEPENDENCY_LINKS = ("node_modules", "vendor", ".venv", "venv", "*/node_modules"
 _PACKAGE_MARKS = ("package.json", "pyvenv.cfg", ".bin", ".package-lock.json")
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pkg", "src", "conf", "boot", "pyvenv.cfg")
 _PRIVATE_IN_CONDA = ("envs", "pkgs", "etc", "conda-meta", "var")
-_SYSTEM_PROGRAMS = tuple(map(Path, ("/bin", "/sbin", "/usr/bin", "/usr/sbin")))
+SYSTEM_PROGRAMS = tuple(map(Path, ("/bin", "/sbin", "/usr/bin", "/usr/sbin")))
 _CREDENTIAL = r"(?im)^(?!\s*#).*(?:token|secret|passw|passphrase|api[-_]?key|authorization|://[^/\s]*@)"
-MAX_SEARCHED = 2000  # entries below one folder of programs, besides its own
-_PACKAGES = (".git", "node_modules", "site-packages")
 
 
 def project_parts(root: Path) -> list[Path]:
@@ -47,14 +42,14 @@ def project_parts(root: Path) -> list[Path]:
 def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[Path]) -> list[Path]:
     """What is `wanted`, toolchains outside the system's folders, and a work tree's repository. None is in another."""
     home = Path.home()
-    on_path = _listed(environment.get("PATH", ""))
+    on_path = listed_paths(environment.get("PATH", ""))
     linked = _linked_programs(on_path)
     programs = [*on_path, *(path.parent for path in linked)]
     programs += (path / "bin" if os.path.isdir(path) else path.parent for path in wanted)
     programs += (file.parent.resolve() / "bin" for file in root.glob("*/pyvenv.cfg"))
     found = {*wanted, *on_path, *_tools(home, environment), *_installations(programs, home), *outside_folders(root)}
     found.update(_linked_dependencies(root), map(_with_its_packages, linked))
-    found.update(path for name in _FOLDER_VARIABLES for path in _listed(environment.get(name, "")))
+    found.update(path for name in FOLDER_VARIABLES for path in listed_paths(environment.get(name, "")))
     covered = [*project_parts(root), *map(Path, (*SYSTEM, "/proc", "/dev"))]
     too_wide = {home.resolve(), *home.resolve().parents, Path("/tmp"), Path("/run"), Path("/var")}
     visible = []
@@ -63,18 +58,6 @@ def visible_paths(root: Path, environment: Mapping[str, str], wanted: Sequence[P
             covered.append(path)
             visible.append(path)
     return visible
-
-
-def secrets_outside(root: Path, environment: Mapping[str, str], visible: list[Path], wanted: list[Path]) -> list[Path]:
-    """What must be hidden in all that. A folder on `PATH` is often a part of some other project."""
-    folders = [path for name in ("PATH", *_FOLDER_VARIABLES) for path in _listed(environment.get(name, ""))]
-    folders += (path for path in visible if path.name in ("bin", "src", "conf"))
-    shown = (*visible, *map(Path, SYSTEM))
-    found = list(map(Path, _SYSTEM_SECRETS))
-    for folder in dict.fromkeys(folders):
-        if any(map(folder.is_relative_to, shown)) and not folder.resolve().is_relative_to(root):
-            found += (file for file in _secret_files(folder) if not any(map(file.is_relative_to, wanted)))
-    return list(filter(os.path.exists, dict.fromkeys(found)))
 
 
 def chosen_paths(settings: Settings) -> list[Path]:
@@ -99,39 +82,15 @@ def private_settings(tool: ToolFolder, folder: Path) -> list[Path]:
 
 def _tools(home: Path, environment: Mapping[str, str]) -> Iterator[Path]:
     for tool in TOOL_FOLDERS:
-        for folder in _listed(environment.get(tool.variable, "")) or [home / tool.default]:
+        for folder in listed_paths(environment.get(tool.variable, "")) or [home / tool.default]:
             parts = {folder / part for part in (*tool.readable.split(), *tool.settings.split())}
             yield from parts.difference(private_settings(tool, folder))
-
-
-@cache
-def _secret_files(top: Path) -> list[Path]:
-    found, room = [], MAX_SEARCHED
-    folders = [] if top in _SYSTEM_PROGRAMS else [str(top)]
-    for folder in folders:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                room -= folder != folders[0]
-                if entry.is_dir(follow_symlinks=False):
-                    if entry.name not in _PACKAGES:
-                        folders.append(entry.path)
-                elif is_secret_file(entry.path) and not entry.is_symlink() and not _is_certificate(Path(entry.path)):
-                    found.append(Path(entry.path))
-        if room < 0:
-            break
-    return found
-
-
-def _is_certificate(file: Path) -> bool:
-    with suppress(ReadError):
-        return file.suffix == ".pem" and "CERTIFICATE" in (text := read_text(file)) and "PRIVATE KEY" not in text
-    return False
 
 
 def _linked_programs(on_path: list[Path]) -> set[Path]:
     """Each step by which a link on `PATH` leads to a program."""
     found: set[Path] = set()
-    for folder in set(on_path).difference(_SYSTEM_PROGRAMS):
+    for folder in set(on_path).difference(SYSTEM_PROGRAMS):
         with suppress(OSError), os.scandir(folder) as entries:
             links = [entry.path for entry in entries if entry.is_symlink() and entry.is_file()]
             for path in (link for link in links if os.access(link, os.X_OK)):
@@ -194,5 +153,5 @@ def _linked_dependencies(root: Path) -> Iterator[Path]:
             yield from (link.resolve(), Path(os.path.normpath(link.parent / link.readlink())))
 
 
-def _listed(value: str) -> list[Path]:
+def listed_paths(value: str) -> list[Path]:
     return [Path(os.path.normpath(entry)) for entry in value.split(os.pathsep) if os.path.isabs(entry)]

@@ -131,13 +131,18 @@ def test_tox_builds_from_the_source_archive_in_a_fresh_clone(prove, project, tmp
 
 
 @needs("cmake")
-def test_a_configured_cmake_folder_builds_the_trial(prove, project):
+@needs("ninja")
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+@pytest.mark.parametrize("project", ["my shop"], indirect=True)
+def test_a_configured_cmake_folder_builds_the_trial(prove, project, generator):
     lists = "cmake_minimum_required(VERSION 3.20)\nproject(shop C)\nenable_testing()\nadd_library(shop SHARED shop.c)\n"
     lists += "add_executable(check check.c)\ntarget_link_libraries(check shop)\nadd_test(NAME value COMMAND check)\n"
-    sources = {"shop.c": "int value = 1;\n", "check.c": "extern int value;\nint main(void) { return value != 2; }\n"}
-    make_repository(project, {".gitignore": "build\n", "CMakeLists.txt": lists, **sources})
-    assert shell("cmake -B build && cmake --build build").returncode == 0
-    prove("cmake --build build && ctest --test-dir build", "shop.c")
+    sources = {"shop.c": '#include "value.h"\n', "check.c": "extern int value;\nint main() { return value != 2; }\n"}
+    make_repository(
+        project, {".gitignore": "build\n", "CMakeLists.txt": lists, "value.h": "int value = 1;\n", **sources}
+    )
+    assert shell(f"cmake -B build -G '{generator}' && cmake --build build && cmake --build build").returncode == 0
+    prove("cmake --build build && ctest --test-dir build", "value.h")
 
 
 def test_pytests_own_bytecode_does_not_lead_back_to_the_project(prove, project):

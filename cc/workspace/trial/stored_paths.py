@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from cc.sandbox.relocation import POINTERS, with_folder
+from cc.sandbox.editable import POINTERS
+from cc.sandbox.relocation import with_folder
 
 _MAX_BYTES = 50_000_000
 _BINARY_BYTES = 1024
@@ -56,8 +57,10 @@ def _rewrite(entry: os.DirEntry[str], old: Sequence[Path], new: Path) -> bool:
     """The file is replaced, since it may be a hard link to one in the user's cache."""
     before = after = os.readlink(entry.path) if entry.is_symlink() else _text(entry)
     for folder in old:
-        if str(folder) in after:
-            after = with_folder(after, folder, new)
+        for space in (" ", "\\ ", "$ "):  # as it is, for make, and for Ninja
+            spelt, wanted = (Path(str(one).replace(" ", space)) for one in (folder, new))
+            if str(spelt) in after:
+                after = with_folder(after, spelt, wanted)
     if after == before:
         return False
     mode = entry.stat(follow_symlinks=False).st_mode
