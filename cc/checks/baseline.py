@@ -7,6 +7,7 @@ from functools import partial
 
 from cc.checks.allowing import as_advice, ask_to_allow, in_words
 from cc.checks.needs import NeedSearch, SearchTooLong
+from cc.checks.original import require_copy_is_read
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Flaky, Prepare
 from cc.core.errors import Error
@@ -20,11 +21,11 @@ _ADVICE = {
     "It starts a sandbox of its own, which macOS does not allow in another. For Swift, add --disable-sandbox.": (
         r"sandbox_apply: operation not permitted"
     ),
-    "It seems to use /tmp itself, which only bubblewrap and containers give. Have it use $TMPDIR.": (
-        r"(?:denied|not permitted|eacces)\b.*['\" ]/tmp/(?!cc-)|['\" ]/tmp/(?!cc-).*(?:denied|not permitted)"
+    "It seems to write outside the project, perhaps to /tmp, which only bubblewrap gives. Have it use $TMPDIR.": (
+        r"permission denied|operation not permitted|eacces"
     ),
-    "It seems to write outside the project, or to a folder that is too large to copy. Point that at $TMPDIR.": (
-        r"read-only file system|permission denied|operation not permitted"
+    "It seems to write outside the project, or to a folder that is too large to copy. Have it use $TMPDIR.": (
+        r"read-only file system"
     ),
     "It seems to need the network: set sandbox_network to true.": (
         r"network is unreachable|name resolution|resolve host|name or service not known|getaddrinfo"
@@ -69,6 +70,8 @@ def baseline(
         needs = search.find(reference, confined)
     except SearchTooLong:
         needs, advice = None, advice or _NO_TIME
+    if needs is None and not (blind or reference.finished.stopped):
+        require_copy_is_read(runner, reference, prepare)
     if needs is None and not advice and _same_tests_fail(reference, confined):
         user.warn(f"the same tests fail, but {problem}")
         return confined

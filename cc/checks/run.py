@@ -29,6 +29,7 @@ class CheckRun(NamedTuple):
     reported: RunRecord | None = None  # with what the runners have told a probe
     trace: Trace | None = None  # None unless the check was traced, and started something that can be
     spoke: float = 0  # how many seconds after its start it last printed something
+    sought: tuple[str, ...] = ()  # for a blind run: the source files that it has tried to read in the project itself
 
     @classmethod
     def read(cls, finished: Finished, seconds: float, root: Path, redactor: Redactor) -> "CheckRun":

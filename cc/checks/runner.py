@@ -82,11 +82,12 @@ class CheckRunner:
         trial = self.sandbox
         inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox, blind=blind)
         folder = Path(tempfile.mkdtemp(dir=trial.scratch))
+        sought: list[str] = []
         launch = partial(trial.launcher.run, inner, typed=command or trial.check)
         attempt = _Attempt(launch, self.probes if probes is None else probes, folder, self._redactor, cancelled)
 
         def execute(job: Job) -> Finished:
-            job = job._replace(command=command or job.command, allowance=allowance or Allowance())
+            job = job._replace(command=command or job.command, allowance=allowance or Allowance(), sought=sought.append)
             with trial.user.watching("the check", self._redactor.redact) as watch:
                 return attempt.execute(job, watch)
 
@@ -102,7 +103,8 @@ class CheckRunner:
         finally:
             remove_tree(folder)
         assert attempt.run
-        return attempt.run
+        sources = set(trial.trial.source_files().paths) if sought else set()
+        return attempt.run._replace(sought=tuple(path for path in sought if path in sources))
 
     def repeat(
         self,

@@ -18,6 +18,7 @@ from cc.sandbox.environment import sandbox_environment, settings_for, whole_envi
 from cc.sandbox.home import caches, git_settings
 from cc.sandbox.outside_secrets import secrets_outside
 from cc.sandbox.ports import DOOR, FIRST_FREE_PORT, after_listening, forwarding, interpreter, service_sockets
+from cc.sandbox.relocation import aliases_of
 from cc.sandbox.shell import mask_file, shell_command
 from cc.sandbox.visible import SYSTEM, chosen_paths, project_parts, visible_paths
 
@@ -148,7 +149,7 @@ def _shown(job: Job, settings: Settings, environment: dict[str, str]) -> tuple[l
     """What a command sees besides the system and the project, and what is hidden in all that."""
     wanted = [*chosen_paths(settings), *job.named, *job.attached]
     for_ports = [interpreter(), *service_sockets(settings.sandbox_ports)] if settings.sandbox_ports else []
-    visible = visible_paths(job.root, environment, [*wanted, *for_ports])
+    visible = visible_paths(job.root, environment, [*wanted, *for_ports, *aliases_of(job.root)])
     return visible, secrets_outside(job.root, environment, visible, wanted)
 
 

@@ -14,6 +14,11 @@ from cc.core.sandbox import Job
 
 # The files by which a Python environment finds a project that is installed as editable.
 POINTERS = ("*.pth", "__editable__*.py", "_editable_impl_*.py", "*.egg-link")
+# A Makefile or a script may name an environment that is not active.
+_USUAL_PLACES = (
+    *(".pyenv/versions/*", ".virtualenvs/*", ".local/share/virtualenvs/*", ".venvs/*", "venvs/*", ".venv", "venv"),
+    *(".conda/envs/*", "*conda3/envs/*", "miniforge3/envs/*"),
+)
 
 
 def own_environments(root: Path) -> list[Path]:
@@ -49,7 +54,7 @@ def _pointers(job: Job, environment: Mapping[str, str]) -> Iterator[Path]:
     if active := environment.get("VIRTUAL_ENV"):
         prefixes.append(Path(active))
     prefixes += (program.parent.parent for program in job.named)
-    prefixes += Path.home().glob(".pyenv/versions/*")
+    prefixes += (prefix for pattern in _USUAL_PLACES for prefix in Path.home().glob(pattern))
     for packages in (folder for prefix in dict.fromkeys(prefixes) for folder in prefix.glob("lib/python*/*-packages")):
         names = os.listdir(packages) if os.access(packages, os.R_OK) else []
         yield from (packages / name for pattern in POINTERS for name in sorted(fnmatch.filter(names, pattern)))

@@ -11,6 +11,7 @@ from cc.sandbox.confine import files, held, kernel
 from cc.sandbox.rule_sandbox import Rules, RuleSandbox
 
 LEAST_VERSION = 3  # the first that keeps a file from being truncated
+SOUGHT = "sought"  # the file in which the guard lists what it has kept a command from reading
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm", "/dev/ptmx", "/dev/tty")
 _START = "import sys; sys.path.append(sys.argv.pop(1)); from cc.sandbox.confine.main import main; main()"
 
@@ -46,7 +47,8 @@ def guard_on_linux(root: Path, readable: list[Path] | None, scratch: Path) -> li
     """Landlock can only allow, so it could not leave the folders above the project free. seccomp does it alone."""
     if os.uname().machine not in kernel.MACHINES:
         return []
-    return _program({"protected": os.path.realpath(root), "readable": readable and list(map(str, readable))}, scratch)
+    parts = None if readable is None else list(map(str, readable))
+    return _program({"protected": os.path.realpath(root), "readable": parts, "log": str(scratch / SOUGHT)}, scratch)
 
 
 def _program(rules: Mapping[str, object], scratch: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """Runs commands with all the user's rights, on a copy of the project."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -10,8 +11,8 @@ from cc.core.errors import Error
 from cc.core.sandbox import Finished, Job
 from cc.sandbox.editable import own_environments, restore_editable_installs
 from cc.sandbox.environment import allowed_variables
-from cc.sandbox.landlock import guard_on_linux
-from cc.sandbox.poetry import poetry_variables
+from cc.sandbox.landlock import SOUGHT, guard_on_linux
+from cc.sandbox.named_environments import environment_variables
 from cc.sandbox.relocation import OBJECTS, as_in_project, relocated
 from cc.sandbox.seatbelt import guard_on_macos
 from cc.sandbox.shell import mask_file, shell_command
@@ -44,7 +45,7 @@ class Local:
         environment = {**self._environment, **allowed_variables(job.allowance.variables)}
         if job.tree is None:
             return self._start([], job, environment)
-        environment |= poetry_variables(job)
+        environment |= environment_variables(job)
         link_surroundings(job, None)
         try:
             return as_in_project(self._run_on_copy(job, environment), job)
@@ -54,13 +55,17 @@ class Local:
     def _run_on_copy(self, job: Job, environment: dict[str, str]) -> Finished:
         shared = job.tree.shared if job.tree else ()
         linked = [folder for folder in shared if folder != OBJECTS]
-        readable = [*(job.root / folder for folder in shared), *own_environments(job.root)] if self._blind else None
+        readable = (
+            [*(job.root / folder for folder in (*shared, ".git")), *own_environments(job.root)] if self._blind else None
+        )
         moved, environment = relocated(job, environment)
         if not (self._guarded or linked):
             return self._start([], moved, environment)
         with mask_file() as mask:
             if guard := _guard(job.root, readable, mask.parent):
                 finished = self._start(guard, moved, environment)
+                if self._blind:
+                    _tell_what_was_sought(job, mask.parent / SOUGHT, finished.output)
                 if finished.passed:
                     return finished
                 if not finished.output.startswith(_NO_GUARD):
@@ -80,6 +85,14 @@ class Local:
         return run_limited(
             command, timeout=job.timeout, cancelled=job.cancelled, watch=job.watch, cwd=job.cwd, env=environment
         )
+
+
+def _tell_what_was_sought(job: Job, log: Path, output: str) -> None:
+    """Seatbelt keeps no log, so there the output must do."""
+    paths = os.fsdecode(log.read_bytes()).split("\0")[:-1] if log.exists() else []
+    paths += re.findall(rf"""(?<![\w./-]){re.escape(str(job.root))}/[^\s'":]+""", output)
+    for path in dict.fromkeys(paths):
+        job.sought(os.path.relpath(path, job.root))
 
 
 def _require_no_refusal(output: str, root: Path, linked: list[str]) -> None:

@@ -45,6 +45,14 @@ def as_in_project(finished: Finished, job: Job) -> Finished:
     )
 
 
+def aliases_of(root: Path) -> list[Path]:
+    """The shell's own name for the project, if the user has come there by way of a link. Tools record that name."""
+    entered = Path(os.environ.get("PWD", "/"))
+    return [
+        folder for folder in (entered, *entered.parents) if folder != root and os.path.realpath(folder) == str(root)
+    ]
+
+
 def _through_links(text: str, root: Path) -> str:
     """A path may lead into the project by way of a link, as `$PWD` does after `cd` into one."""
 
@@ -52,12 +60,8 @@ def _through_links(text: str, root: Path) -> str:
         real = Path(os.path.realpath(path[0]))
         return str(real) if real.is_relative_to(root) and not Path(path[0]).is_relative_to(root) else path[0]
 
-    entered = Path(os.environ.get("PWD", "/"))
-    aliases = [
-        re.escape(str(folder)) for folder in (entered, *entered.parents) if os.path.realpath(folder) == str(root)
-    ]
     # The shell's own name for the project comes first, since it may have spaces.
-    forms = (*(rf"{alias}(?![\w.-])" for alias in aliases), r"""/[^\s'":;&|()<>]+""")
+    forms = (*(rf"{re.escape(str(alias))}(?![\w.-])" for alias in (root, *aliases_of(root))), r"""/[^\s'":;&|()<>]+""")
     return re.sub(rf"(?<![\w./-])(?:{'|'.join(forms)})", direct, text)
 
 

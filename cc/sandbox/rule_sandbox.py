@@ -15,8 +15,8 @@ from cc.sandbox.editable import own_environments
 from cc.sandbox.environment import sandbox_environment, settings_for
 from cc.sandbox.home import git_settings, staying_folders, wanted_caches
 from cc.sandbox.mirror import mirror_cache
+from cc.sandbox.named_environments import environment_variables
 from cc.sandbox.outside_secrets import secrets_outside
-from cc.sandbox.poetry import poetry_variables
 from cc.sandbox.ports import service_sockets
 from cc.sandbox.relocation import as_in_project, relocated
 from cc.sandbox.shell import mask_file, shell_command
@@ -48,7 +48,7 @@ class RuleSandbox(ABC):
 
     def run(self, job: Job) -> Finished:
         root, tree, settings = job.root, job.tree, settings_for(job, self._settings)
-        environment = sandbox_environment(settings) | (poetry_variables(job) if tree else {})
+        environment = sandbox_environment(settings) | (environment_variables(job) if tree else {})
         wanted = [*chosen_paths(settings), *job.named, *job.attached]
         outside = visible_paths(root, environment, wanted)
         hidden = [*secrets_outside(root, environment, outside, wanted), *(root / name for name in job.hidden)]

@@ -29,7 +29,11 @@ def compare(user):
             return CheckRun.read(runs.pop(0) if len(runs) > 1 else runs[0], 0, Path("/p"), Redactor())
 
         nothing = SimpleNamespace(named_in=lambda *texts: [], variables_and_ports=list, paths=list)
-        runner = SimpleNamespace(run=run, sandbox=SimpleNamespace(name="box"), withheld=lambda: nothing)
+        runner = SimpleNamespace(
+            run=run,
+            sandbox=SimpleNamespace(name="box", sandbox=SimpleNamespace(moves_project=False)),
+            withheld=lambda: nothing,
+        )
         return baseline(runner, run(confined=False), run(), user)
 
     return compare

@@ -101,6 +101,7 @@ def test_the_numbers_of_the_calls_are_the_kernels(machine, header):
     if not path.exists():
         pytest.skip("the kernel's headers are not installed")
     defined = {name: int(number) for name, number in re.findall(r"#define __NR(?:3264)?_(\w+) (\d+)", path.read_text())}
+    defined.setdefault("newfstatat", defined.get("fstatat"))
     ours = kernel.numbers_on(machine)
     newest = max(defined.values())
     assert {name: defined.get(name) for name in ours if ours[name] < newest} == {

@@ -113,6 +113,17 @@ def test_poetry_finds_the_environment_in_its_cache(prove, project, home, monkeyp
     assert shell("poetry run python -c 'import shop; print(shop.__file__)'").stdout.startswith(str(project))
 
 
+@needs("pipenv")
+def test_pipenv_finds_its_environment(prove, project, home):
+    make_repository(project, {"Pipfile": "[packages]\n", "shop.py": "VALUE = 1\n"})
+    assert shell(f"pipenv --python {sys.executable}").returncode == 0
+    [environment] = (home / ".local/share/virtualenvs").iterdir()
+    write_files(environment, {"bin/check": f"#!{environment}/bin/python\nassert '= 2' in open('shop.py').read()\n"})
+    (environment / "bin/check").chmod(0o755)
+    prove("pipenv run check", "shop.py")
+    assert list(environment.parent.iterdir()) == [environment]
+
+
 @needs("tox")
 def test_tox_builds_from_the_source_archive_in_a_fresh_clone(prove, project, tmp_path, monkeypatch):
     """A folder stands for the package index, and only the run outside the sandbox has it."""
@@ -132,9 +143,15 @@ def test_tox_builds_from_the_source_archive_in_a_fresh_clone(prove, project, tmp
 
 @needs("cmake")
 @needs("ninja")
-@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
-@pytest.mark.parametrize("project", ["my shop"], indirect=True)
-def test_a_configured_cmake_folder_builds_the_trial(prove, project, generator):
+@pytest.mark.parametrize(
+    ("generator", "project"),
+    [("Unix Makefiles", "my shop"), ("Ninja", "my shop"), ("Ninja", "linked")],
+    indirect=["project"],
+)
+def test_a_configured_cmake_folder_builds_the_trial(prove, project, home, monkeypatch, generator):
+    if project.name == "linked":  # CMake records the path by which the user has come.
+        (home / "link").symlink_to(project)
+        monkeypatch.setenv("PWD", str(home / "link"))
     lists = "cmake_minimum_required(VERSION 3.20)\nproject(shop C)\nenable_testing()\nadd_library(shop SHARED shop.c)\n"
     lists += "add_executable(check check.c)\ntarget_link_libraries(check shop)\nadd_test(NAME value COMMAND check)\n"
     sources = {"shop.c": '#include "value.h"\n', "check.c": "extern int value;\nint main() { return value != 2; }\n"}
@@ -209,6 +226,37 @@ def test_the_first_run_is_free_but_for_the_project(open_runner, project, tmp_pat
         runner.run(confined=False, probes=())
     assert all(path.exists() for path in (tmp_path / "beside", home / "at-home", project / "value"))
     assert "read" not in runner.run(confined=False, probes=(), blind=True).output.splitlines()
+
+
+def test_the_first_run_leaves_no_socket_in_the_project(open_runner, project):
+    make_repository(
+        project, {"check.py": f"import os, socket\nos.chdir('{project}')\nsocket.socket(socket.AF_UNIX).bind('s')"}
+    )
+    assert "Read-only file system" in open_runner("python3 check.py").run(confined=False).output
+    assert not (project / "s").exists()
+
+
+@pytest.mark.parametrize("command", ["fix", "bisect", "verify"])
+def test_a_check_that_reads_the_original_gets_no_verdict(cc, server, project, tmp_path, command):
+    require("landlock")
+    write_files(tmp_path, {"bin/bwrap": "#!/bin/sh\nexit 1\n"})
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    make_repository(project, {"value": "2\n", "wanted": "2\n", "check.sh": f"cmp {project}/value wanted"})
+    write_files(project, {"value": "1\n"})
+    git(project, "commit", "-qam", "Break it")
+    if command == "verify":
+        write_files(project, {"value": "2\n"})
+    result = cc(command, "--", "sh", "check.sh", env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    assert result.code == 2
+    assert "the check reads value in the project itself" in result.err
+
+
+def test_an_environment_that_is_not_active_imports_from_the_copy(prove, project, home):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home / ".virtualenvs/shop"], check=True)
+    [packages] = home.glob(".virtualenvs/shop/lib/*/site-packages")
+    (packages / "shop.pth").write_text(f"{project}/src\n")
+    make_repository(project, PYTHON | {"check.sh": "~/.virtualenvs/shop/bin/python check.py"})
+    prove("sh check.sh")
 
 
 def test_with_no_guard_a_huge_folder_is_refused(open_runner, project, monkeypatch):

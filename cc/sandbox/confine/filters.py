@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterable
 
 from cc.sandbox.confine.kernel import MACHINES, NUMBERS, call
-from cc.sandbox.confine.paths import CHANGES, OPENS, WRITES, WRITING
+from cc.sandbox.confine.paths import CHANGES, LOOKS, OPENS, WRITES, WRITING
 
 Step = tuple[int, int, int, int]
 
@@ -42,11 +42,12 @@ def confining(*, network: bool, sockets: bool) -> list[Step]:
 
 
 def guarding(*, reads: bool) -> list[Step]:
-    """It holds every call that could change a file, and with `reads` every one that opens or starts one."""
+    """It holds every call that could change a file, and with `reads` every one that opens, starts or looks at one."""
     program = _start(_ALLOW)
     program += _calls(["openat2"], _ABSENT)
-    program += _calls((*CHANGES, *WRITES), _HOLD)
-    program += _calls(["execve"], _HOLD if reads else _ALLOW)
+    program += _calls((*CHANGES, *WRITES, "bind"), _HOLD)
+    if reads:
+        program += _calls(LOOKS, _HOLD)
     for name, (_, flags) in OPENS.items():
         writes = _when(WRITING, _HOLD, test=_IF_ANY_BIT)
         program += _calls([name], _argument(flags), *writes, _HOLD if reads else _ALLOW)

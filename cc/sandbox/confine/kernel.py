@@ -17,7 +17,7 @@ _TABLE = """
     linkat 265 37  symlinkat 266 36  fchmodat 268 53  utimensat 280 88  sendmmsg 307 269  renameat2 316 276
     seccomp 317 277  io_uring_setup 425 425  pidfd_open 434 434  openat2 437 437  pidfd_getfd 438 438
     landlock_create_ruleset 444 444  landlock_add_rule 445 445  landlock_restrict_self 446 446  fchmodat2 452 452
-    setxattrat 463 463  execve 59 221
+    setxattrat 463 463  execve 59 221  stat 4 -  lstat 6 -  newfstatat 262 79  statx 332 291
 """
 AT_CURRENT_FOLDER = -100
 _CAPABILITIES_VERSION = 0x20080522

@@ -15,13 +15,13 @@ from typing import Any, NoReturn
 
 from cc.sandbox.confine import filters
 from cc.sandbox.confine.files import restrict_files
+from cc.sandbox.confine.guard import guard_folder
 from cc.sandbox.confine.held import HeldCall, status_number
 from cc.sandbox.confine.kernel import call, drop_capabilities
 from cc.sandbox.confine.metadata import change_metadata
 from cc.sandbox.confine.paths import CHANGES, OPENS
 from cc.sandbox.confine.sockets import SOCKET_CALLS, Sockets
 from cc.sandbox.confine.terminals import open_terminal
-from cc.sandbox.confine.writes import refuse_writes
 
 Answer = Callable[[HeldCall], int | None]
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
@@ -97,7 +97,7 @@ def _install(program: list[filters.Step], supervisor: socket.socket) -> None:
 
 def _answers(rules: dict[str, Any]) -> Answer:
     if "grants" not in rules:
-        return partial(refuse_writes, folder=rules["protected"], readable=rules["readable"])
+        return partial(guard_folder, folder=rules["protected"], readable=rules["readable"], log=rules["log"])
     sockets = Sockets(rules["own"], rules["ports"], rules["services"], network=rules["network"])
 
     def answer(held: HeldCall) -> int | None:

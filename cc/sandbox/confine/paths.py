@@ -50,6 +50,13 @@ WRITES = {
     "symlink": (_SECOND_LINK,),
     "symlinkat": (PathArguments(1, 2, False),),
 }
+LOOKS = {
+    "execve": _FILE,
+    "stat": _FILE,
+    "lstat": _LINK,
+    "newfstatat": _FILE_AT._replace(flags=3),
+    "statx": _FILE_AT._replace(flags=2),
+}
 # Each with the place of its flags.
 OPENS = {"open": (_FILE, 1), "openat": (_FILE_AT, 2)}
 

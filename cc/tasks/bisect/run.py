@@ -3,10 +3,12 @@
 import math
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from cc.agent.runtime import Runtime
 from cc.base.git import commit_named
 from cc.checks.judge import StateJudge, StateVerdict
+from cc.checks.original import require_copy_is_read
 from cc.checks.runner import CheckRunner, Flaky
 from cc.checks.states import State, States
 from cc.core.changes import ChangeSet
@@ -78,6 +80,8 @@ class Bisection:
         if complaint := why_unrunnable(run.finished):
             raise Error(f"cannot run the check: {complaint}")
         self._user.note(f"it {run.summary}")
+        if not run.finished.stopped:
+            require_copy_is_read(self._runner, run, partial(self._states.put, State()))
         self.found.failed = self._judge.take_failure(run).record.failed
 
     def _search(self) -> None:

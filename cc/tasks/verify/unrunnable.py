@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from cc.agent.runtime import Runtime
 from cc.checks.baseline import baseline
+from cc.checks.original import ReadsOriginal
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Flaky
 from cc.core.errors import Error
@@ -26,6 +27,7 @@ _MISUSE = (
     r"npm (?:ERR!|error) (?:Missing script: |enoent Could not read package\.json).*|Unknown command: \".*",
     r"error: (?:no such (?:sub)?command|unexpected argument|unrecognized subcommand|could not find `Cargo\.toml`).*",
     r"go \S+: unknown command|go: (?:go\.mod file not found|cannot find main module).*|flag provided but not defined.*",
+    r"Command not found: .*|error: Failed to spawn: .*|Error: the command \S+ could not be found within PATH.*",
     r"node: bad option: .*|Could not find '.*'|No tests? (?:files )?found, exiting with code 1",
 )
 _SEARCHED_CHARS = 20_000
@@ -48,6 +50,8 @@ def mend_sandbox(runtime: Runtime, runner: CheckRunner, subject: Subject, proof:
         # A flaky check shows no fault of the sandbox. The run is blind, since the working tree may hold the change.
         with suppress(Flaky, NoGuard):
             outside = runner.run(subject.put_bare, confined=False, probes=(), blind=subject.in_project)
+            if outside.sought and not outside.passed:
+                raise ReadsOriginal(outside)
             if not outside.agrees_with(before):
                 inside = runner.run(subject.put_bare)
                 baseline(

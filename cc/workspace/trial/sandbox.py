@@ -13,6 +13,7 @@ from cc.core.changes import Content
 from cc.core.errors import Error
 from cc.core.sandbox import Allowance, Finished, Job, Overlays, Sandbox, Tree
 from cc.core.user import User
+from cc.sandbox.relocation import aliases_of
 from cc.sandbox.shell import MASK
 from cc.workspace.trial.command_edits import CommandEdits, EditCheck
 from cc.workspace.trial.copies import Copies
@@ -196,8 +197,10 @@ class TrialSandbox:
         return layer
 
     def _repoint(self, layer: Layer, sandbox: Sandbox) -> set[str]:
-        place = layer.folder if sandbox.moves_project else layer.root
-        return repoint(layer.folder, [old for old in (layer.root, *self.installs.origins) if old != place], place)
+        if not sandbox.moves_project:
+            return repoint(layer.folder, self.installs.origins, layer.root)
+        others = (origin for origin in self.installs.origins if origin != layer.folder)
+        return repoint(layer.folder, [layer.root, *aliases_of(layer.root), *others], layer.folder)
 
     @cached_property
     def _tmp(self) -> Path:

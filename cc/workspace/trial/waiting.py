@@ -64,6 +64,7 @@ def as_if_ended(finished: Finished, command: str) -> Finished:
 
 def _ends_with_runner(command: str, output: str) -> bool:
     """npm and its like print each script that they start. A line that only leads to the next must be a single step."""
+    command = re.sub(r"^(?:export [^;&|\n]*; *)+", "", command)
     *leading, last = [command, *re.findall(r"(?m)^[>$] (.*)", output)]
     return bool(re.search(_RUNNER_AT_END, last)) and not any(re.search(r"[;&|\n]", line) for line in leading)
 

@@ -42,6 +42,7 @@ def test_only_a_runner_that_has_finished_counts_as_waiting(command, output, wait
     [
         ("vitest --watch", VITEST_PASSED, 0),
         ("pnpm test", f"> shop@1 test\n> tsc && vitest --watch\n{VITEST_PASSED}", 0),
+        ("export CC_AFRESH=1; npm test", f"> vitest --watch\n{VITEST_PASSED}", 0),
         ("make", JEST_ENDED, 1),
         ("vitest --watch", f"     Errors  1 error\n{VITEST_PASSED}", 1),
         ("pnpm test", f"> shop@1 test\n> vitest --watch && eslint\n{VITEST_PASSED}", None),
