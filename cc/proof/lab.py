@@ -35,6 +35,11 @@ class Lab:
         self._over = threading.Event()
         self.side_by_side = runner.runs_apart and (os.cpu_count() or 1) > 1
 
+    @property
+    def check_never_ends(self) -> bool:
+        """It goes on to watch the files, so nothing can follow it."""
+        return self._runner.sandbox.launcher.always_waits
+
     def variant(self, files: Files) -> Prepare:
         """The patch, with these files instead."""
 

@@ -50,6 +50,9 @@ class WiderRun:
         if left <= 0:
             self._note_unrun(batch, batch.files, f"proof_timeout ({self._seconds:g} s) was reached")
             return
+        if batch.lead_in and lab.check_never_ends:
+            self._note_unrun(batch, batch.files, "they would follow the check, which waits for files to change")
+            return
         if batch.left_out:
             self._note_unrun(batch, batch.left_out, "they are too many")
         old, new = self._present(batch, is_before=True), self._present(batch, is_before=False)

@@ -19,6 +19,7 @@ class Launcher:
         self.allowance = Allowance()
         # `CI` also changes which tests run and whether snapshots are written, so it is set only once it is needed.
         self.sets_ci = False
+        self.always_waits = False  # even so
         self._user = user
         self._scratch = scratch
 
@@ -39,6 +40,7 @@ class Launcher:
         finished = sandbox.run(self._for_tox(started) if sandbox.isolated and not job.network else started)
         if not (idleness.is_waiting and finished.stopped):
             return finished
+        self.always_waits |= sets_ci
         if not self.sets_ci:
             self.sets_ci = True
             self._user.note("it has finished, but waits for files to change. From now on it runs with CI=1")

@@ -71,10 +71,11 @@ def test_a_runner_that_watches_unless_in_ci_is_run_so(cc, server, project):
 def test_a_real_vitest_that_always_watches_is_ended(cc, server, project, monkeypatch):
     require_bubblewrap()
     monkeypatch.setenv("PATH", f"{RUNNERS}/node/bin:{RUNNERS}/js/node_modules/.bin:{os.environ['PATH']}")
+    scripts = '{"scripts": {"test": "vitest --watch --globals"}}'
     test = "import { value } from './shop.mjs';\ntest('value', () => expect(value).toBe(2));\n"
-    make_repository(project, {"shop.mjs": "export const value = 1;\n", "shop.test.mjs": test})
+    make_repository(project, {"shop.mjs": "export const value = 1;\n", "shop.test.mjs": test, "package.json": scripts})
     server.script(call("edit_file", path="shop.mjs", old="1", new="2"), "Done.")
-    result = cc("fix", "--json", "--", "vitest", "--watch", "--globals", env={"CC_TRACE_TIMEOUT": "0"})
+    result = cc("fix", "--json", "--", "npm", "test", env={"CC_TRACE_TIMEOUT": "0"})
     assert json.loads(result.out)["proven"], result.err
 
 
