@@ -22,5 +22,7 @@ def require_copy_is_read(runner: CheckRunner, seeing: CheckRun, prepare: Prepare
     if runner.sandbox.sandbox.moves_project:
         with suppress(NoGuard):
             blind = runner.run(prepare, confined=False, probes=(), blind=True)
-            if blind.sought and not blind.agrees_with(seeing):
+            # A failure that names no test or error may look the same for quite another reason.
+            is_alike = blind.agrees_with(seeing) and bool(seeing.record.failed or seeing.record.errors)
+            if blind.sought and not is_alike:
                 raise ReadsOriginal(blind)

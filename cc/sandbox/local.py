@@ -90,7 +90,8 @@ class Local:
 def _tell_what_was_sought(job: Job, log: Path, output: str) -> None:
     """Seatbelt keeps no log, so there the output must do."""
     paths = os.fsdecode(log.read_bytes()).split("\0")[:-1] if log.exists() else []
-    paths += re.findall(rf"""(?<![\w./-]){re.escape(str(job.root))}/[^\s'":]+""", output)
+    if sys.platform != "linux":
+        paths += re.findall(rf"""(?<![\w./-]){re.escape(str(job.root))}/[^\s'":]+""", output)
     for path in dict.fromkeys(paths):
         job.sought(os.path.relpath(path, job.root))
 

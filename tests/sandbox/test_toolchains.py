@@ -241,7 +241,8 @@ def test_a_check_that_reads_the_original_gets_no_verdict(cc, server, project, tm
     require("landlock")
     write_files(tmp_path, {"bin/bwrap": "#!/bin/sh\nexit 1\n"})
     (tmp_path / "bin/bwrap").chmod(0o755)
-    make_repository(project, {"value": "2\n", "wanted": "2\n", "check.sh": f"cmp {project}/value wanted"})
+    program = "cmp -s" if command == "bisect" else "cmp"
+    make_repository(project, {"value": "2\n", "wanted": "2\n", "check.sh": f"{program} {project}/value wanted"})
     write_files(project, {"value": "1\n"})
     git(project, "commit", "-qam", "Break it")
     if command == "verify":
