@@ -1,13 +1,15 @@
 """Fills the folders above a copy with links to what lies around the project."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from cc.base.scratch import remove_path
 from cc.core.errors import Error
 from cc.core.sandbox import Job
+
+MAX_ENTRIES = 300  # A fuller folder, such as /tmp, is passed over unless the project is directly in it.
 
 
 def link_surroundings(job: Job, visible: Iterable[Path] | None) -> None:
@@ -19,15 +21,18 @@ def link_surroundings(job: Job, visible: Iterable[Path] | None) -> None:
     if above.resolve() != above:  # Clearing it would then remove what the link leads to.
         raise Error("a command has replaced a folder above the trial copy with a link.")
     steps = [job.root, *job.root.parents]
+    if visible is None:
+        visible = _nearby(job.root)
+    wanted = {part for path in visible for part in _beside(path, steps)}
     for folder in job.root.parents:
         for entry in (top / folder.relative_to("/")).iterdir():
-            if folder / entry.name not in steps:
+            real = folder / entry.name
+            if real in wanted and entry.is_symlink() and entry.readlink() == real:
+                wanted.remove(real)
+            elif real not in steps:
                 remove_path(entry)
-    if visible is None:
-        visible = (entry for folder in job.root.parents for entry in _entries(folder))
-    for path in visible:
-        for part in _beside(path, steps):
-            link_at(top, part.relative_to("/"), part)
+    for path in sorted(wanted):
+        link_at(top, path.relative_to("/"), path)
 
 
 def link_at(top: Path, relative: Path, target: Path) -> None:
@@ -37,6 +42,13 @@ def link_at(top: Path, relative: Path, target: Path) -> None:
         with suppress(OSError):
             steps[-1].parent.mkdir(parents=True, exist_ok=True)
             steps[-1].symlink_to(target)
+
+
+def _nearby(root: Path) -> Iterator[Path]:
+    for folder in root.parents:
+        entries = _entries(folder)
+        if folder == root.parent or len(entries) <= MAX_ENTRIES:
+            yield from entries
 
 
 def _beside(path: Path, steps: list[Path]) -> list[Path]:

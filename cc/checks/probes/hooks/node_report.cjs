@@ -87,12 +87,17 @@ function openNodeReport() {
   return report;
 }
 
+// Before version 4, a test has no titlePath.
+function mochaTitles(part) {
+  if (part.titlePath) return part.titlePath();
+  return part.root ? [] : [...mochaTitles(part.parent), part.title];
+}
+
 function watchMocha(runner) {
   const report = runner.suite && Report.open('mocha');
   if (!report) return;
   const add = (outcome) => (test, error) => {
-    const titles = []; // Before version 4, a test has no titlePath.
-    for (let part = test; part && !part.root; part = part.parent) titles.unshift(part.title);
+    const titles = mochaTitles(test);
     if (test.type === 'hook') titles[titles.length - 1] = '';
     const isFlaky = outcome === 'passed' && test.currentRetry() > 0;
     report.add(test.file ?? test.parent?.file, titles, outcome, error, isFlaky);
