@@ -125,6 +125,7 @@ def test_pipenv_finds_its_environment(prove, project, home):
 
 
 @needs("tox")
+@pytest.mark.parametrize("prove", ["landlock"], indirect=True)  # It is slow, and this is the harder sandbox.
 def test_tox_builds_from_the_source_archive_in_a_fresh_clone(prove, project, tmp_path, monkeypatch):
     """A folder stands for the package index, and only the run outside the sandbox has it."""
     (index := tmp_path / "index").mkdir()
