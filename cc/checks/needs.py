@@ -47,8 +47,8 @@ class NeedSearch:
             if self._suffices(named):
                 return self._fewest(named)
         candidates = named
-        for more in (self._withheld.variables_and_ports(), self._withheld.paths()):
-            candidates = list(dict.fromkeys((*candidates, *more)))
+        for find_more in (self._withheld.variables_and_ports, self._withheld.paths):
+            candidates = list(dict.fromkeys((*candidates, *find_more())))
             if self._suffices(candidates):
                 return self._fewest(candidates)
         online = [Allowance(network=True), *(one for one in named if not one.ports)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
-from cc.base.scratch import remove_tree
+from cc.base.scratch import remove_path
 
 MAX_ENTRIES = 100_000
 _OPENED_TO_WRITE = r"^\.|lock$"  # marks and locks, which a tool makes if they are missing
@@ -38,13 +38,12 @@ def _keep_untouched(folder: str, wanted: set[str], own: set[str]) -> set[str]:
     """Removes all else, and returns the names that stay."""
     kept = set()
     for name, entry in _entries(folder).items():
-        is_folder = entry.is_dir(follow_symlinks=False)
-        if is_folder if name in own else name in wanted and entry.is_symlink():
+        is_our_folder = name in own and entry.is_dir(follow_symlinks=False)
+        is_our_link = name in wanted and name not in own and entry.is_symlink()
+        if is_our_folder or is_our_link:
             kept.add(name)
-        elif is_folder:
-            remove_tree(Path(entry.path))
         else:
-            os.unlink(entry.path)
+            remove_path(Path(entry.path))
     return kept
 
 
