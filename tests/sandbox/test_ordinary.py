@@ -202,6 +202,11 @@ def test_java_has_temporary_files(confined, tmp_path):
     assert confined("java A.java") == "true\n"
 
 
+def test_cargo_is_not_sent_to_a_build_folder_that_it_cannot_write(confined, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(tmp_path / "shared-target"))
+    assert confined("echo ${CARGO_TARGET_DIR-unset}") == "unset\n"
+
+
 def test_a_mirror_starts_as_the_cache_each_time(tmp_path):
     real, mirror = tmp_path / "real", tmp_path / "mirror"
     write_files(real, {"a/one": "1", "a/two": "2", "b/three": "3", ".lock": ""})
