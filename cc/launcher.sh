@@ -60,7 +60,7 @@ compiler() {
 [ $# -eq 0 ] && assistant
 case $1 in
 -h | --help) [ $# -eq 1 ] && assistant "$@" ;;
-ask | bisect | chat | commit | condense | config | do | doctor | fix | help | history | index | init | mcp | models | review | run | sh | skills | triage | undo | usage | verify | version)
+ask | bisect | chat | commit | condense | config | debug | do | doctor | fix | help | history | index | init | mcp | models | review | run | sh | skills | triage | undo | usage | verify | version)
     assistant "$@"
     ;;
 esac

@@ -43,10 +43,19 @@ def run_limited(
     max_output: int = MAX_OUTPUT_BYTES,
     cancelled: Callable[[], bool] = bool,
     watch: Watch = len,
+    started: Callable[[int], object] = int,
 ) -> Finished:
     """`capture`, with both streams as one text. The child has no stdin and no terminal."""
     run = capture(
-        command, timeout=timeout, cwd=cwd, env=env, max_output=max_output, cancelled=cancelled, watch=watch, merge=True
+        command,
+        timeout=timeout,
+        cwd=cwd,
+        env=env,
+        max_output=max_output,
+        cancelled=cancelled,
+        watch=watch,
+        started=started,
+        merge=True,
     )
     return Finished(run.status, run.stdout[:max_output].decode(errors="replace"), run.stopped)
 
@@ -60,6 +69,7 @@ def capture(
     max_output: float = MAX_OUTPUT_BYTES,
     cancelled: Callable[[], bool] = bool,
     watch: Watch = len,
+    started: Callable[[int], object] = int,
     stdin: bytes = b"",
     into: IO[bytes] | None = None,
     merge: bool = False,
@@ -87,6 +97,7 @@ def capture(
         deadline = time.monotonic() + timeout
         stopped, timed_out = "", False
         try:
+            started(process.pid)
             while not stopped and process.poll() is None and pipes.size <= max_output:
                 watch(bytes(pipes.stdout[watched:]))
                 watched = len(pipes.stdout)

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from cc.base.scratch import remove_tree
 from cc.base.settings.schema import Settings
+from cc.checks.chance import Chance
 from cc.checks.probes.probe import Probe, Site, Written, probed_command
 from cc.checks.probes.reporting import Reporting
 from cc.checks.run import CheckRun
+from cc.checks.stalls import StallWatch
 from cc.checks.withheld import Withheld
 from cc.core.errors import Error
 from cc.core.sandbox import Allowance, Finished, Job, Watch
@@ -43,6 +45,8 @@ class CheckRunner:
         self.seconds = seconds
         self.runs = 0
         self.probes: Sequence[Probe] = (Reporting(),)  # those of an ordinary run
+        self.stall_seconds = 0.0  # Once the check is known to hang, a run that stalls for so long is ended.
+        self.chance: Chance | None = None  # set if the failure does not show on every run, or in every order
         self._settings = settings
         self._redactor = redactor
 
@@ -72,6 +76,7 @@ class CheckRunner:
         cancelled: Callable[[], bool] = bool,
         allowance: Allowance | None = None,
         blind: bool = False,
+        stalls: StallWatch | None = None,
     ) -> CheckRun:
         """`command` takes the place of the check. If `blind`, not even an unconfined run can read the project itself.
 
@@ -83,7 +88,9 @@ class CheckRunner:
         inner = trial.sandbox if confined else unconfined(self._settings, trial.sandbox, blind=blind)
         folder = Path(tempfile.mkdtemp(dir=trial.scratch))
         sought: list[str] = []
-        launch = partial(trial.launcher.run, inner, typed=command or trial.check)
+        launch: Callable[[Job], Finished] = partial(trial.launcher.run, inner, typed=command or trial.check)
+        if stalls := stalls or (StallWatch(self.stall_seconds) if self.stall_seconds else None):
+            launch = partial(stalls.run, launch)
         attempt = _Attempt(launch, self.probes if probes is None else probes, folder, self._redactor, cancelled)
 
         def execute(job: Job) -> Finished:

@@ -10,7 +10,7 @@ from cc.cli.options import CONTEXT_SETTINGS
 
 # In the order of `cc --help`. The launcher has the same list.
 COMMANDS = (
-    *("ask", "run", "fix", "do", "undo", "verify", "bisect", "review", "commit", "condense", "triage", "sh"),
+    *("ask", "run", "debug", "fix", "do", "undo", "verify", "bisect", "review", "commit", "condense", "triage", "sh"),
     *("chat", "history", "usage", "models", "index", "skills", "mcp", "init", "config", "doctor", "help", "version"),
 )
 

@@ -67,7 +67,7 @@ def run(arguments: list[str]) -> int:
             sentences.append(_explain(error))
         status = error.exit_code if isinstance(error, (Error, typer.Exit)) else Error.exit_code
         if status == Error.exit_code and may_be_task(arguments, error):
-            if arguments[0] in ("bisect", "verify") and "--" not in arguments:
+            if arguments[0] in ("bisect", "debug", "verify") and "--" not in arguments:
                 sentences.append(f"The check follows --, as in: cc {arguments[0]} -- pytest.")
             sentences.append(TASK_ADVICE)
         if sentences:

@@ -52,6 +52,7 @@ class Job(NamedTuple):
     probes: Path | None = None  # a folder outside the project that the command may read and write
     allowance: Allowance = Allowance()
     watch: Watch = len
+    started: Callable[[int], object] = int  # is told the id of its first process, where that is one of this machine
     sought: Callable[[str], object] = len  # hears of the files of the project itself that it was kept from reading
 
 

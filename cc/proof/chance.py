@@ -28,11 +28,15 @@ _UNSTEADY = re.compile(
 def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes) -> int:
     if any(test.flaky for run in (before, after) for test in run.record.tests):
         return FLAKY_PASSES
-    if any(_UNSTEADY.search(_COMMENT.sub("", text)) for text in _involved_code(before.record.failed, tree, recipes)):
+    if any(map(looks_unsteady, _involved_code(before.record.failed, tree, recipes))):
         return SUSPECT_PASSES
     if after.seconds > SLOW_SECONDS:
         return 1
     return INSTANT_PASSES if after.seconds < INSTANT_SECONDS else 2
+
+
+def looks_unsteady(code: str) -> bool:
+    return bool(_UNSTEADY.search(_COMMENT.sub("", code)))
 
 
 def failing_code(failed: list[TestResult], tree: PatchedTree) -> Iterator[str]:

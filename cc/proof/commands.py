@@ -37,11 +37,24 @@ class Batch(NamedTuple):
         return self.lead_in + " ".join((self.command, *map(shlex.quote, dict.fromkeys(names))))
 
 
-class _Call(NamedTuple):
+class RunnerCall(NamedTuple):
     start: str  # all that comes before its arguments
     options: list[str]
     operands: list[str]
     is_narrowed: bool  # by an option, or by a test's name
+
+    def folder(self, tree: PatchedTree) -> str:
+        """Where it runs, from the project's root."""
+        return os.path.normpath(os.path.join(tree.cwd, *re.findall(r"(?:^|[;&(] *)cd +([\w./-]+)", self.start)))
+
+
+def call_of(runner: str, recipes: Recipes, tree: PatchedTree) -> RunnerCall | None:
+    """How the check starts a runner that it is known to run."""
+    way = next((way for way in WAYS if way.runner == runner), None)
+    if not way:
+        return None
+    default = RunnerCall(way.default, [], [], False) if way.default else None
+    return next((call for line in _lines(recipes, tree) if (call := _call_in(line, way))), default)
 
 
 def batches(
@@ -64,8 +77,7 @@ def _batch(family: str, tests: Sequence[str], record: RunRecord, recipes: Recipe
     has_run = is_direct or bool(record.runners and any(line in text for text in _own_lines(recipes)))
     is_narrowed = call.is_narrowed or (not is_direct and _passes_words_on(recipes.check))
     lead_in = "" if is_direct else _LEAD_IN.format(check=recipes.check)
-    entered = re.findall(r"(?:^|[;&(] *)cd +([\w./-]+)", call.start)
-    folder = os.path.normpath(os.path.join(tree.cwd, *entered))
+    folder = call.folder(tree)
     if not way.files:
         is_partial = (
             is_narrowed
@@ -94,7 +106,7 @@ def _is_helper(path: str) -> bool:
     return bool(_HELPERS.search(path)) and not re.search(r"[._-](?:test|spec)\.|(?:^|/)test[_-][^/]*$", path)
 
 
-def _was_run(name: str, path: str, call: _Call, ran: set[str]) -> bool:
+def _was_run(name: str, path: str, call: RunnerCall, ran: set[str]) -> bool:
     if path in ran:
         return True
     operands = [os.path.normpath(operand.strip("'\"")) for operand in call.operands]
@@ -129,7 +141,7 @@ def _passes_words_on(check: str) -> bool:
     return bool(re.search(r" -- +\S|\bmake\b.* \w+=|::", check))
 
 
-def _call_in(line: str, way: Way) -> _Call | None:
+def _call_in(line: str, way: Way) -> RunnerCall | None:
     start = re.search(rf"(?:^|(?<=[\s/;&|(]))(?:{way.start})(?=\s|$|[;&|)])", line)
     if not start or line[: start.start()].count("'") % 2 or line[: start.start()].count('"') % 2:
         return None
@@ -153,12 +165,12 @@ def _call_in(line: str, way: Way) -> _Call | None:
     is_narrowed |= any("::" in word or re.search(r"\.[A-Z]\w*(?:\.\w+)?$|:\d+$", word) for word in operands)
     # A linter that comes first would keep the tests from running on the old files.
     before = re.sub(rf"(?:^|(?<=[;&(]))[^;&|()'\"]*{LINTERS}[^;&|()]*(?:&&|;)", "", line[: start.end()])
-    return _Call(before, options, operands, is_narrowed)
+    return RunnerCall(before, options, operands, is_narrowed)
 
 
 def _default(
     ways: list[Way], tests: Sequence[str], record: RunRecord, tree: PatchedTree
-) -> tuple[Way, _Call, str] | None:
+) -> tuple[Way, RunnerCall, str] | None:
     with_default = [way for way in ways if way.default]
     if (
         len(with_default) > 1
@@ -166,7 +178,7 @@ def _default(
         and all("unittest" in tree.before(path) + tree.after(path) for path in tests)
     ):
         del with_default[0]
-    return (with_default[0], _Call(with_default[0].default, [], [], False), "") if with_default else None
+    return (with_default[0], RunnerCall(with_default[0].default, [], [], False), "") if with_default else None
 
 
 def _by_make(tests: tuple[str, ...], recipes: Recipes, tree: PatchedTree) -> Batch | None:

@@ -13,6 +13,7 @@ class Way(NamedTuple):
     needless: str = ""  # other options to leave out, such as those that stop at the first failure
     with_value: str = ""  # the options that are kept, and take the next word
     extra: str = ""
+    runner: str = ""  # its name in the record of a run, where single tests can be chosen
     default: str = ""  # how it is started where the project does not show that
 
 
@@ -31,6 +32,7 @@ WAYS = (
         with_value="-m -c -p -o -W -n -r --rootdir --ignore --ignore-glob --tb --cov --cov-report --import-mode"
         " --timeout --ds --junitxml --basetemp --durations --dist --config-file --override-ini --color --capture",
         extra="--continue-on-collection-errors",
+        runner="pytest",
         default=f"PYTHONPATH=.${{PYTHONPATH:+:$PYTHONPATH}} {_PYTEST}",
     ),
     Way(
@@ -39,6 +41,7 @@ WAYS = (
         r"(?:.*/)?test[^/]*\.py",
         choosing="-k=",
         needless="-f --failfast -p= --pattern= -s= --start-directory= -t= --top-level-directory=",
+        runner="unittest",
         default="python3 -m unittest",
     ),
     Way(
@@ -47,7 +50,8 @@ WAYS = (
         _SCRIPTS,
         choosing="-t= --testNamePattern=",
         needless="--testPathPattern= --testPathPatterns= -b --bail -o --onlyChanged",
-        with_value="-c --config --rootDir --env -w --maxWorkers --reporters --selectProjects",
+        with_value="-c --config --rootDir --env -w --maxWorkers --reporters --selectProjects --seed",
+        runner="jest",
     ),
     Way(
         "javascript",
@@ -56,6 +60,7 @@ WAYS = (
         choosing="-t= --testNamePattern=",
         needless="--bail=",
         with_value="-c --config -r --root --dir --reporter --project --environment --pool",
+        runner="vitest",
     ),
     Way(
         "javascript",
@@ -64,6 +69,7 @@ WAYS = (
         choosing="-g= --grep= -f= --fgrep= -i --invert",
         needless="-b --bail",
         with_value="-r --require -R --reporter -u --ui -t --timeout --config --file --loader --extension -s --slow",
+        runner="mocha",
     ),
     Way(
         "javascript",
@@ -71,6 +77,7 @@ WAYS = (
         _SCRIPTS,
         choosing="--test-name-pattern= --test-skip-pattern=",
         with_value="-r --require --import --loader --test-reporter --test-concurrency",
+        runner="node",
     ),
     Way("javascript", "tape", _SCRIPTS, with_value="-r --require"),
     Way(
@@ -80,6 +87,7 @@ WAYS = (
         choosing="-run= -skip=",
         needless="-failfast",
         with_value="-tags -timeout -count -p -parallel -coverprofile -covermode -coverpkg -ldflags -gcflags -vet -mod",
+        runner="go",
         default="go test",
     ),
     Way(

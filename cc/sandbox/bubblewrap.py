@@ -98,7 +98,12 @@ class Bubblewrap:
             ]
             _remove_links(lasting, [word for word in command if isinstance(word, Path)])
             return run_limited(
-                list(map(str, command)), timeout=job.timeout, env=environment, cancelled=job.cancelled, watch=job.watch
+                list(map(str, command)),
+                timeout=job.timeout,
+                env=environment,
+                cancelled=job.cancelled,
+                watch=job.watch,
+                started=job.started,
             )
 
     @cached_property

@@ -83,7 +83,13 @@ class Local:
     def _start(self, wrapper: list[str], job: Job, environment: dict[str, str]) -> Finished:
         command = [*wrapper, *shell_command(job.command)]
         return run_limited(
-            command, timeout=job.timeout, cancelled=job.cancelled, watch=job.watch, cwd=job.cwd, env=environment
+            command,
+            timeout=job.timeout,
+            cancelled=job.cancelled,
+            watch=job.watch,
+            started=job.started,
+            cwd=job.cwd,
+            env=environment,
         )
 
 

@@ -87,6 +87,7 @@ class RuleSandbox(ABC):
                 env=environment | staying_folders(environment) | own,
                 cancelled=job.cancelled,
                 watch=job.watch,
+                started=job.started,
             )
         output = finished.output.replace(f'Picked up JAVA_TOOL_OPTIONS: -Djava.io.tmpdir="{tmp}"\n', "")
         return as_in_project(finished._replace(output=output.replace(str(home), str(Path.home()))), job)

@@ -116,6 +116,12 @@ class Settings:
     trace_timeout: float = _setting(
         60, "Time limit in seconds for tracing a failing check. 0 turns tracing off.", untrusted="lower", zero=True
     )
+    debug_timeout: float = _setting(
+        120, "Time limit in seconds for each experiment on a failure. 0 turns them off.", untrusted="lower", zero=True
+    )
+    stall_timeout: float = _setting(
+        45, "Seconds with no sign of progress after which a check counts as hung. 0 never counts it so.", zero=True
+    )
     proof_timeout: float = _setting(
         60, "Time limit in seconds for a proof's tests outside the check, and again for its repeats."
     )

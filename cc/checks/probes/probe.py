@@ -1,5 +1,6 @@
 """The seam between running a check and learning more from it, and the folder that the two share."""
 
+import os
 import re
 import shlex
 import shutil
@@ -60,6 +61,20 @@ def probed_command(check: str, folder: Path, starts: Sequence[str]) -> str:
     check = re.sub(_SETS_PYTHONPATH, r"\g<0>$CC_HOOKS:", unquoted) + check[len(unquoted) :]
     start = "; ".join((*starts, '. "$CC_HOOKS/start.sh"'))
     return f'export CC_HOOKS={shlex.quote(str(folder))}; if [ -d "$CC_HOOKS" ]; then {start}; fi; {check}'
+
+
+def export_root(site: Site) -> str:
+    """A shell command that tells the hooks where the check sees the project."""
+    root = shlex.quote(f"./{os.path.relpath(site.job.root, site.job.cwd)}")
+    return f'export CC_ROOT="$(cd {root} && pwd -P)"'
+
+
+def without_hooks(site: Site, run: CheckRun) -> CheckRun:
+    """A stack trace of Node may pass through a hook."""
+    pattern = re.compile(rf"(?m)^ +(?:at|❯) .*{re.escape(site.folder.parent.name)}/hooks/.*\n")
+    return run._replace(
+        finished=run.finished._replace(output=pattern.sub("", run.output)), text=pattern.sub("", run.text)
+    )
 
 
 def files_in(folder: Path) -> list[Path]:

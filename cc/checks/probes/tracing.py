@@ -1,7 +1,6 @@
 """Records the lines that each test runs, and scores those that go with failing."""
 
 import math
-import os
 import posixpath
 import re
 import shlex
@@ -12,7 +11,7 @@ from typing import IO
 from cc.base.languages import suffixes_of
 from cc.base.text_files import read_text
 from cc.checks.probes.coverage import read_coverage
-from cc.checks.probes.probe import Site, Written, files_in
+from cc.checks.probes.probe import Site, Written, export_root, files_in, without_hooks
 from cc.checks.probes.spectrum import Coverage, failing_runs, score_lines
 from cc.checks.run import CheckRun, Trace
 from cc.core.results import TestResult
@@ -48,10 +47,9 @@ class Tracing:
         self.close()
         # It stays open, since the check could put a link in its place.
         self._only = (site.folder / "only").open("w", buffering=1)
-        root = shlex.quote(f"./{os.path.relpath(site.job.root, site.job.cwd)}")
         packages = shlex.quote(",".join(f"{module}/..." for module in self.go_modules))
         folder = shlex.quote(str(site.folder))
-        return f'export CC_TRACE={folder} CC_TRACE_ROOT="$(cd {root} && pwd -P)"; CC_TRACE_GO_PACKAGES={packages}'
+        return f"{export_root(site)} CC_TRACE={folder}; CC_TRACE_GO_PACKAGES={packages}"
 
     def is_over(self) -> bool:
         seconds = time.monotonic() - self._started
@@ -63,9 +61,7 @@ class Tracing:
         return seconds > factor * self._plain_seconds + 2 * LEAST_SECONDS
 
     def finish(self, site: Site, run: CheckRun, written: Written) -> CheckRun:
-        # A stack trace may pass through a hook.
-        output = re.sub(rf"(?m)^ +at .*{re.escape(str(site.folder.parent))}/.*\n", "", run.output)
-        run = run._replace(finished=run.finished._replace(output=output))
+        run = without_hooks(site, run)
         try:
             if not (files := files_in(site.folder / "runs")):
                 return run

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-PASSED_ON = ("CC_REPORTS", "CC_TRACE", "CC_TRACE_ROOT", "CC_TRACE_FILES")
+PASSED_ON = ("CC_REPORTS", "CC_TRACE", "CC_ROOT", "CC_TRACE_FILES", "CC_STACKS", "CC_CALLS")
 
 
 class ImportWatcher:

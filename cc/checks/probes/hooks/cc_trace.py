@@ -7,47 +7,20 @@ import os
 import sys
 import threading
 
+from cc_paths import ROOT, Paths  # type: ignore[import-not-found]
+
 TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from types import CodeType, FrameType
     from typing import Any
 
-FOLDER, ROOT = os.environ["CC_TRACE"], os.environ["CC_TRACE_ROOT"]
+FOLDER = os.environ["CC_TRACE"]
 WANTED = os.environ.get("CC_TRACE_FILES", "").splitlines()  # if not all
 TEST_VARIABLE = "CC_TRACE_TEST"  # tells a child process which test it is part of
 IS_FUNCTION = 1  # CO_OPTIMIZED
 MONITORING_TOOL = 4  # not reserved for debuggers, coverage or profilers
 QUIET_EVENTS = 300_000
-
-
-def project_path(filename: str) -> str:
-    """Empty for other people's code. An installed copy of a project's file, as tox makes, counts as that file."""
-    path = os.path.realpath(filename)
-    _, installed, inner = path.rpartition("-packages/")
-    if installed and path[: -len(inner)].endswith(("/site-packages/", "/dist-packages/")):
-        return next((name for name in (inner, f"src/{inner}") if is_copy(path, f"{ROOT}/{name}")), "")
-    is_ours = path.startswith(f"{ROOT}/") and os.path.isfile(path)
-    return path[len(ROOT) + 1 :] if is_ours else ""
-
-
-def is_copy(path: str, original: str) -> bool:
-    try:
-        with open(original, "rb") as first, open(path, "rb") as second:
-            return first.read() == second.read()
-    except OSError:
-        return False
-
-
-class Paths(dict):  # type: ignore[type-arg]
-    def __missing__(self, filename: str) -> str:
-        # A test may have replaced the functions that look at files.
-        try:
-            path = project_path(filename)
-        except Exception:
-            return ""
-        self[filename] = path = path if not WANTED or path in WANTED else ""
-        return path
 
 
 class Recorder:
@@ -58,7 +31,7 @@ class Recorder:
         self._has_failure = False
         self._only = os.open(f"{FOLDER}/only", os.O_RDONLY)
         self._count = 0
-        self._paths = Paths()
+        self._paths = Paths(WANTED)
         self._lines: dict[int, tuple[CodeType, set[int]]] = {}
         self._parent_test = os.environ.get(TEST_VARIABLE, "")
         self._name = os.urandom(8).hex()

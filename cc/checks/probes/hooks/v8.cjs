@@ -1,45 +1,21 @@
 // Turns V8's block coverage into lines of the project, through source maps where there are any.
 'use strict';
 // Taken now, since tests replace them.
-const { appendFileSync, existsSync, readFileSync, statSync } = require('fs');
+const { appendFileSync, statSync } = require('fs');
 const { Session } = require('inspector');
-const { SourceMap } = require('module');
 const path = require('path');
-const { fileURLToPath, pathToFileURL } = require('url');
+const { projectPath, sourceMapper } = require('./node_sources.cjs');
 const now = process.uptime;
 
-const { CC_TRACE: FOLDER, CC_TRACE_ROOT: ROOT } = process.env;
+const FOLDER = process.env.CC_TRACE;
 const TEST_VARIABLE = 'CC_TRACE_TEST'; // tells a child process which test it is part of
 const WANTS_LOADING = Boolean(process.env.CC_TRACE_FILES); // to learn whether a line runs at all
 const FREE_SECONDS = 0.2;
 const TIME_SHARE = 0.25;
 
-function projectPath(url) {
-  const file = url.startsWith('file:') ? fileURLToPath(url) : url;
-  const relative = file.startsWith(`${ROOT}/`) ? file.slice(ROOT.length + 1) : '';
-  return /(^|\/)node_modules\//.test(relative) ? '' : relative;
-}
-
-// A function from a place in the script to [file, line], or null if the script is its own source.
-function sourceMapper(file, source) {
-  const start = source.lastIndexOf('//# sourceMappingURL=');
-  const address = start < 0 ? '' : /=(\S*)/.exec(source.slice(start))[1];
-  const isInline = address.startsWith('data:');
-  const mapFile = isInline ? path.join(ROOT, file) : path.resolve(ROOT, path.dirname(file), address);
-  if (!address || !existsSync(mapFile)) return null;
-  const payload = JSON.parse(isInline ? Buffer.from(address.split(',')[1], 'base64') : readFileSync(mapFile));
-  const map = new SourceMap(payload);
-  const original = (name) => projectPath(new URL(name, pathToFileURL(mapFile)).href);
-  const files = new Map(payload.sources.map((name) => [name, original(name)]));
-  return (line, column) => {
-    const entry = map.findEntry(line, column);
-    return entry.generatedLine === line ? [files.get(entry.originalSource), entry.originalLine + 1] : [];
-  };
-}
-
 // Each word of the script, as [offset, file, line].
 function findWords(file, source) {
-  const locate = sourceMapper(file, source) ?? ((line) => [file, line + 1]);
+  const locate = sourceMapper(file, source);
   const words = [];
   let offset = 0;
   source.split('\n').forEach((text, line) => {

@@ -1,0 +1,29 @@
+"""The findings as text, for the user and for a model."""
+
+from cc.debug.experiments import Experiments
+from cc.debug.findings import FailureKind
+from cc.debug.screen import screen
+from cc.text.shorten import Limit, shorten
+from cc.text.spool.spool import Spool
+from cc.workspace.printed import without_quotes
+
+
+def report(experiments: Experiments, chars: int) -> str:
+    """With the check's own output, where no test's message tells of the failure."""
+    found, output = experiments.found, ""
+    if found.run and found.run.output.strip() and not (found.test and found.test.message):
+        room = chars // 5 if found.stacks or found.calls else chars - 150
+        if found.kind != FailureKind.HANG or not found.stacks:
+            with Spool.of_text(without_quotes(experiments.guard, found.run.output), "check") as spool:
+                limit, status = Limit(max(room, 100)), found.run.finished.status
+                output = shorten(spool, experiments.redactor, limit, brief=True, lines_only=True, status=status).text
+    redact = experiments.frames.values.redact
+    text = redact(screen(found, chars, output))
+    # A placeholder may be longer than its secret.
+    return text if len(text) <= chars else text[:chars].rpartition("\n")[0]
+
+
+def has_news(experiments: Experiments) -> bool:
+    """Whether the experiments have shown more than the check's own output."""
+    found = experiments.found
+    return bool(found.stacks or found.calls or found.facts or found.chance or found.spins is not None)

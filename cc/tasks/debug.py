@@ -1,0 +1,40 @@
+"""`cc debug`: run a check in trial copies, and then the experiments that its failure calls for."""
+
+from contextlib import closing
+
+from cc.agent.runtime import Runtime
+from cc.checks.runner import CheckRunner
+from cc.core.errors import Error
+from cc.debug.experiments import Experiments
+from cc.debug.hangs import watched_run
+from cc.debug.investigation import RUNS, Investigation
+from cc.sandbox.choose import unconfined
+from cc.sandbox.endings import why_unrunnable
+from cc.text.command_line import learn_command, redact_command
+from cc.workspace.trial.sandbox import TrialSandbox
+from cc.workspace.trial.trial import Trial
+
+
+def open_experiments(runtime: Runtime, check: str) -> Experiments:
+    settings = runtime.settings
+    learn_command(check, runtime.strict_redactor)
+    trial = runtime.enter_context(closing(Trial(runtime.project)))
+    sandbox = TrialSandbox(trial, runtime.user, lambda: unconfined(settings), lambda *edit: None, check)
+    return Experiments(
+        CheckRunner(sandbox, settings, runtime.redactor, settings.command_timeout), settings, runtime.guard
+    )
+
+
+def debug(experiments: Experiments, runs: int | None = None) -> None:
+    """Fills in the findings. Raises `Error` if the check cannot run. A given number of `runs` has time for them all."""
+    user, redactor, settings = experiments.user, experiments.redactor, experiments.settings
+    user.note(f"running the check: {redact_command(experiments.check, redactor)}")
+    run = watched_run(experiments)
+    if complaint := why_unrunnable(run.finished):
+        raise Error(f"cannot run the check: {redactor.redact(complaint)}")
+    user.note(f"it {run.summary}")
+    investigation = Investigation(experiments, runs or RUNS)
+    if run.passed:
+        investigation.seek_failure(run, runs and max(settings.debug_timeout, runs * run.patience))
+    else:
+        investigation.explain(run, is_plain=False)
