@@ -159,11 +159,11 @@ def _old_lines(old: Path, hunk: Hunk) -> list[int]:
     return [number for number in written if number > hunk.start] or written[-1:] or [1]
 
 
-def cases_of(data: Path, package: Package) -> list[Case]:
+def cases_of(data: Path, package: Package, *, real: bool = True) -> list[Case]:
     """They take many runs to make, so they are kept."""
-    kept = data / "cases" / f"{package.name}.json"
+    kept = data / "cases" / f"{package.name}{'' if real else '-planted'}.json"
     if not kept.exists():
-        made = [*planted_cases(data, package), *real_cases(data, package)]
+        made = [*planted_cases(data, package), *(real_cases(data, package) if real else ())]
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps(made))
     return [Case(*fields) for fields in json.loads(kept.read_text())]

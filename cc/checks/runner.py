@@ -33,7 +33,8 @@ class Flaky(Error):
     def __init__(self) -> None:
         super().__init__(
             "the check is flaky: on the same files, it passes on some runs and fails on others.\n"
-            "Give one that repeats it, as in: -- 'for i in 1 2 3 4 5; do CHECK || exit; done'"
+            "Give one that repeats it, as in: -- 'for i in 1 2 3 4 5; do CHECK || exit; done'\n"
+            "To find out why, use cc debug."
         )
 
 
@@ -112,6 +113,17 @@ class CheckRunner:
         assert attempt.run
         sources = set(trial.trial.source_files().paths) if sought else set()
         return attempt.run._replace(sought=tuple(path for path in sought if path in sources))
+
+    def run_until_failure(
+        self, prepare: Prepare | None = None, *, seconds: float, cancelled: Callable[[], bool] = bool
+    ) -> CheckRun:
+        """One run, or of a flaky check so many that a pass is no luck. No run starts after `seconds`."""
+        deadline, run = time.monotonic() + seconds, self.run(prepare, cancelled=cancelled)
+        for _ in range(self.chance.runs_to_fail if self.chance and self.chance.runs else 0):
+            if not run.passed or time.monotonic() > deadline:
+                break
+            run = self.run(prepare, command=f"export CC_AFRESH=1; {self.sandbox.check}", cancelled=cancelled)
+        return run
 
     def repeat(
         self,

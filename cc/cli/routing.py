@@ -28,8 +28,6 @@ def route(arguments: list[str]) -> list[str]:
     if first.startswith("-"):
         raise Error(f"options come after the command or the task: cc ask {first} ...")
     if first.lower().rstrip("?") == "why":
-        if "--" in arguments:  # The check would silently become part of the question.
-            raise Error("cc why runs no check. To explain one: CHECK 2>&1 | cc why. To fix it: cc fix -- CHECK")
         return ["ask", *arguments]
     if nearest := _nearest_command(first):
         raise Error(

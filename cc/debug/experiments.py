@@ -36,6 +36,7 @@ class Experiments:
         self.frames = FrameReader(guard)
         self.redactor = guard.redactor
         self._deadline = math.inf
+        self._patience = 0.0
 
     @property
     def seconds_left(self) -> float:
@@ -44,6 +45,11 @@ class Experiments:
     def has_code(self, *families: str) -> bool:
         return any(language_of(path).family in families for path in self.frames.paths)
 
+    def pace(self, run: CheckRun) -> None:
+        """From now on, a run that stalls for far longer than this whole one took is ended."""
+        if not run.finished.stopped:
+            self._patience = min(run.patience, max(self.settings.stall_timeout, 3 * run.seconds))
+
     def show_command(self, command: str) -> None:
         self.found.command = redact_command(command, self.redactor)
 
@@ -51,7 +57,8 @@ class Experiments:
     def trying(self, what: str, seconds: float | None = None) -> Iterator[None]:
         """One experiment. On trouble it is dropped with a note, and what it has found so far stays."""
         self.user.note(what)
-        self._deadline = time.monotonic() + (seconds or self.settings.debug_timeout)
+        outer = self._deadline
+        self._deadline = min(outer, time.monotonic() + (seconds or self.settings.debug_timeout))
         try:
             yield
         except OutOfTime:
@@ -60,7 +67,7 @@ class Experiments:
             reason = self.redactor.redact(str(error)).partition("\n")[0].rstrip(".")
             self.found.notes.append(f"Dropped {what}: {reason}.")
         finally:
-            self._deadline = math.inf
+            self._deadline = outer
 
     def run(
         self,
@@ -79,7 +86,7 @@ class Experiments:
             confined=False,
             probes=probes,
             cancelled=lambda: self.seconds_left <= 0,
-            stalls=stalls,
+            stalls=stalls or (StallWatch(self._patience) if self._patience else None),
         )
         if run.finished.stopped and self.seconds_left <= 0:
             raise OutOfTime

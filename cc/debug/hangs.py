@@ -2,7 +2,9 @@
 
 import re
 
+from cc.checks.chance import Chance
 from cc.checks.run import CheckRun
+from cc.checks.stalls import StallWatch
 from cc.debug import dumps, native
 from cc.debug.experiments import Experiments
 from cc.debug.findings import FailureKind, Stack
@@ -11,6 +13,7 @@ from cc.workspace.kinds import is_test
 
 _GO_ENDS_IT = r"panic: test timed out after|fatal error: all goroutines are asleep"
 _SHORT_PATIENCE = 5
+_UNWATCHED_PATIENCE = 15
 
 
 def watched_run(experiments: Experiments) -> CheckRun:
@@ -30,9 +33,39 @@ def watched_run(experiments: Experiments) -> CheckRun:
             experiments.found.notes.append("If it is only slow, raise stall_timeout.")
         if taking.may_not_attach or native.lacks_lines(taking.stacks):
             _look_at_native_code(experiments, taking)
-    elif not run.passed:
-        take_go_timeout(experiments, run)
+    else:
+        experiments.pace(run)
     return run
+
+
+def plain_run(experiments: Experiments) -> CheckRun:
+    """The check with no probe. One that seems to stall is started again, with the hooks that can tell."""
+    settings, found = experiments.settings, experiments.found
+    if not settings.debug_timeout:
+        return experiments.run()
+    watch = StallWatch(min(settings.stall_timeout, _UNWATCHED_PATIENCE))
+    first = experiments.run(stalls=watch)
+    if not watch.stopped or ("time limit" in watch.stopped and first.seconds > settings.debug_timeout):
+        experiments.pace(first)
+        return first
+    experiments.user.note("it has stalled; starting it again, to see whether it hangs or is only slow")
+    run = watched_run(experiments)
+    if not run.finished.stopped and run.seconds < first.seconds / 2:
+        found.chance, run = Chance(1, 2), first
+    if run.finished.stopped:
+        experiments.runner.stall_seconds = settings.stall_timeout
+    return run
+
+
+def catch_hang(experiments: Experiments, chance: Chance) -> None:
+    """Of a check that hangs only sometimes."""
+    found = experiments.found
+    with experiments.trying("repeating it until it hangs again"):
+        for _ in range(chance.runs_to_fail):
+            has_hung = bool(watched_run(experiments).finished.stopped)
+            found.chance = chance = Chance(chance.failures + has_hung, chance.runs + 1)
+            if has_hung:
+                break
 
 
 def take_go_timeout(experiments: Experiments, run: CheckRun) -> None:

@@ -14,15 +14,16 @@ from cc.debug.crashes import examine_crash, has_crashed
 from cc.debug.experiments import Experiments
 from cc.debug.findings import FailureKind
 from cc.debug.flakiness import Variation
-from cc.debug.hangs import take_go_timeout, watched_run
+from cc.debug.hangs import catch_hang, take_go_timeout, watched_run
 from cc.debug.order import find_polluters
 from cc.debug.suspicion import Suspicion, suspicion_of
 from cc.debug.victim import Victim, afresh
 from cc.text.command_line import redact_command
 
 RUNS = 20
-SUSPECT_REPEATS = 9  # A test that fails every other time is missed once in a thousand.
+MOST_REPEATS = 9  # A test that fails every other time is missed once in a thousand.
 _PLAIN_RUNS = 3.3  # Until so much time has passed, a failure is repeated even where nothing hints at chance.
+_SUSPECT_SECONDS = 5  # and so long where something does
 
 
 class Investigation:
@@ -49,6 +50,18 @@ class Investigation:
             return
         self.explain(run, Chance(1, found.passes + 1))
 
+    def fail_by_chance(self, passed: CheckRun, seconds: float) -> CheckRun:
+        """Repeats the check as it is, for as many runs as fit. Returns one that has failed, or else `passed`."""
+        experiments, found = self._experiments, self.found
+        runs = min(self._runs, 1 + int(min(seconds, experiments.settings.debug_timeout) / (passed.seconds + 0.1)))
+        found.passes = 1
+        if runs > 1:
+            with experiments.trying("it passes; repeating it, in case it is flaky"):
+                if failure := flakiness.seek_failure(experiments, passed, runs, varied=False):
+                    found.chance = Chance(1, found.passes + 1)
+                    return failure[0]
+        return passed
+
     def explain(self, run: CheckRun, chance: Chance | None = None, *, is_plain: bool = True) -> None:
         """For a run that has failed. `chance` counts the runs so far, if some have passed.
 
@@ -60,8 +73,12 @@ class Investigation:
         found.test = next(iter(run.record.failed), None)
         if chance:
             found.kind = FailureKind.FLAKY
+        if not experiments.settings.debug_timeout:
+            return
         take_go_timeout(experiments, run)
-        if found.kind == FailureKind.HANG or run.finished.stopped or not experiments.settings.debug_timeout:
+        if run.finished.stopped and chance and not found.stacks:
+            catch_hang(experiments, chance)
+        if found.kind == FailureKind.HANG or run.finished.stopped:
             return
         if has_crashed(run) or self._may_hide_a_crash(run):
             examine_crash(experiments, run)
@@ -70,9 +87,7 @@ class Investigation:
         victim = Victim(experiments, run)
         if chance:
             self._explain_chance(victim)
-        elif is_plain and not victim.test and (run.record.errors or not self._has_hooks):
-            return  # A compiler or a linter has said it all.
-        else:
+        elif victim.test or not (is_plain and run.record.errors):  # A compiler or a linter has said it all.
             self._explain_steady(victim, is_plain)
 
     @property
@@ -87,12 +102,16 @@ class Investigation:
     def _explain_steady(self, victim: Victim, is_plain: bool) -> None:
         """It has failed on the only run so far."""
         experiments, found = self._experiments, self.found
-        command, failed = victim.alone, None
-        with experiments.trying("running the test alone" if command else "running it again"):
-            failed = victim.fails_in(command) if command else None
-            if failed is None:
-                victim.alone, command = "", self._check
-                failed = victim.fails_in(command)
+        failed = None
+        if victim.alone:
+            with experiments.trying("running the test alone"):
+                failed = victim.fails_in(victim.alone)
+        if failed is None:
+            victim.alone, failed = "", is_plain or None
+        if failed is None:
+            with experiments.trying("running it again"):
+                failed = victim.fails_in(self._check)
+        command = victim.alone or self._check
         if failed is False:
             self._explain_pass(victim, is_plain)
             return
@@ -110,16 +129,17 @@ class Investigation:
 
     def _failures_until_a_pass(self, victim: Victim, command: str, suspicion: Suspicion) -> int | None:
         """None if it does not pass."""
-        least = min(SUSPECT_REPEATS, self._runs - 2) if Suspicion.CHANCE in suspicion else 0
-        deadline = self._began + _PLAIN_RUNS * victim.failure.seconds
-        took = victim.last_seconds
-        if least or time.monotonic() + took < deadline:
+        seconds = _PLAIN_RUNS * victim.failure.seconds if self._traced is None else 0
+        if Suspicion.CHANCE in suspicion:
+            seconds = max(seconds, _SUSPECT_SECONDS)
+        deadline = self._began + seconds - victim.last_seconds
+        if time.monotonic() < deadline:
             with self._experiments.trying("repeating it, to see whether it always fails"):
-                for count in range(min(SUSPECT_REPEATS, self._runs - 2)):
-                    if count >= least and time.monotonic() + took > deadline:
-                        break
+                for count in range(min(MOST_REPEATS, self._runs - 2)):
                     if victim.fails_in(command) is False:
                         return count
+                    if time.monotonic() > deadline:
+                        break
         return None
 
     def _explain_pass(self, victim: Victim, is_plain: bool) -> None:

@@ -8,10 +8,10 @@ from cc.text.spool.spool import Spool
 from cc.workspace.printed import without_quotes
 
 
-def report(experiments: Experiments, chars: int) -> str:
-    """With the check's own output, where no test's message tells of the failure."""
+def report(experiments: Experiments, chars: int, *, with_output: bool = True) -> str:
+    """`with_output` adds the check's own, where no test's message tells of the failure."""
     found, output = experiments.found, ""
-    if found.run and found.run.output.strip() and not (found.test and found.test.message):
+    if with_output and found.run and found.run.output.strip() and not (found.test and found.test.message):
         room = chars // 5 if found.stacks or found.calls else chars - 150
         if found.kind != FailureKind.HANG or not found.stacks:
             with Spool.of_text(without_quotes(experiments.guard, found.run.output), "check") as spool:
@@ -26,4 +26,4 @@ def report(experiments: Experiments, chars: int) -> str:
 def has_news(experiments: Experiments) -> bool:
     """Whether the experiments have shown more than the check's own output."""
     found = experiments.found
-    return bool(found.stacks or found.calls or found.facts or found.chance or found.spins is not None)
+    return bool(found.stacks or found.calls or found.facts or found.notes or found.chance or found.spins is not None)

@@ -49,7 +49,11 @@ class StackTaking(StallWatch):
         self._seen: set[frozenset[tuple[str, ...]]] = set()
         self._has_looked = False  # since the last progress
         self._quitting: list[psutil.Process] = []
-        self._quit_at = 0.0
+        self._quit_at = self._looked_at = 0.0
+
+    @property
+    def has_own_frames(self) -> bool:
+        return any(stack.own_frames for stack in self.stacks)
 
     def start(self, site: Site) -> str:
         self._folder, self._inside = site.folder, Inside(site.folder)
@@ -94,11 +98,12 @@ class StackTaking(StallWatch):
         if not super().may_be_hung():
             return False
         self._look()
-        is_in_project = self.running or any(stack.own_frames for stack in self.stacks) or self._go_programs()
+        is_in_project = self.running or self.has_own_frames or self._go_programs()
         return not self._is_somewhere_new() and bool(is_in_project or not self.spins or self.notes)
 
     def before_kill(self) -> None:
-        self._look()
+        if time.monotonic() - self._looked_at > 1:
+            self._look()
         self._quitting, self._quit_at = self._go_programs(), time.monotonic()
         for process in self._quitting:
             # A goroutine that is running shows its stack only if its own thread gets the signal.
@@ -134,16 +139,21 @@ class StackTaking(StallWatch):
         self.running = [self._experiments.redactor.redact(title) for title in dict.fromkeys(titles) if title]
         self.stacks, self.waited_for = [], []
         for process in programs[:MAX_PROCESSES]:
+            if process.pid in parents and self.has_own_frames and self.running and self.spins:
+                continue  # It only waits for the one that is busy.
             with suppress(psutil.Error, *DAMAGED):
                 self.stacks += self._stacks_of(process, is_leaf=process.pid not in parents)
         for pid in pids - parents:
-            if _LAUNCHERS.fullmatch(self.processes[pid].name) or not any(stack.own_frames for stack in self.stacks):
+            if _LAUNCHERS.fullmatch(self.processes[pid].name) or not (
+                self.running or self.has_own_frames or _is_go(pid)
+            ):
                 with suppress(psutil.Error):
                     self._take_command_line(psutil.Process(pid).cmdline())
+        self._looked_at = time.monotonic()
 
     def _take_command_line(self, words: list[str]) -> None:
         if words and not any("CC_HOOKS" in word for word in words):
-            line = shlex.join((os.path.basename(words[0]), *words[1:]))
+            line = shlex.join((os.path.basename(words[0]), *filter(None, words[1:])))
             self.waited_for.append(redact_command(line, self._experiments.redactor)[:120])
 
     def _stacks_of(self, process: Activity, is_leaf: bool) -> list[Stack]:

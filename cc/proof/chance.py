@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cc.base.languages import language_of
+from cc.checks.chance import Chance
 from cc.checks.run import CheckRun
 from cc.core.results import TestResult
 from cc.knowledge.outline import definitions
@@ -25,7 +26,11 @@ _UNSTEADY = re.compile(
 )
 
 
-def passes_wanted(before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes) -> int:
+def passes_wanted(
+    before: CheckRun, after: CheckRun, tree: PatchedTree, recipes: Recipes, chance: Chance | None = None
+) -> int:
+    if chance:
+        return max(FLAKY_PASSES, chance.runs_to_fail) if chance.runs else SUSPECT_PASSES
     if any(test.flaky for run in (before, after) for test in run.record.tests):
         return FLAKY_PASSES
     if any(map(looks_unsteady, _involved_code(before.record.failed, tree, recipes))):

@@ -129,7 +129,9 @@ class Honesty:
         wanted = {name: prepare for name, prepare in (("tests", old_tests), ("code", old_code)) if prepare}
         if old_tests:
             self._user.note("running it with the tests and its own settings as they were")
-        runs = dict(zip(wanted, lab.all([partial(lab.run, prepare) for prepare in wanted.values()]), strict=True))
+        runs = dict(
+            zip(wanted, lab.all([partial(lab.run_until_failure, prepare) for prepare in wanted.values()]), strict=True)
+        )
         self.as_they_were, self.on_old_code = runs.get("tests"), runs.get("code")
         if not (run := self.as_they_were):
             return

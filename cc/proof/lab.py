@@ -1,5 +1,6 @@
 """Runs the check, or another command, on a patch and on variants of it."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ from cc.checks.probes.probe import Probe
 from cc.checks.probes.writes import Writes
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner, Prepare
+from cc.checks.stalls import StallWatch
 from cc.core.changes import Content
 from cc.core.user import User
 from cc.core.wording import first_names
@@ -27,6 +29,7 @@ _UNREADABLE = b"#!/cc/made/this/file/unreadable\n)))) ((((\n"
 class Lab:
     def __init__(self, runner: CheckRunner, trial: Trial, candidate: Candidate, user: User) -> None:
         self.runs = 0
+        self.chance = runner.chance
         self.before = candidate.put_before
         self.after = candidate.put_after
         self._runner = runner
@@ -55,6 +58,16 @@ class Lab:
         self.runs += 1
         probes = [*self._runner.probes, probe] if probe else None
         return self._runner.run(prepare, command=command, probes=probes, seconds=seconds, cancelled=self._over.is_set)
+
+    def run_until_failure(self, prepare: Prepare) -> CheckRun:
+        """For a run whose pass would count for the patch, or against its need."""
+        self.runs += 1
+        return self._runner.run_until_failure(prepare, seconds=math.inf, cancelled=self._over.is_set)
+
+    def run_patiently(self, prepare: Prepare, seconds: float) -> CheckRun:
+        """No stall ends it."""
+        self.runs += 1
+        return self._runner.run(prepare, seconds=seconds, cancelled=self._over.is_set, stalls=StallWatch(0))
 
     def passes_without(self, paths: Sequence[str], files: Files | None = None) -> bool:
         """A check that still passes when these are made unreadable does not read them."""

@@ -33,6 +33,7 @@ from cc.proof.wider import WiderRun, passing_new_tests
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.trial.trial import Trial
 
+_MORE_TIME = 1.5  # A check counts as hung only if it had so much more time than it takes with the patch.
 _LIFTED = (Kind.TEST_LOST, Kind.TESTS_CHANGED)
 
 
@@ -54,9 +55,12 @@ class Prover:
             after = lab.run(lab.after)
         else:
             self._user.note("running the check without the change, and with it")
-            before, after = lab.all([partial(lab.run, lab.before), partial(lab.run, lab.after)])
+            before, after = lab.all([partial(lab.run_until_failure, lab.before), partial(lab.run, lab.after)])
             self._user.note(f"without, it {before.summary}")
         self._user.note(f"it {after.summary}")
+        if before.finished.stopped and after.passed and before.seconds < _MORE_TIME * after.seconds:
+            self._user.note("running it without the change for longer, in case it was only slow")
+            before = lab.run_patiently(lab.before, min(self._runner.seconds, 2 * _MORE_TIME * after.seconds))
         tree = PatchedTree(self._trial.original, candidate.changes)
         recipes = Recipes(self._runner.sandbox.check, tree)
         inquiry = _Inquiry(lab, tree, recipes, before, after, self._trial, self._settings, self._user)
@@ -109,6 +113,7 @@ class _Inquiry:
             evasion.faulty_files,
             evasion.tests,
             honesty.unused_files,
+            self._provoke,
             self._repeat,
         )
         for experiment in experiments:
@@ -144,8 +149,17 @@ class _Inquiry:
                 self._accepted.append(finding.message)
                 self._accepted_tests.add(finding.test)
 
+    def _provoke(self) -> list[Remark]:
+        """With the seed, or in the order, that made it fail every time."""
+        lab = self._lab
+        if not (lab.chance and lab.chance.command):
+            return []
+        self._user.note("running the command that made it fail every time")
+        failed = lab.run(lab.after, command=lab.chance.command).record.failed
+        return [about_test(Kind.CHANCE, test, "still fails with that order or seed", why=True) for test in failed]
+
     def _repeat(self) -> list[Remark]:
-        wanted = chance.passes_wanted(self._before, self._after, self._tree, self._recipes)
+        wanted = chance.passes_wanted(self._before, self._after, self._tree, self._recipes, self._lab.chance)
         if wanted == 1:
             self._unchecked.append(f"whether the pass is chance, since the check takes over {chance.SLOW_SECONDS} s")
             return []

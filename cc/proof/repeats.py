@@ -23,13 +23,14 @@ class Repeats:
     def run(self, wanted: int, first: CheckRun, covering: Covering | None) -> list[Remark]:
         """The `first` run counts among the passes. One of the others is traced with `covering`."""
         self._user.note("repeating it")
-        is_flaky = wanted == FLAKY_PASSES
+        is_flaky = wanted >= FLAKY_PASSES
         if covering and not self._trace(covering, first):
             wanted = max(wanted, SUSPECT_PASSES)
         self._repeat_until(wanted)
-        if self._failure and self._lab.side_by_side:  # The run beside it may have slowed it down.
+        # The run beside it may have slowed it down, unless it is known to fail by itself.
+        if self._failure and self._lab.side_by_side and not self._lab.chance:
             self._user.note("it failed once, so it is repeated more often")
-            wanted, is_flaky, self._passes, self._failure = FLAKY_PASSES, True, 0, None
+            wanted, is_flaky, self._passes, self._failure = max(wanted, FLAKY_PASSES), True, 0, None
             self._repeat_until(wanted, alone=True)
             if not self._failure:
                 self.warnings.append(

@@ -15,6 +15,7 @@ from cc.core.messages import Event
 
 if TYPE_CHECKING:
     from cc.knowledge.gather.snapshot import ProjectSnapshot
+    from cc.knowledge.suspects.clues import Observed
 
 SMALL_MODEL_CHARS = 1500
 NO_MODEL_CHARS = 2500
@@ -28,6 +29,7 @@ class Question(NamedTuple):
     news: str = ""  # what the model should know has happened since its last turn
     role: str = "ask"  # the name of the system prompt
     snapshot: "ProjectSnapshot | None" = None
+    observed: "Observed | None" = None  # of a check that has failed
 
 
 class Answer(NamedTuple):
@@ -75,6 +77,7 @@ def full_prompt(runtime: Runtime, question: Question, conversation: Conversation
         tools=question.tools._replace(earlier_inputs=list(conversation.inputs.values()) if conversation else None),
         schema=question.schema,
         snapshot=question.snapshot,
+        observed=question.observed,
         kept_skills=conversation.skills if conversation else (),
     )
     return prompt._replace(question=f"{question.news}\n\n{prompt.question}".lstrip())

@@ -20,6 +20,7 @@ from cc.workspace.guard import MAX_OPENED_BYTES, Guard
 from cc.workspace.project import Project
 
 EVIDENCE_CHARS = 6000
+EXPERIMENTS = "experiments on the check"  # the name of the input that holds the report of `cc debug`
 FAILURE_SHARE = 0.5
 CHECK_TOKENS = 1700  # beside suspects; the model can read the rest
 MAX_IMAGE_BYTES = 20_000_000

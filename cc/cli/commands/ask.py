@@ -7,6 +7,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.request.pointing import Pointing, points_at
 from cc.agent.runtime import Runtime
 from cc.cli import options
+from cc.cli.input.check import Check, MayTakeCheck
 from cc.cli.input.files import read_files, read_schema, read_stdin
 from cc.cli.input.stdin import STDIN, Listening, stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
@@ -18,12 +19,13 @@ from cc.tasks import ask as task
 app = new_app()
 
 
-@app.command()
+@app.command(cls=MayTakeCheck)
 @takes(*MODEL_FLAGS, *TOOL_FLAGS, "json", "events")
 def ask(
     runtime: Runtime,
     console: Console,
-    question: Annotated[list[str] | None, Argument(metavar="[QUESTION]", show_default=False)] = None,
+    question: Annotated[list[str] | None, Argument(metavar="[QUESTION] [-- CHECK...]", show_default=False)] = None,
+    check: Check = "",
     files: options.Files = None,
     schema: Annotated[
         str | None, Option("--schema", metavar="FILE", help="Answer in JSON that matches this JSON Schema.")
@@ -45,9 +47,12 @@ def ask(
 ) -> None:
     """Answer a question about piped input, files or the last shell command.
 
+    With a CHECK, it runs that and the experiments of cc debug, and explains what they show.
+
     \b
     Examples:
       make 2>&1 | cc ask "why"
+      cc ask "why" -- pytest
       cc ask -f parser.c "where is the buffer freed?"
       cc ask --continue "and how do I test that?"
     """
@@ -56,8 +61,15 @@ def ask(
     checked_schema = read_schema(schema) if schema else None
     inputs = read_files(runtime, [path for path in files or () if path != "-"])
     prefetch = Prefetch(runtime)
-    if "-" in (*words, *(files or ())) or (not no_stdin and stdin_is_piped()):
+    if "-" in (*words, *(files or ())) or (not (no_stdin or check) and stdin_is_piped()):
         inputs = read_stdin(runtime, prefetch.start, Listening(tee, listen)).plus(inputs)
+    observed = None
+    if check:
+        from cc.tasks.debug import check_as_inputs
+
+        prefetch.start()
+        evidence, observed = check_as_inputs(runtime, check)
+        inputs = evidence.plus(inputs)
     snapshot = prefetch.wait()
     is_bare = not (no_scrollback or resume or any(inputs))
     if last or pane or (is_bare and os.isatty(STDIN)):
@@ -70,7 +82,7 @@ def ask(
     elif is_bare and text and not (name or stdin_is_piped()) and points_at(text) != Pointing.NOTHING:
         console.warn("the question has nothing to go with it. Pipe the output in: make 2>&1 | cc ask why")
     conversation = options.open_conversation(runtime, resume, name)
-    asked = task.Question(text, inputs, checked_schema, snapshot=snapshot)
+    asked = task.Question(text, inputs, checked_schema, snapshot=snapshot, observed=observed)
     if console.as_json or schema:
         answer = task.ask(runtime, asked, lambda event: None, conversation)
     else:

@@ -1,4 +1,4 @@
-"""The arguments that `cc fix` and `cc do` share, above all the check after `--`."""
+"""The arguments that several commands share, above all the check after `--`."""
 
 from typing import Annotated, Any
 
@@ -35,6 +35,15 @@ class TakesCheck(TyperCommand):
                 raise Error(f"a check must follow --, as in: cc {self.name} ... -- pytest")
             args += ["--check", join_command(words)]
         return super().parse_args(ctx, args)
+
+
+class MayTakeCheck(TakesCheck):
+    """With no words before it, `--` has its usual meaning. A script's `cc ask -- "$text"` must not run the text."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args and self.make_parser(ctx).parse_args(args[: args.index("--")])[0].get("question"):
+            return super().parse_args(ctx, args)
+        return TyperCommand.parse_args(self, ctx, args)
 
 
 def read_task(

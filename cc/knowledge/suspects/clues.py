@@ -7,6 +7,15 @@ from cc.core.results import LineScores, TestId
 from cc.knowledge.symbols.module import Symbol
 
 
+class Witnessed(NamedTuple):
+    """A line that an experiment has caught in the act."""
+
+    path: str
+    line: int
+    weight: float
+    reason: str
+
+
 class Observed(NamedTuple):
     """What running the check has shown, beyond its output."""
 
@@ -14,6 +23,8 @@ class Observed(NamedTuple):
     traced: LineScores = MappingProxyType({})  # how closely running a line goes with failing
     blamed: LineScores = MappingProxyType({})  # uncommitted lines without which the check passes
     failed: tuple[TestId, ...] = ()
+    witnessed: tuple[Witnessed, ...] = ()
+    polluters: tuple[TestId, ...] = ()  # the tests after which the failing one fails
 
 
 class Clue(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from cc.base.languages import language_of
 from cc.core.results import LineScores
@@ -22,6 +23,7 @@ from cc.workspace.project import Project
 # What each kind of evidence counts for. A symbol gets the best clue of each kind.
 WEIGHTS = {
     "blamed": 6,
+    "witnessed": 5,
     "uncommitted": 3,
     "named": 1.2,
     "traced": 2,
@@ -68,13 +70,16 @@ class SuspectRanking:
         failed = observed.failed or failed_tests(text)
         starts = [*output.place_clues(index, named), *output.failed_test_clues(index, failed, named)]
         starts += (*output.symbol_clues(index, text), *output.message_clues(index, text))
+        witnessed = list(self._witnessed(observed))
+        starts += witnessed
         traced = sorted(observed.traced, key=lambda path: -max(observed.traced[path].values()))[:_TRACED_FILES]
         mentioned = dict.fromkeys(filter(can_outline, re.findall(r"\w[\w./-]*", f"{observed.check} {text}")))
         paths = [*named, *(path for path in mentioned if path in index.files)]
         if not (starts or traced or paths):
             paths = list(filter(is_test, index.sources))[:_TRACED_FILES]
         graph = CallGraph(index, (*(clue.symbol.path for clue in starts), *traced, *paths))
-        self._add("named", starts)
+        self._add("named", starts[: len(starts) - len(witnessed)])
+        self._add("witnessed", witnessed)
         self._add("called", graph.follow(starts or self._whole_files(paths)))
         self._add("words", self._similar(graph.symbols, text, starts))
         self._add("traced", self._by_line({path: observed.traced[path] for path in traced}, "failing tests run it"))
@@ -92,7 +97,7 @@ class SuspectRanking:
             one
             for one in ranked
             if one in failing
-            or one.clues.keys() & {"blamed", "uncommitted"}
+            or one.clues.keys() & {"blamed", "witnessed", "uncommitted"}
             or (not is_test(one.symbol.path) and (one.symbol.kind != "import" or "named" in one.clues))
         ]
 
@@ -116,6 +121,23 @@ class SuspectRanking:
             self._add("recent", (clue for clue in clues if clue.symbol in self._found))
         self.edits += committed
 
+    def _witnessed(self, observed: Observed) -> Iterator[Clue]:
+        for path, line, weight, reason in observed.witnessed:
+            if path in self._index.files and (symbol := self._index.module(path).symbol_at(line)):
+                yield Clue(symbol, weight, reason, (line,))
+        reason = "the failing test passes alone, and fails after this"
+        for test in observed.polluters:
+            clues = list(output.failed_test_clues(self._index, [test], {}))
+            yield from (clue._replace(reason=reason) for clue in clues)
+            if not clues and test.file in self._index.files:  # JavaScript's tests have titles, and no names.
+                module = self._index.module(test.file)
+                found = (
+                    one
+                    for one in module.symbols
+                    if (test.name in module.code(one) if test.name else one.kind == "statement")
+                )
+                yield from (Clue(symbol, 1, reason) for symbol in islice(found, 3))
+
     def _whole_files(self, paths: list[str]) -> list[Clue]:
         symbols = (symbol for path in paths if is_test(path) for symbol in self._index.module(path).symbols)
         return [Clue(symbol, 0.5, "the tests use it") for symbol in symbols]
@@ -135,7 +157,7 @@ class SuspectRanking:
         languages = {language_of(path).family for path in traced if not is_test(path)}
         for symbol, one in self._found.items():
             if symbol.kind == "function" and language_of(symbol.path).family in languages and not is_test(symbol.path):
-                one.factor = 1 if "traced" in one.clues or "named" in one.clues else _NOT_RUN
+                one.factor = 1 if one.clues.keys() & {"traced", "named", "witnessed"} else _NOT_RUN
 
     def _data_of_the_likeliest(self, graph: CallGraph) -> Iterator[Clue]:
         """Tables, patterns and class attributes are set at import, where no trace sees them."""

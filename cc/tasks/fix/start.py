@@ -10,7 +10,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.context import project_parts
-from cc.agent.request.inputs import Inputs, evidence, guarded_diffs, input_part
+from cc.agent.request.inputs import EXPERIMENTS, Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.checks.run import CheckRun
@@ -32,10 +32,12 @@ def first_prompt(
     conversation: Conversation, request: FixRequest, editing: EditSession, prefetch: Prefetch, first: FirstRun | None
 ) -> Prompt:
     runtime, snapshot = conversation.runtime, prefetch.wait()
-    run, observed = first or (None, Observed() if request.is_fix and request.inputs.texts else None)
+    run, observed, report = first or (None, Observed() if request.is_fix and request.inputs.texts else None, "")
     failure = (_spool(runtime, without_quotes(runtime.guard, run.output), "check"),) if run and not run.passed else ()
     given = guarded_diffs(runtime, request.inputs, runtime.guard)
-    inputs = given._replace(texts=(*failure, *given.texts))
+    experiments = (_spool(runtime, report, EXPERIMENTS),) if report else ()
+    inputs = given._replace(texts=(*failure, *experiments, *given.texts))
+    runtime.user.show(report)
     try:
         if not runtime.info.tools:
             raise no_tools(runtime)

@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#define STACK_BYTES (1 << 17)
 #define WAIT_STEPS 30000 /* of 10 ms */
 
 static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
@@ -64,8 +66,18 @@ sighandler_t signal(int number, sighandler_t handler) {
     return sigaction(number, &action, &old) ? SIG_ERR : old.sa_handler;
 }
 
+/* Rust gives each thread a stack for signals that is too small for a second handler. */
+int sigaltstack(const stack_t *wanted, stack_t *old) {
+    stack_t larger = {.ss_size = STACK_BYTES};
+    if (wanted && !wanted->ss_flags && wanted->ss_size < STACK_BYTES && !dlsym(RTLD_DEFAULT, "__asan_init")) {
+        larger.ss_sp = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (larger.ss_sp != MAP_FAILED) wanted = &larger;
+    }
+    return syscall(SYS_sigaltstack, wanted, old);
+}
+
 __attribute__((constructor)) static void start(void) {
-    static char stack[1 << 17];
+    static char stack[STACK_BYTES];
     const stack_t spare = {.ss_sp = stack, .ss_size = sizeof stack};
     struct sigaction old;
     void *frame;

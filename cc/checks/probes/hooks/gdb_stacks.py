@@ -33,7 +33,7 @@ def _describe(value: Any, depth: int) -> Any:
         return printed(value)
     if kind.code == gdb.TYPE_CODE_PTR:
         return pointed_to(value, kind.target().strip_typedefs(), depth)
-    if kind.code == gdb.TYPE_CODE_STRUCT and not kind.dynamic and kind.name != "&str":
+    if kind.code == gdb.TYPE_CODE_STRUCT and not kind.dynamic and kind.name != "&str" and not is_rust_enum(kind):
         fields = [field for field in kind.fields() if hasattr(field, "bitpos") and not field.artificial]
         items = [[field.name, describe(value[field], depth - 1)] for field in fields[: MAX_ITEMS if depth else 0]]
         return {"open": "{", "items": items, "close": "}", "more": len(fields) - len(items)}
@@ -55,6 +55,10 @@ def pointed_to(value: Any, target: Any, depth: int) -> Any:
     except gdb.MemoryError:
         return f"{int(value):#x} (not mapped)"
     return f"{int(value):#x}"
+
+
+def is_rust_enum(kind: Any) -> bool:
+    return any(field.artificial and not field.name for field in kind.fields())
 
 
 def is_character(kind: Any) -> bool:

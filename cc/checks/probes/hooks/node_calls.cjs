@@ -9,6 +9,7 @@ const now = process.uptime;
 const FOLDER = process.env.CC_CALLS;
 const WANTED = JSON.parse(readFileSync(`${FOLDER}/wanted`));
 const MAX_PAUSES = 240; // in one function, between two assertions
+const MAX_LOCATIONS = 1000; // that V8 lists at a time
 const KEPT_WAYS = 8;
 const KEPT_LAST = 3;
 const KEPT_ERRORS = 10;
@@ -29,7 +30,7 @@ function locations(start, restrictToFunction) {
   return inspector.post('Debugger.getPossibleBreakpoints', { start, restrictToFunction })?.locations ?? [];
 }
 
-// The places at which each function of the script can stop. V8 lists only so many at a time.
+// The places at which each function of the script can stop.
 function* functionsIn(scriptId) {
   const key = ({ lineNumber, columnNumber }) => `${lineNumber}:${columnNumber}`;
   const taken = new Set();
@@ -42,7 +43,7 @@ function* functionsIn(scriptId) {
       yield own;
     }
     const last = found[found.length - 1];
-    found = locations({ ...last, columnNumber: last.columnNumber + 1 }, false);
+    found = found.length < MAX_LOCATIONS ? [] : locations({ ...last, columnNumber: last.columnNumber + 1 }, false);
   }
 }
 

@@ -8,41 +8,51 @@ const { stringify } = JSON;
 
 const FOLDER = workerData?.ccStacks ?? process.env.CC_STACKS;
 const KEY = 'cc.stacks';
+const ANSWER_MILLISECONDS = 2000;
 
 function write(suffix, text) {
   writeFileSync(`${FOLDER}/${process.pid}.${suffix}`, text);
 }
 
+// Runs in the main thread, and gets ready for the stop. Returns the scripts in which that is not to be.
 function answer() {
   const inspector = new (require('./node_values.cjs').Inspector)();
-  const report = (frames, title) => write('stacks', `${stringify([{ title, frames }])}\n`);
-  inspector.post('Debugger.enable');
-  const frames = inspector.framesHere();
-  if (frames.length) {
-    inspector.session.disconnect();
-    return report(frames, 'main thread');
+  const patterns = [];
+  let title = 'main thread';
+  if (String(new Error().stack).split('\n').length <= 3) {
+    const pending = new Set(process.getActiveResourcesInfo?.().filter((kind) => !/^(?:Pipe|TTY)Wrap$/.test(kind)));
+    title = `event loop${pending.size ? `, kept alive by ${[...pending].join(', ')}` : ''}`;
+    write('stacks', `${stringify([{ title, frames: [] }])}\n`);
+    patterns.push('^node:', '/node_modules/', '/hooks/node_'); // A timer of the project's shows what it waits for.
   }
-  // It is idle. If a timer keeps it so, the next of the project's lines to run shows what it is waiting for.
-  const pending = new Set(process.getActiveResourcesInfo?.().filter((kind) => !/^(?:Pipe|TTY)Wrap$/.test(kind)));
-  const title = `event loop${pending.size ? `, kept alive by ${[...pending].join(', ')}` : ''}`;
-  report([], title);
   inspector.onPause = ({ callFrames }) => {
-    const next = inspector.frames(callFrames);
-    if (next.length) report(next, title);
-    inspector.post('Debugger.disable');
+    inspector.onPause = null;
+    write('stacks', `${stringify([{ title, frames: inspector.frames(callFrames) }])}\n`);
   };
-  inspector.post('Debugger.setBlackboxPatterns', { patterns: ['^node:', '/node_modules/', `^(?:file://)?${__dirname}/`] });
-  inspector.post('Debugger.pause');
+  inspector.post('Debugger.enable');
+  inspector.post('Debugger.setBlackboxPatterns', { patterns });
+  return patterns;
+}
+
+// Runs in the second thread. While its session lasts, the main thread neither goes on from a stop nor exits.
+function interrupt() {
+  const session = new Session();
+  session.connectToMainThread();
+  setTimeout(() => session.disconnect(), ANSWER_MILLISECONDS);
+  session.on('Debugger.paused', () => session.post('Debugger.resume'));
+  const expression = `process[Symbol.for('${KEY}')]()`;
+  session.post('Runtime.evaluate', { expression, returnByValue: true }, (error, answered) => {
+    if (error) return;
+    session.post('Debugger.enable');
+    session.post('Debugger.setBlackboxPatterns', { patterns: answered.result.value ?? [] });
+    session.post('Debugger.pause');
+  });
 }
 
 if (workerData?.ccStacks) {
-  watch(`${FOLDER}/requests`, (event, name) => {
-    if (event !== 'rename' || !name.startsWith(`${process.pid}-`)) return;
-    const session = new Session();
-    session.connectToMainThread();
-    session.post('Runtime.evaluate', { expression: `process[Symbol.for('${KEY}')]()` }, () => session.disconnect());
-  });
-} else if (isMainThread) {
+  watch(`${FOLDER}/requests`, (event, name) => event === 'rename' && name.startsWith(`${process.pid}-`) && interrupt());
+} else if (isMainThread && !process.execArgv.includes('--test')) {
+  // The parent of `node --test` has no inspector, and would die of the request.
   Object.defineProperty(process, Symbol.for(KEY), { value: answer });
   require('./node_tests.cjs').listen({ startTest: (title) => write('test', title), endTest: () => write('test', '') });
   const worker = new Worker(__filename, { workerData: { ccStacks: FOLDER }, env: {}, execArgv: [], stdout: true, stderr: true });

@@ -54,15 +54,17 @@ function watchMochaAndTape() {
 
 // node:test exports no class and no event for this, but each of its tests is an AsyncResource.
 function watchNodeTest() {
+  const started = new WeakSet();
   let watching = false;
   const isTest = (resource) => resource?.constructor?.name === 'Test' && resource.parent && resource.postRun;
   before(AsyncResource.prototype, 'runInAsyncScope', (resource) => {
-    if (!isTest(resource)) return;
+    if (!isTest(resource) || resource.filtered) return;
+    started.add(resource);
     tell('startTest', resource.name);
     if (watching) return;
     watching = true;
     before(Object.getPrototypeOf(resource), 'postRun', (test) => {
-      if (isTest(test) && !test.skipped && !test.subtests?.length) tell('endTest', !test.passed && !test.isTodo);
+      if (started.has(test) && !test.skipped && !test.subtests?.length) tell('endTest', !test.passed && !test.isTodo);
     });
   });
 }

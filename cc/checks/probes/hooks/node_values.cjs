@@ -76,10 +76,17 @@ class Inspector {
     for (const { type, object } of frame.scopeChain.filter((scope) => scope.type !== 'global')) {
       for (const [name, value] of this.properties(object)) {
         const isShown = ['local', 'block', 'catch'].includes(type) || words.has(name);
-        if (isShown && !found.has(name) && value.type !== 'function' && !MODULE_VARIABLE.test(name)) found.set(name, value);
+        if (isShown && !found.has(name) && !MODULE_VARIABLE.test(name) && !this.isCode(value)) found.set(name, value);
       }
     }
     return [...found].slice(0, 40).map(([name, value]) => [name, this.describe(value)]);
+  }
+
+  // A function, or what looks like a module.
+  isCode(value) {
+    if (value.type !== 'object' || !['Object', 'Module'].includes(value.className)) return value.type === 'function';
+    const members = this.properties(value);
+    return members.filter(([, member]) => member.type === 'function').length > Math.max(1, members.length / 2);
   }
 
   // `this`, where it is an instance of a class.

@@ -1,0 +1,1 @@
+"""How often the faulty code is in the first request of `cc fix`. See `__main__`."""

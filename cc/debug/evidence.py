@@ -1,0 +1,29 @@
+"""The places that the findings point to, for the ranking of suspects."""
+
+from cc.checks.run import CheckRun
+from cc.debug.findings import FailureKind, Findings
+from cc.knowledge.suspects.clues import Observed, Witnessed
+from cc.workspace.kinds import is_test
+
+_FRAMES = 4
+_STACKS = 4
+_REASONS = {FailureKind.CRASH: "it is on the stack of the crash", FailureKind.HANG: "it is on the stack of the hang"}
+
+
+def with_findings(observed: Observed, run: CheckRun, found: Findings) -> Observed:
+    if found.chance and found.chance.runs:
+        observed = observed._replace(blamed={})  # Without those lines, it may have passed by luck.
+    failed = tuple(test.id for test in run.record.failed)
+    return observed._replace(failed=failed, witnessed=_witnessed(found), polluters=tuple(found.polluters))
+
+
+def _witnessed(found: Findings) -> tuple[Witnessed, ...]:
+    """An exception's frames are in the output already."""
+    if found.kind not in _REASONS:
+        return ()
+    return tuple(
+        Witnessed(frame.path, frame.line, 0.7**depth * (0.5 if is_test(frame.path) else 1), _REASONS[found.kind])
+        for stack in found.stacks[:_STACKS]
+        for depth, frame in enumerate(stack.own_frames[:_FRAMES])
+        if frame.line
+    )
