@@ -99,6 +99,11 @@ _cc_ai_complete() {
             words=''
             flags='--chars --no-redact --json -q --quiet -h --help'
             ;;
+        'debug '*)
+            depth=1
+            words=''
+            flags='--chars --runs --json -q --quiet -h --help'
+            ;;
         'fix '*)
             depth=1
             words=''
@@ -232,7 +237,7 @@ _cc_ai_complete() {
             ;;
         '')
             depth=0
-            words='ask run fix do undo verify bisect review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
+            words='ask run debug fix do undo verify bisect review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
             flags=''
             ;;
     esac

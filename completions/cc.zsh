@@ -194,6 +194,18 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
+        'debug '*)
+            depth=1
+            next=()
+            flags=(
+                '--chars:Print at most N characters.'
+                '--runs:Run a check that passes up to N times. The default is 20.'
+                '--json:Print JSON.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
         'fix '*)
             depth=1
             next=()
@@ -646,6 +658,7 @@ _cc_ai_complete() {
             next=(
                 'ask:Answer a question about piped input, files or the last shell command'
                 'run:Run a command, print the part of its output that matters, and exit with its status'
+                'debug:Show what happened in a crash, a hang, a wrong value or a flaky test'
                 'fix:Write a patch for a failure, test it, and apply it if you approve'
                 'do:Write a patch for a task, test it, and apply it if you approve'
                 'undo:Undo the last change that cc applied to this project'

@@ -58,6 +58,7 @@ def home(tmp_path_factory, monkeypatch, closed_port):
         "OLLAMA_HOST": f"127.0.0.1:{closed_port}",
         "HF_ENDPOINT": f"http://127.0.0.1:{closed_port}",
         "GIT_CONFIG_NOSYSTEM": "1",
+        "CC_DEBUG_TIMEOUT": "0",  # The experiments would add runs to every test of `cc fix`. tests/debug turns them on.
         **{f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()},
     }.items():
         monkeypatch.setenv(name, value)

@@ -1,1 +1,1 @@
-"""How often the faulty code is in the first request of `cc fix`. See `__main__`."""
+"""How often `cc debug` shows a planted fault. See `__main__`."""

@@ -39,18 +39,19 @@ def examine_values(experiments: Experiments, victim: Victim, command: str, trace
             return
         found.stacks = _stacks(failed, victim)
         if found.kind == FailureKind.OTHER and (found.stacks or failed.calls):
-            found.kind = FailureKind.EXCEPTION if _is_exception(found.stacks) else FailureKind.VALUE
+            found.kind = FailureKind.EXCEPTION if _is_exception(found.stacks, failed) else FailureKind.VALUE
         if failed.is_cut:
             found.notes.append("The test is long, so only its first calls were recorded.")
         since = _previous_assertion(experiments, found.stacks)
         message = found.test.message if found.test else ""
         found.calls = choose_calls(failed.calls, scores, since, message)
     has_many = found.calls and failed and len({call[:3] for call in failed.calls}) > FEW_FUNCTIONS
-    if is_python and has_many and not _is_exception(found.stacks):
+    if is_python and has_many and not _is_exception(found.stacks, failed):
         found.calls = choose_calls(failed.calls, trace(), since, message)
     passing = next((test for test in tests if test.outcome == "passed" and test.calls), None)
     if passing and found.calls:
-        found.passing_test, found.passing_calls = passing.title, _counterparts(found.calls, passing.calls)
+        found.passing_test = experiments.frames.values.redact(passing.title)
+        found.passing_calls = _counterparts(found.calls, passing.calls)
 
 
 def choose_calls(calls: Sequence[FunctionCall], scores: LineScores, since: int, message: str) -> list[FunctionCall]:
@@ -124,6 +125,8 @@ def _family(experiments: Experiments, victim: Victim) -> str:
 
 def _is_plain_exception(victim: Victim) -> bool:
     failed = victim.failure.record.failed
+    if failed and failed[0].place and is_test(failed[0].place.path):
+        return False
     text = failed[0].message if failed else victim.failure.text
     return bool(re.search(r"(?m)^(?:Type|Range|Reference|Syntax)?Error: (?!expect)", text))
 
@@ -144,11 +147,14 @@ def _stacks(test: RecordedTest, victim: Victim) -> list[Stack]:
     return [error for error in errors if error.title.partition(": ")[2][:60] in text][:1]
 
 
-def _is_exception(stacks: Sequence[Stack]) -> bool:
+def _is_exception(stacks: Sequence[Stack], test: RecordedTest) -> bool:
+    """A test that stumbles over what the code has returned has got a wrong value."""
     if not stacks:
         return False
-    in_test = is_test(stacks[0].own_frames[0].path)
-    return not (in_test and _SAYS_WRONG_VALUE.search(stacks[0].title))
+    innermost = stacks[0].own_frames[0]
+    if _SAYS_WRONG_VALUE.search(stacks[0].title):
+        return not is_test(innermost.path) and len(stacks[0].own_frames) > 1
+    return not (is_test(innermost.path) and test.calls)
 
 
 def _previous_assertion(experiments: Experiments, stacks: Sequence[Stack]) -> int:

@@ -65,7 +65,7 @@ class Experiments:
             self.found.notes.append(f"There was no time to finish {what}. Raise debug_timeout.")
         except (Error, OSError, *DAMAGED) as error:
             reason = self.redactor.redact(str(error)).partition("\n")[0].rstrip(".")
-            self.found.notes.append(f"Dropped {what}: {reason}.")
+            self.found.notes.append(f"There was trouble with {what}: {reason}.")
         finally:
             self._deadline = outer
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cc.debug.selection import with_variable
 
 SEEDS = 40
-ZONES = ("UTC", "Pacific/Kiritimati", "Pacific/Pago_Pago", "Europe/Berlin", "Asia/Kolkata")
+ZONES = ("UTC", "Pacific/Auckland", "America/Los_Angeles", "Europe/Berlin", "Asia/Kolkata")
 _PYTHON = (
     r"(?<![\w/.-])(?P<folder>[\w./-]*/)?"
     r"(?:(?P<python>python[\d.]*) +(?:-m +(?P<module>[\w.]+)|(?=[\w./-]+\.py\b))|pytest\b)"

@@ -32,7 +32,7 @@ def seek_failure(
     found, check = experiments.found, afresh(experiments, experiments.check)
     variations = list(islice(_variations(experiments, passed), runs // 3)) if varied else []
     for variation in (*[Variation("", check)] * (runs - 1 - len(variations)), *variations):
-        run = experiments.run(variation.command)
+        run = experiments.run(variation.command, experiments.runner.probes)
         # A command that was made here may simply not work.
         if not run.passed and (run.record.failed or not variation.selection):
             return run, variation

@@ -46,9 +46,9 @@ class Investigation:
             return
         run, variation = failure
         found.run = run
-        if variation.decider and self._explain_variation(run, variation):
-            return
-        self.explain(run, Chance(1, found.passes + 1))
+        if not (variation.decider and self._explain_variation(run, variation)):
+            self._check = variation.command
+            self.explain(run, Chance(1, 1 if variation.decider else found.passes + 1))
 
     def fail_by_chance(self, passed: CheckRun, seconds: float) -> CheckRun:
         """Repeats the check as it is, for as many runs as fit. Returns one that has failed, or else `passed`."""
@@ -56,7 +56,7 @@ class Investigation:
         runs = min(self._runs, 1 + int(min(seconds, experiments.settings.debug_timeout) / (passed.seconds + 0.1)))
         found.passes = 1
         if runs > 1:
-            with experiments.trying("it passes; repeating it, in case it is flaky"):
+            with experiments.trying("repeating it, in case it passes only by chance"):
                 if failure := flakiness.seek_failure(experiments, passed, runs, varied=False):
                     found.chance = Chance(1, found.passes + 1)
                     return failure[0]

@@ -21,7 +21,7 @@ def find_polluters(experiments: Experiments, victim: Victim) -> None:
     assert selection
     assert victim.test
     test = selection.unit(victim.test)
-    with experiments.trying("it passes alone; searching the other tests for one that breaks it"):
+    with experiments.trying("searching the other tests for one that breaks it"):
         if not victim.always(False, victim.alone, 1):
             return
         _keep_order(experiments, selection)
@@ -42,7 +42,7 @@ def find_polluters(experiments: Experiments, victim: Victim) -> None:
         for _ in range(CONFIRMATIONS):
             if not (victim.always(True, command, 1) and victim.always(False, victim.alone, 1)):
                 return
-        if loading := _by_import(experiments, victim, polluters, command):
+        if loading := _by_import(experiments, victim, polluters):
             polluters, command = [TestId(polluters[0].file, (), "")], loading
         found.kind, found.decider, found.polluters = FailureKind.ORDER, "order", polluters
         found.chance = (found.chance or Chance())._replace(command=command)
@@ -74,15 +74,14 @@ def _keep_order(experiments: Experiments, selection: Selection) -> None:
         selection.extra += (f"-p no:{name}" for name, pattern in _PLUGINS.items() if re.search(pattern, plugins))
 
 
-def _by_import(experiments: Experiments, victim: Victim, polluters: list[TestId], command: str) -> str:
+def _by_import(experiments: Experiments, victim: Victim, polluters: list[TestId]) -> str:
     """The command that only loads the polluter's file, if that is enough. Any test in it would seem guilty then."""
     assert victim.selection
     assert victim.test
     if not victim.selection.keeps_order or len(polluters) > 1 or polluters[0].file == victim.test.file:
         return ""
     name = function_of(victim.test)
-    if name in function_of(polluters[0]):
-        return ""
+    command = victim.selection.command([polluters[0]._replace(name=""), victim.test])
     loading = f"{command[:-1]} -k {name})" if command.endswith(")") else f"{command} -k {name}"
     run = experiments.run(loading)
     return loading if victim.failed_in(run) and not (run.record.totals or {}).get(TestOutcome.PASSED) else ""

@@ -17,7 +17,7 @@ WATCHED_LINES = 400
 
 
 class RecordedTest(NamedTuple):
-    title: str
+    title: str  # not redacted
     outcome: str  # failed, passed, or unknown for a program that has ended without an exception
     calls: list[FunctionCall]
     errors: list[Stack]  # the latest first
@@ -71,7 +71,7 @@ class Recording:
                     reader.values.learn(name, tree)
         return [
             RecordedTest(
-                reader.values.redact(record["test"]),
+                record["test"],
                 record["outcome"],
                 [self._call(call) for call in record["calls"] if reader.own_path(call["path"])],
                 reader.stacks(record["errors"]),

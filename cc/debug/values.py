@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cc.text.secrets.assignments import is_secret_name, is_secret_value
@@ -11,6 +12,11 @@ from cc.text.secrets.redactor import Redactor
 _CUT = "..."
 _LEAST_CHARS = 6  # of a secret that is also hidden where it has another name
 _NO_SECRET = re.compile(r"None|null|undefined|NULL|[Tt]rue|[Ff]alse|<.*>|0x\w+.*|")
+
+# A lexer has tokens too, and a mapping has keys. Unless the name also speaks of access, the value must give cause.
+_TOKEN_OR_KEY = r"(?:^|_)(?:tokens?|keys?)(?:_|$)"
+_OF_ACCESS = r"api|access|auth|secret|pass|private|signing|session|bearer|refresh|encryption|master|github|jwt|csrf"
+_PLAIN_TOKEN = re.compile(r"(?s)[A-Za-z_]{,15}|.{,6}|\W*")
 
 
 class Value(NamedTuple):
@@ -110,21 +116,27 @@ def _holder(outer: str, key: Any) -> str:
     return outer if not name or _holds_secrets(outer) else name
 
 
+@lru_cache(maxsize=1000)
 def _holds_secrets(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name).strip("_").lower()
-    # A lexer has tokens too, and a mapping has keys, so for those the value must give cause.
-    if re.search(r"(?:^|_)(?:tokens?|keys?)(?:_|$)", words) and not re.search(_OF_ACCESS, words):
+    words = _words(name)
+    if re.search(_TOKEN_OR_KEY, words) and not re.search(_OF_ACCESS, words):
         return False
     return is_secret_name(words) or is_secret_name(words.removesuffix("s")) or words in ("pwd", "pw", "authorization")
-
-
-_OF_ACCESS = r"api|access|auth|secret|private|signing|session|bearer|refresh|encryption|master|github|jwt|csrf"
 
 
 def _is_secret(name: str, text: str) -> bool:
     if _NO_SECRET.fullmatch(text):
         return False
-    return _holds_secrets(name) or is_secret_value(name.rpartition(".")[2].removesuffix("s"), text)
+    if _holds_secrets(name):
+        return True
+    if _words(name).endswith(("token", "tokens")):
+        return not _PLAIN_TOKEN.fullmatch(text)
+    return is_secret_value(name.rpartition(".")[2], text)
+
+
+@lru_cache(maxsize=1000)
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name).strip("_").lower()
 
 
 def _on_one_line(text: str) -> str:

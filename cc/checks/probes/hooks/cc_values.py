@@ -133,7 +133,10 @@ def _fields(value: Any, kind: type) -> list[tuple[str, Any]]:
                     fields += [(name, member.__get__(value))] if type(member) is MemberDescriptorType else []
                 except AttributeError:  # It has not been set.
                     continue
-    return [(name, item) for name, item in fields if type(name) is str and not name.startswith("__")]
+    hidden = "_" if _member(kind, "assertEqual") else "__"  # A test case keeps its machinery there.
+    fields = [(name, item) for name, item in fields if type(name) is str and not name.startswith(hidden)]
+    # Few will be shown, and a text says more than a flag.
+    return sorted(fields, key=lambda field: (field[1] is None or type(field[1]) is bool) - (type(field[1]) is str))
 
 
 def _member(kind: type, name: str) -> Any:
