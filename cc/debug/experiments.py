@@ -18,7 +18,7 @@ from cc.text.command_line import redact_command
 from cc.workspace.guard import Guard
 
 
-class OutOfTime(Exception):
+class TimeIsUp(Exception):
     pass
 
 
@@ -61,7 +61,7 @@ class Experiments:
         self._deadline = min(outer, time.monotonic() + (seconds or self.settings.debug_timeout))
         try:
             yield
-        except OutOfTime:
+        except TimeIsUp:
             self.found.notes.append(f"There was no time to finish {what}. Raise debug_timeout.")
         except (Error, OSError, *DAMAGED) as error:
             reason = self.redactor.redact(str(error)).partition("\n")[0].rstrip(".")
@@ -77,9 +77,9 @@ class Experiments:
         prepare: Prepare | None = None,
         stalls: StallWatch | None = None,
     ) -> CheckRun:
-        """Raises `OutOfTime`. With no probes, it is the check just as the user runs it."""
+        """Raises `TimeIsUp`. With no probes, it is the check just as the user runs it."""
         if self.seconds_left <= 0:
-            raise OutOfTime
+            raise TimeIsUp
         run = self.runner.run(
             prepare,
             command=command or None,
@@ -89,5 +89,5 @@ class Experiments:
             stalls=stalls or (StallWatch(self._patience) if self._patience else None),
         )
         if run.finished.stopped and self.seconds_left <= 0:
-            raise OutOfTime
+            raise TimeIsUp
         return run

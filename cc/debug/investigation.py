@@ -40,6 +40,8 @@ class Investigation:
         """For a check that has passed once. If it never fails, the findings have no run."""
         experiments, found = self._experiments, self.found
         found.passes, failure = found.passes or 1, None
+        if not (seconds or experiments.settings.debug_timeout):
+            return
         with experiments.trying(f"repeating it, up to {self._runs} runs in all", seconds):
             failure = flakiness.seek_failure(experiments, passed, self._runs, varied=True)
         if not failure:

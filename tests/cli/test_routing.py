@@ -109,9 +109,15 @@ def test_why_only_asks(cc, server):
     assert "edit_file" not in server.requests[0].tool_names
 
 
-@pytest.mark.parametrize(("rest", "complaint"), [("-- true", "cc fix -- CHECK"), ("--plan", "No such option")])
-def test_why_takes_no_check_and_no_option_of_do(cc, server, rest, complaint):
-    result = cc("why", "is", "it", "slow", *rest.split())
+def test_why_explains_a_check(cc, server):
+    server.script("Because.")
+    assert cc("why", "is", "it", "red", "--", "echo $((6 * 7)) apples; false").out == "Because.\n"
+    assert "42 apples" in server.requests[0].text
+    assert "edit_file" not in server.requests[0].tool_names
+
+
+def test_why_takes_no_option_of_do(cc, server):
+    result = cc("why", "is", "it", "slow", "--plan")
     assert result.code == 2
-    assert complaint in result.err
+    assert "No such option" in result.err
     assert server.requests == []
