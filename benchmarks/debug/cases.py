@@ -115,7 +115,7 @@ class _Planter:
                     clause = next(line for line in files[victim.path].split("\n") if line.startswith("package "))
                     files["leftover_test.go"] = f"{clause}\n\nvar leftover bool\n"
                 status, output = self._run(files)
-                if status and "build failed" not in output:
+                if status and not any(words in output for words in ("build failed", "setup failed")):
                     yield self._case("order", files, polluter, "", polluter.name)
                     break
 

@@ -19,8 +19,11 @@ _ASSERTION = re.compile(r"\bassert|\bexpect\b|\bshould\b|\bs?t\.\w+\(")
 _SAYS_WRONG_VALUE = re.compile(r"(?i)assert|expect|Failed\b|^$")
 
 
-def examine_values(experiments: Experiments, victim: Victim, command: str, trace: Callable[[], LineScores]) -> None:
-    """`command` fails, or is empty where the test fails alone and so can run with just one that passes."""
+def examine_values(experiments: Experiments, victim: Victim, command: str, trace: Callable[[], LineScores]) -> bool:
+    """`command` fails, or is empty where the test fails alone and so can run with just one that passes.
+
+    Returns whether it has passed this time.
+    """
     found = experiments.found
     neighbour = _neighbour(victim)
     if not command and victim.selection and victim.test:
@@ -28,6 +31,7 @@ def examine_values(experiments: Experiments, victim: Victim, command: str, trace
     names = [_title(test, victim) for test in (victim.test, neighbour) if test]
     is_python = _family(experiments, victim) == "python"
     scores = {} if is_python or _is_plain_exception(victim) else trace()
+    tests: list[RecordedTest] = []
     with experiments.trying("recording its calls and variables"):
         recording = Recording(experiments.frames, names, scores)
         run = experiments.run(command, [recording])
@@ -36,7 +40,7 @@ def examine_values(experiments: Experiments, victim: Victim, command: str, trace
         if run.passed or not failed:
             if run.passed:
                 found.notes.append("It passed while its calls were recorded, so they are not shown.")
-            return
+            return run.passed
         found.stacks = _stacks(failed, victim)
         if found.kind == FailureKind.OTHER and (found.stacks or failed.calls):
             found.kind = FailureKind.EXCEPTION if _is_exception(found.stacks, failed) else FailureKind.VALUE
@@ -52,6 +56,7 @@ def examine_values(experiments: Experiments, victim: Victim, command: str, trace
     if passing and found.calls:
         found.passing_test = experiments.frames.values.redact(passing.title)
         found.passing_calls = _counterparts(found.calls, passing.calls)
+    return False
 
 
 def choose_calls(calls: Sequence[FunctionCall], scores: LineScores, since: int, message: str) -> list[FunctionCall]:

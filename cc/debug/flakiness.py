@@ -1,5 +1,6 @@
 """A check that fails only sometimes: how often, and what decides it."""
 
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -73,7 +74,8 @@ def blame_workers(experiments: Experiments, victim: Victim, command: str) -> Non
 def blame_zone(experiments: Experiments, victim: Victim, command: str) -> None:
     """For a test that has failed every time here."""
     with experiments.trying("trying other time zones"):
-        passing = next((zone for zone in ZONES[:3] if victim.fails_in(in_zone(command, zone)) is False), None)
+        zones = ZONES[1:3] if time.tzname[0] == "UTC" else ZONES[:3]
+        passing = next((zone for zone in zones if victim.fails_in(in_zone(command, zone)) is False), None)
         if passing and decides(victim, command, in_zone(command, passing)):
             experiments.found.facts.append(f"It fails in this time zone, and passes with TZ={passing}.")
             take_decider(experiments, "time zone", command)

@@ -1,5 +1,6 @@
 """Sees what kind of failure a check has, and runs the experiments that fit it."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import cache
@@ -121,8 +122,8 @@ class Investigation:
             if not found.notes:
                 found.notes.append("On a second run, it failed in another way.")
             return
-        self._examine_values(victim, "" if victim.alone else command)
-        suspicion = suspicion_of(experiments, victim)
+        has_passed = self._examine_values(victim, "" if victim.alone else command)
+        suspicion = Suspicion.SEEN_TO_PASS if has_passed else suspicion_of(experiments, victim)
         if (failures := self._failures_until_a_pass(victim, command, suspicion)) is not None:
             found.kind, found.chance = FailureKind.FLAKY, Chance(failures + 2, failures + 3)
             self._measure(victim, command)
@@ -134,7 +135,7 @@ class Investigation:
         seconds = _PLAIN_RUNS * victim.failure.seconds if self._traced is None else 0
         if Suspicion.CHANCE in suspicion:
             seconds = max(seconds, _SUSPECT_SECONDS)
-        deadline = self._began + seconds - victim.last_seconds
+        deadline = math.inf if Suspicion.SEEN_TO_PASS in suspicion else self._began + seconds - victim.last_seconds
         if time.monotonic() < deadline:
             with self._experiments.trying("repeating it, to see whether it always fails"):
                 for count in range(min(MOST_REPEATS, self._runs - 2)):
@@ -227,9 +228,10 @@ class Investigation:
         if self.found.polluters and self.found.chance:
             self._examine_values(victim, self.found.chance.command)
 
-    def _examine_values(self, victim: Victim, command: str) -> None:
-        if self._has_hooks and not {"go", "cargo", "ctest", "surefire"} & set(victim.failure.record.runners):
-            examine_values(self._experiments, victim, command, self._tracer(victim.failure))
+    def _examine_values(self, victim: Victim, command: str) -> bool:
+        if not self._has_hooks or {"go", "cargo", "ctest", "surefire"} & set(victim.failure.record.runners):
+            return False
+        return examine_values(self._experiments, victim, command, self._tracer(victim.failure))
 
     def _tracer(self, failure: CheckRun) -> Callable[[], LineScores]:
         @cache

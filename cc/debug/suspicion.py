@@ -22,6 +22,7 @@ class Suspicion(Flag):
     NONE = 0
     CHANCE = auto()
     TIME_ZONE = auto()
+    SEEN_TO_PASS = auto()  # but only under a probe, which proves nothing
 
 
 def suspicion_of(experiments: Experiments, victim: Victim) -> Suspicion:

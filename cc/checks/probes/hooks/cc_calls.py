@@ -98,6 +98,8 @@ class CallRecorder:
                 return frame.f_trace  # A generator that goes on keeps its own.
             if not code.co_flags & IS_FUNCTION or (code.co_name[0] == "<" and code.co_name != "<lambda>"):
                 return None
+            if code.co_name == "__repr__" and frame.f_back and not paths[frame.f_back.f_code.co_filename]:
+                return None  # The runner is writing its message.
             if perf_counter() > self._deadline:
                 self._is_cut = True
                 return None

@@ -13,6 +13,7 @@ const MAX_LOCATIONS = 1000; // that V8 lists at a time
 const KEPT_WAYS = 8;
 const KEPT_LAST = 3;
 const KEPT_ERRORS = 10;
+const MAX_THROWS = 5; // in one file of a library, which may use them only to tell types apart
 const MAX_TESTS = 4; // of either outcome
 
 const unplanted = [];
@@ -23,6 +24,8 @@ const inspector = new Inspector((scriptId) => {
 const points = new Map(); // by the id of a breakpoint
 const functions = [];
 const written = { failed: 0, passed: 0 };
+const throws = new Map(); // by the id of a script
+const unseen = new Set(WANTED.tests);
 let test = null; // the one that is being recorded
 let isEnabled = false;
 
@@ -131,6 +134,11 @@ function keep(call, ending, result) {
 
 function onException(error, callFrames) {
   const description = error.description ?? String(error.value);
+  const { scriptId } = callFrames[0].location;
+  throws.set(scriptId, (throws.get(scriptId) ?? 0) + 1);
+  if (throws.get(scriptId) === MAX_THROWS && !inspector.scripts.get(scriptId)?.file) {
+    inspector.post('Debugger.setBlackboxedRanges', { scriptId, positions: [{ lineNumber: 0, columnNumber: 0 }] });
+  }
   // The calls that it passes through may catch it. Those that do not have ended by the time that one starts again.
   test.open.forEach((call) => (call.error = true));
   if (test.errors.some((known) => known.description === description)) return; // It is thrown on.
@@ -159,10 +167,15 @@ function setActive(active) {
   inspector.post('Debugger.setPauseOnExceptions', { state: active ? 'all' : 'none' });
 }
 
+function isDone() {
+  return written.failed >= MAX_TESTS || (written.failed > 0 && !unseen.size);
+}
+
 function startTest(title) {
   if (test?.title === title && !test.hasAssertions) return; // node:test enters a test more than once.
   if (test) end(test.hasAssertions ? 'passed' : '');
-  if ((WANTED.tests.length && !WANTED.tests.includes(title)) || written.failed >= MAX_TESTS) return;
+  if ((WANTED.tests.length && !WANTED.tests.includes(title)) || isDone()) return;
+  unseen.delete(title);
   if (!isEnabled) inspector.post('Debugger.enable');
   isEnabled = true;
   functions.forEach(plant);
@@ -180,6 +193,7 @@ function end(outcome) {
   const calls = new Set([...kept.values()].flatMap(({ ways, last }) => [...ways.values(), ...last]));
   const record = { test: title, outcome, calls: [...calls], errors: errors.reverse(), is_cut: isCut, are_candidates: true };
   appendFileSync(`${FOLDER}/${process.pid}-${require('worker_threads').threadId}.jsonl`, `${stringify(record)}\n`);
+  if (isDone()) inspector.post('Debugger.disable'); // It slows all code down.
 }
 
 // tape throws nothing, so the frames are taken here.
