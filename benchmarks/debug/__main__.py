@@ -16,8 +16,6 @@ from benchmarks.faults.cases import write_tree
 from benchmarks.faults.projects import PACKAGES, environment, install_tools
 from tests.support.program import BIN
 
-STALL_SECONDS = "5"  # in place of 45, which would only add that wait to each hang
-
 
 def is_shown(case: DebugCase, kind: str, found: dict) -> bool:
     """Only the screen counts."""
@@ -42,7 +40,7 @@ def measure(data: Path, source: Path, case: DebugCase) -> tuple[dict, float, flo
     for command in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-qm", "Start")):
         subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
     (home := data / "home").mkdir(exist_ok=True)
-    variables = environment(data) | {"HOME": str(home), "CC_STALL_TIMEOUT": STALL_SECONDS, "TZ": "UTC"}
+    variables = environment(data) | {"HOME": str(home), "TZ": "UTC"}
     options = {"cwd": folder, "env": variables, "capture_output": True, "stdin": subprocess.DEVNULL}
     start = time.monotonic()
     run = subprocess.run([BIN / "cc", "debug", "--json", "--", case.check], text=True, **options)

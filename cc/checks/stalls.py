@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEADLOCK_SECONDS = 4
 MAX_GROWTH = 4 << 30  # of its memory, while it shows no progress
 _SAMPLE_SECONDS = 1
+_ECHO_SECONDS = 2  # for so long after a look, the check may still be answering it
 _LAST_SECONDS = 3  # past the time limit, for taking the stacks
 _FLOOD_BYTES = 48_000_000  # The output's own limit would end it with no look at the stacks.
 # They may be silent for minutes, and the project's code is not running.
@@ -27,16 +28,26 @@ class StallWatch:
         """After `patience` seconds with none, the check is ended. With 0, only the limits end it."""
         self.stopped = ""  # why it has ended the check
         self.is_sure = False  # The check could not have gone on.
+        self.is_interrupted = False  # Set it to end the check after a last look.
         self.processes: dict[int, Activity] = {}
         self._patience = patience or math.inf
         self._root = 0
         self._began = self._moved = self._sampled = self._limit = 0.0
+        self._looked_at = -math.inf
         self._at_rest: dict[int, Activity] = {}  # as they were when it last made progress
         self._size = 0
 
     @property
     def quiet_seconds(self) -> float:
         return time.monotonic() - self._moved
+
+    @property
+    def has_started(self) -> bool:
+        return bool(self._root)
+
+    @property
+    def was_just_looked_at(self) -> bool:
+        return time.monotonic() - self._looked_at < _ECHO_SECONDS
 
     def run(self, launch: Callable[[Job], Finished], job: Job) -> Finished:
         def start(pid: int) -> None:
@@ -84,7 +95,9 @@ class StallWatch:
 
     def _judge(self) -> None:
         now = time.monotonic()
-        if now - self._began > self._limit:
+        if self.is_interrupted:
+            self._stop("it was interrupted")
+        elif now - self._began > self._limit:
             self._stop(f"the time limit of {self._limit:g} s was reached")
         elif self._size > _FLOOD_BYTES:
             self._stop(f"it had printed {_FLOOD_BYTES:,} bytes")
@@ -92,10 +105,24 @@ class StallWatch:
             self.sample()
             if not self._at_rest:
                 self._at_rest = self.processes
-            if self.has_moved() or self._has_changed():
+            if self.was_just_looked_at:
+                self._overlook_writes()
+            if self._has_changed() | self.has_moved():
                 self._moved, self._at_rest = time.monotonic(), self.processes
             elif self._patience < math.inf and (reason := self._stall()):
                 self._stop(reason)
+
+    def end_look(self) -> None:
+        """What a look at the stacks makes the check write is no progress."""
+        self.sample()
+        self._overlook_writes()
+        self._looked_at = time.monotonic()
+
+    def _overlook_writes(self) -> None:
+        earlier = self._at_rest
+        self._at_rest = {
+            pid: earlier.get(pid, one)._replace(written=one.written) for pid, one in self.processes.items()
+        }
 
     def _has_changed(self) -> bool:
         earlier = self._at_rest

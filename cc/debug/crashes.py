@@ -136,6 +136,8 @@ def examine_crash(experiments: Experiments, failure: CheckRun) -> None:
                 found.notes.append("No crash was caught on a second run. A static program's cannot be.")
             return
         _take(experiments, probe, again)
+        if found.kind == FailureKind.CRASH and not any(stack.own_frames for stack in found.stacks):
+            found.notes.append("No frame was found in the project's code. If the program is yours, build it with -g.")
         if native.lacks_lines(found.stacks):
             experiments.user.note("building it again, with debug information")
             probe = CrashProbe(experiments, "-g")

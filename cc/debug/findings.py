@@ -73,6 +73,7 @@ class Findings:
     passing_calls: list[FunctionCall] = field(default_factory=list)
     polluters: list[TestId] = field(default_factory=list)
     decider: str = ""  # of a failure that does not show on every run
+    has_sought_cause: bool = False
     chance: Chance | None = None
     command: str = ""  # one that makes it fail, as it may be shown
     passes: int = 0  # of a check that has never failed

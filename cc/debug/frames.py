@@ -50,8 +50,7 @@ class FrameReader:
     def learn(self, stacks: Iterable[RawStack]) -> None:
         for stack in stacks:
             for frame in stack["frames"]:
-                for name, tree in frame.get("variables", ()):
-                    self.values.learn(name, tree)
+                self.values.learn_all(frame.get("variables", ()))
 
     def stacks(self, stacks: Sequence[RawStack]) -> list[Stack]:
         self.learn(stacks)

@@ -1,6 +1,9 @@
 """A hang: the test that was running, the stacks of its threads, and whether it spins or waits."""
 
 import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from cc.checks.chance import Chance
 from cc.checks.run import CheckRun
@@ -19,13 +22,8 @@ _UNWATCHED_PATIENCE = 15
 def watched_run(experiments: Experiments) -> CheckRun:
     """The check with its tests listed and its stalls watched. If it hangs, the findings say how."""
     taking = StackTaking(experiments, experiments.settings.stall_timeout)
-    try:
+    with _last_look_on_interrupt(experiments, taking):
         run = experiments.run(probes=[*experiments.runner.probes, taking], stalls=taking)
-    except KeyboardInterrupt:
-        if taking.stacks and taking.quiet_seconds > _SHORT_PATIENCE:
-            _take(experiments, taking)
-            experiments.found.facts.insert(0, f"The check had shown no progress for {taking.quiet_seconds:.0f} s.")
-        raise
     if taking.stopped:
         experiments.found.run = run
         _take(experiments, taking)
@@ -75,6 +73,29 @@ def take_go_timeout(experiments: Experiments, run: CheckRun) -> None:
         found.kind, found.stacks = FailureKind.HANG, _telling(experiments.frames.stacks(dumps.go_stacks(run.text)))
         found.spins = any(re.search(r"\[runn", stack.title) and stack.own_frames for stack in found.stacks)
         found.running = _tests_in(found.stacks)
+
+
+@contextmanager
+def _last_look_on_interrupt(experiments: Experiments, taking: StackTaking) -> Iterator[None]:
+    """Ctrl+C is how people end a hang, so the stacks are taken first. A second one does not wait."""
+
+    def interrupt(number: int, frame: object) -> None:
+        if taking.is_interrupted or not taking.has_started:
+            raise KeyboardInterrupt
+        taking.is_interrupted = True
+
+    before = signal.getsignal(signal.SIGINT)
+    if before is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if taking.is_interrupted and taking.stopped:
+            _take(experiments, taking)
+            experiments.found.facts.insert(0, "The check had not ended. This is where it stood.")
+    if taking.is_interrupted:
+        raise KeyboardInterrupt
 
 
 def _look_at_native_code(experiments: Experiments, first: StackTaking) -> None:

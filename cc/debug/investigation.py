@@ -1,6 +1,5 @@
 """Sees what kind of failure a check has, and runs the experiments that fit it."""
 
-import math
 import time
 from collections.abc import Callable
 from functools import cache
@@ -25,6 +24,7 @@ RUNS = 20
 MOST_REPEATS = 9  # A test that fails every other time is missed once in a thousand.
 _PLAIN_RUNS = 3.3  # Until so much time has passed, a failure is repeated even where nothing hints at chance.
 _SUSPECT_SECONDS = 5  # and so long where something does
+_LIKELY_SECONDS = 20  # of repeats, where chance is likely
 
 
 class Investigation:
@@ -109,6 +109,9 @@ class Investigation:
         if victim.alone:
             with experiments.trying("running the test alone"):
                 failed = victim.fails_in(victim.alone)
+            if failed and victim.failed_elsewhere:
+                found.facts.append("Alone, it fails at another line.")
+                failed = None
         if failed is None:
             victim.alone, failed = "", is_plain or None
         if failed is None:
@@ -123,7 +126,7 @@ class Investigation:
                 found.notes.append("On a second run, it failed in another way.")
             return
         has_passed = self._examine_values(victim, "" if victim.alone else command)
-        suspicion = Suspicion.SEEN_TO_PASS if has_passed else suspicion_of(experiments, victim)
+        suspicion = Suspicion.LIKELY_CHANCE if has_passed else suspicion_of(experiments, victim)
         if (failures := self._failures_until_a_pass(victim, command, suspicion)) is not None:
             found.kind, found.chance = FailureKind.FLAKY, Chance(failures + 2, failures + 3)
             self._measure(victim, command)
@@ -135,7 +138,9 @@ class Investigation:
         seconds = _PLAIN_RUNS * victim.failure.seconds if self._traced is None else 0
         if Suspicion.CHANCE in suspicion:
             seconds = max(seconds, _SUSPECT_SECONDS)
-        deadline = math.inf if Suspicion.SEEN_TO_PASS in suspicion else self._began + seconds - victim.last_seconds
+        deadline = self._began + seconds - victim.last_seconds
+        if Suspicion.LIKELY_CHANCE in suspicion:
+            deadline = max(deadline, time.monotonic() + _LIKELY_SECONDS)
         if time.monotonic() < deadline:
             with self._experiments.trying("repeating it, to see whether it always fails"):
                 for count in range(min(MOST_REPEATS, self._runs - 2)):
@@ -202,6 +207,7 @@ class Investigation:
             flakiness.find_decider(experiments, victim, command)
         if not found.decider and (command != victim.alone or victim.failure.record.runners == ("go",)):
             flakiness.blame_workers(experiments, victim, command)
+        found.has_sought_cause = True
 
     def _explain_variation(self, run: CheckRun, variation: Variation) -> bool:
         """False if the variation was not the cause."""

@@ -23,6 +23,7 @@ class RecordedTest(NamedTuple):
     errors: list[Stack]  # the latest first
     are_candidates: bool  # Node's errors are all that were thrown, also those that were caught.
     is_cut: bool
+    is_late: bool  # The variables were not read when the error was raised.
 
 
 class Recording:
@@ -63,12 +64,8 @@ class Recording:
         for record in self.records:
             reader.learn(record["errors"])
             for call in record["calls"]:
-                for name, tree in (
-                    *(call["arguments"] or ()),
-                    *call.get("after", ()),
-                    (call["function"], call["result"]),
-                ):
-                    reader.values.learn(name, tree)
+                results = ((name, call["result"]) for name in (call["function"], "result"))
+                reader.values.learn_all([*(call["arguments"] or ()), *call.get("after", ()), *results])
         return [
             RecordedTest(
                 record["test"],
@@ -77,6 +74,7 @@ class Recording:
                 reader.stacks(record["errors"]),
                 bool(record.get("are_candidates")),
                 bool(record["is_cut"]),
+                any(error.get("is_late") for error in record["errors"][:1]),
             )
             for record in self.records
         ]

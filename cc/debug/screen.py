@@ -9,7 +9,7 @@ from cc.debug.findings import FailureKind, Findings, FunctionCall, Stack, StackF
 from cc.workspace.kinds import is_test
 
 WIDTH = 200
-_MESSAGE_LINES = 5
+_MESSAGE_LINES = 12
 _FRAMES = 12
 _FRAMES_WITH_LOCALS = 4
 _STACKS = 6
@@ -69,9 +69,10 @@ def _summary(found: Findings, width: int) -> Iterator[ScreenLine]:
     if test and found.kind != FailureKind.HANG:
         yield ScreenLine(0.5, clip(f"Failed: {test.id}", width))
         for at, line in enumerate([line for line in test.message.splitlines() if line.strip()][:_MESSAGE_LINES]):
-            yield ScreenLine(1 + 1.5 * at, f"  {clip(line, width)}")
+            is_change = line.lstrip().startswith(("-", "+")) and "where " not in line  # of a diff
+            yield ScreenLine(1 + (0.25 if is_change else 1.5) * at, f"  {clip(line, width)}")
     if run and (others := [str(other.id) for other in run.record.failed[1:]]):
-        yield ScreenLine(8, clip(f"Not examined: {first_names(others, 2)}", width))
+        yield ScreenLine(2.5, clip(f"Not examined: {first_names(others, 3)}", width))
     for sentence in (*found.facts, *_sentences(found)):
         yield ScreenLine(0.2, clip(sentence, 2 * width))
     if found.command:
@@ -91,7 +92,7 @@ def _sentences(found: Findings) -> Iterator[str]:
     if found.kind == FailureKind.FLAKY and found.decider:
         yield f"What decides it: {'' if found.decider.endswith('s') else 'the '}{found.decider}."
     elif found.kind == FailureKind.FLAKY:
-        yield "It is flaky, and nothing was found that decides it."
+        yield "It is flaky, and nothing was found that decides it." if found.has_sought_cause else "It is flaky."
 
 
 def _stack(stack: Stack, found: Findings, rank: float, width: int) -> Iterator[ScreenLine]:
@@ -104,7 +105,7 @@ def _stack(stack: Stack, found: Findings, rank: float, width: int) -> Iterator[S
         return
     # The library function that the project has called, which says what it waits for or what has failed.
     first_own = next((at for at, frame in enumerate(stack.frames) if frame.is_own), None)
-    outside = stack.frames[:3] if first_own is None else stack.frames[max(0, first_own - 1) : first_own]
+    outside = stack.frames[:8] if first_own is None else stack.frames[max(0, first_own - 1) : first_own]
     if found.kind in (FailureKind.HANG, FailureKind.CRASH, FailureKind.EXCEPTION):
         yield from (
             ScreenLine(rank + 3, f"  {_place(frame, width)}", heading) for frame in outside if frame.function != "??"

@@ -49,7 +49,7 @@ class StackTaking(StallWatch):
         self._seen: set[frozenset[tuple[str, ...]]] = set()
         self._has_looked = False  # since the last progress
         self._quitting: list[psutil.Process] = []
-        self._quit_at = self._looked_at = 0.0
+        self._quit_at = 0.0
 
     @property
     def has_own_frames(self) -> bool:
@@ -60,6 +60,7 @@ class StackTaking(StallWatch):
         (site.folder / "requests").mkdir()
         self._experiments.frames.take_site(site)
         starts = [export_root(site), self._inside.start, f"export CC_STACKS={shlex.quote(str(site.folder))}"]
+        starts.append("export CTEST_OUTPUT_ON_FAILURE=1")
         if self._for_native:
             starts += native.preload(site), native.debug_build(site, "-g")
         return "; ".join(starts)
@@ -84,7 +85,7 @@ class StackTaking(StallWatch):
     def has_moved(self) -> bool:
         tests = {file.name: file.lstat().st_mtime_ns for file in self._folder.glob("*.test")}
         has_moved, self._tests = tests != self._tests, tests
-        if has_moved or self.quiet_seconds < NOTICE_SECONDS:
+        if has_moved or self.quiet_seconds < min(NOTICE_SECONDS, self._patience / 3):
             self._has_looked = False
         elif not self._has_looked:
             self._has_looked = True
@@ -102,8 +103,7 @@ class StackTaking(StallWatch):
         return not self._is_somewhere_new() and bool(is_in_project or not self.spins or self.notes)
 
     def before_kill(self) -> None:
-        if time.monotonic() - self._looked_at > 1:
-            self._look()
+        self._look()
         self._quitting, self._quit_at = self._go_programs(), time.monotonic()
         for process in self._quitting:
             # A goroutine that is running shows its stack only if its own thread gets the signal.
@@ -125,6 +125,8 @@ class StackTaking(StallWatch):
             self._experiments.user.note(f"no progress for {self.quiet_seconds:.0f} s; it {verb} in {where}")
 
     def _look(self) -> None:
+        if self.was_just_looked_at:  # The work of answering would pass for a spin.
+            return
         earlier, started = self.processes, time.monotonic()
         time.sleep(0.25)
         self.sample()
@@ -149,7 +151,7 @@ class StackTaking(StallWatch):
             ):
                 with suppress(psutil.Error):
                     self._take_command_line(psutil.Process(pid).cmdline())
-        self._looked_at = time.monotonic()
+        self.end_look()
 
     def _take_command_line(self, words: list[str]) -> None:
         if words and not any("CC_HOOKS" in word for word in words):

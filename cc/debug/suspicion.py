@@ -11,6 +11,7 @@ from cc.proof.chance import failing_code, looks_unsteady
 from cc.proof.tree import PatchedTree
 
 _UNORDERED = re.compile(r"\b(?:frozen)?set\(|\{[^{}:\n]+(?:,| for )[^{}:\n]+\}|\.pop\(\)|Promise\.(?:race|any)|\bmap\[")
+_RANDOM = re.compile(r"\bMath\.random\(|\brand(?:om)?\.(?![Ss]eed|Random|New)\w+\(|\brand\(")
 _OF_TIME = re.compile(
     r"(?i)timestamp\b|localtime|mktime|astimezone|\btoday\(|\bnow\("
     r"|new Date\(|Date\.parse|time\.(?:Local|Unix)|strftime"
@@ -22,7 +23,7 @@ class Suspicion(Flag):
     NONE = 0
     CHANCE = auto()
     TIME_ZONE = auto()
-    SEEN_TO_PASS = auto()  # but only under a probe, which proves nothing
+    LIKELY_CHANCE = auto()  # It draws random numbers, or has passed under a probe.
 
 
 def suspicion_of(experiments: Experiments, victim: Victim) -> Suspicion:
@@ -30,6 +31,8 @@ def suspicion_of(experiments: Experiments, victim: Victim) -> Suspicion:
     for path, code in _involved_code(experiments, victim):
         if looks_unsteady(code) or (not path.endswith("js") and _UNORDERED.search(code)):
             suspicion |= Suspicion.CHANCE
+        if _RANDOM.search(code):
+            suspicion |= Suspicion.LIKELY_CHANCE
         if _OF_TIME.search(code):
             suspicion |= Suspicion.TIME_ZONE
     return suspicion

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ _NO_SECRET = re.compile(r"None|null|undefined|NULL|[Tt]rue|[Ff]alse|<.*>|0x\w+.*
 # A lexer has tokens too, and a mapping has keys. Unless the name also speaks of access, the value must give cause.
 _TOKEN_OR_KEY = r"(?:^|_)(?:tokens?|keys?)(?:_|$)"
 _OF_ACCESS = r"api|access|auth|secret|pass|private|signing|session|bearer|refresh|encryption|master|github|jwt|csrf"
+_ALSO_SECRET = r"pwd?|(?:\w+_)?(?:authorization|cookies?|session_?id|sessid)"
+_GENERAL = ("value", "val", "default", "result")  # Another variable may give the name of what these hold.
 _PLAIN_TOKEN = re.compile(r"(?s)[A-Za-z_]{,15}|.{,6}|\W*")
 
 
@@ -72,6 +74,15 @@ class ValueReader:
                 self._redactor.remember(text, "secret")
                 self._texts.clear()
 
+    def learn_all(self, variables: Sequence[Sequence[Any]]) -> None:
+        """Those of one frame or call. In `setting("API_KEY")`, an argument names the result."""
+        texts = (tree["text"] for _, tree in variables if isinstance(tree, dict) and "text" in tree)
+        named = next((text for text in texts if re.fullmatch(r"[\w.-]{2,60}", text) and _holds_secrets(text)), "")
+        for name, tree in variables:
+            self.learn(name, tree)
+            if named and name in _GENERAL and isinstance(tree, dict) and tree.get("text", named) != named:
+                self.learn(named, tree)
+
     def read(self, name: str, tree: Any) -> Value:
         """Raises `ValueError`, `KeyError` or `TypeError` for what no hook would write."""
         if isinstance(tree, str):
@@ -84,7 +95,9 @@ class ValueReader:
         items = []
         for key, item in tree["items"]:
             if isinstance(key, str):
-                label = _on_one_line(self.redact(key)) + tree.get("sign", "=")
+                word = self.redact(key)
+                word = word if re.fullmatch(r"[\w$#]+|<.*>", word) or "sign" not in tree else json.dumps(word)
+                label = _on_one_line(word) + tree.get("sign", "=")
             else:
                 label = f"{self.read('', key).shown(40)}: " if key else ""
             items.append((label, self.read(_holder(name, key), item)))
@@ -121,7 +134,7 @@ def _holds_secrets(name: str) -> bool:
     words = _words(name)
     if re.search(_TOKEN_OR_KEY, words) and not re.search(_OF_ACCESS, words):
         return False
-    return is_secret_name(words) or is_secret_name(words.removesuffix("s")) or words in ("pwd", "pw", "authorization")
+    return is_secret_name(words) or is_secret_name(words.removesuffix("s")) or bool(re.fullmatch(_ALSO_SECRET, words))
 
 
 def _is_secret(name: str, text: str) -> bool:
@@ -147,7 +160,7 @@ def _on_one_line(text: str) -> str:
 
 def _cut(text: str, chars: int) -> str:
     """The end stays too, since two values often differ only there."""
-    chars = max(chars, 10)
+    chars = max(chars, 10 if text.endswith('"') else 24)  # A few letters of a name say nothing.
     if len(text) <= chars or re.fullmatch(r'b?"?\[REDACTED:[^\]]*\]"?', text):
         return text
     tail = (chars - len(_CUT)) // 3

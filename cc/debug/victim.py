@@ -18,12 +18,22 @@ class Victim:
         self.selection = selection or selection_for(experiments.check, failure, experiments.project)
         self.alone = self.selection.command([self.test]) if self.selection and self.test else ""
         self.last_seconds = failure.seconds
+        self._last = failure
         self._experiments = experiments
+
+    @property
+    def failed_elsewhere(self) -> bool:
+        """Whether its last run has failed at another line than the first."""
+        places = [
+            next((test.place for test in run.record.failed if self._is_it(test.id)), None)
+            for run in (self.failure, self._last)
+        ]
+        return len({(place.path, place.line) for place in places if place}) > 1
 
     def fails_in(self, command: str) -> bool | None:
         """On one run with no probe. None if it has not run."""
         run = self._experiments.run(command)
-        self.last_seconds = run.seconds
+        self.last_seconds, self._last = run.seconds, run
         return self.failed_in(run)
 
     def failed_in(self, run: CheckRun) -> bool | None:

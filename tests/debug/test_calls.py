@@ -73,6 +73,27 @@ def test_a_secret_is_hidden_under_every_name_and_an_ignored_file_has_no_frames(d
     assert "leftright" not in str(found)
 
 
+def test_the_variables_are_those_before_any_clean_up_and_the_runner_makes_no_call(debug):
+    shop = "class Cart(list):\n    def __repr__(self): return 'cart'\n    def size(self): return len(self)\n"
+    test = """import shop
+def test_empty():
+    cart = shop.Cart([1, 2])
+    try:
+        assert cart.size() == 0
+    finally:
+        cart.clear()
+"""
+    found = debug({"shop.py": shop, "test_shop.py": test}, f"{PYTEST} -q")
+    assert found["stacks"][0]["frames"][0]["variables"] == {"cart": "Cart[1, 2]"}
+    assert [call["function"] for call in found["calls"]] == ["Cart.size"]
+
+
+def test_a_test_that_fails_elsewhere_when_alone_is_recorded_in_the_whole_check(debug):
+    test = "SEEN = []\ndef test_a(): SEEN.append(1)\ndef test_b():\n    assert SEEN\n    assert len(SEEN) == 2\n"
+    found = debug({"test_shop.py": test}, f"{PYTEST} -q")
+    assert found["stacks"][0]["frames"][0]["line"] == 5
+
+
 def test_a_failure_that_only_the_probes_cause_does_not_count(cc, debug, project):
     (project / "main.py").write_text("import os\nassert 'CC_HOOKS' not in os.environ\n")
     result = cc("debug", "--runs", "4", "--", f"{sys.executable} main.py")

@@ -1,6 +1,7 @@
 """With the real runtimes. The patience is short, so that the tests are."""
 
 import json
+import os
 import signal
 import sys
 
@@ -76,6 +77,14 @@ def test_a_loop_in_node(debug, project, monkeypatch):
     assert "in spin at shop.js:2" in found["report"]
 
 
+def test_a_poll_in_node_waits_and_answering_a_look_is_no_progress(debug):
+    require("node")
+    code = "async function poll(turns) {\n  for (;;) await new Promise((go) => setTimeout(go, 50));\n}\npoll(0);\n"
+    found = debug({"shop.js": code}, "node shop.js", CC_STALL_TIMEOUT="5")
+    assert found["spins"] is False
+    assert "in poll at shop.js:2" in found["report"]
+
+
 def test_a_wait_in_go(debug, go_cache):
     require("go")
     files = {
@@ -120,4 +129,15 @@ def test_ctrl_c_prints_the_best_so_far(project, tmp_path):
         found = json.loads(process.stdout.read())
     assert "the first time" in found["report"]
     assert found["notes"] == ["It was interrupted, so this is the best so far."]
+    assert process.returncode in (130, -signal.SIGINT)
+
+
+def test_ctrl_c_takes_the_stack_of_a_check_that_keeps_printing(project, tmp_path):
+    os.mkfifo(tmp_path / "ready")
+    code = f"import time\nopen('{tmp_path}/ready', 'w').close()\nwhile True: print(flush=True); time.sleep(0.1)\n"
+    make_repository(project, {"main.py": code})
+    with start("debug", "--", f"{sys.executable} main.py") as process:
+        (tmp_path / "ready").read_text()
+        process.send_signal(signal.SIGINT)
+        assert b"in <module> at main.py:3" in process.stdout.read()
     assert process.returncode in (130, -signal.SIGINT)

@@ -25,7 +25,7 @@ def test_a_value_keeps_to_one_line_and_its_width(tree, chars):
 
 
 @pytest.mark.parametrize(
-    "name", ["password", "self.db_pwd", "apiKey", "AUTH_TOKEN", "secrets", "credentials", "get_password"]
+    "name", ["password", "self.db_pwd", "apiKey", "AUTH_TOKEN", "secrets", "credentials", "get_password", "cookies"]
 )
 def test_all_that_is_under_a_secret_name_is_hidden(name):
     tree = container([[None, {"text": "plain words"}], ["pin", "4321"]])
@@ -37,6 +37,14 @@ def test_all_that_is_under_a_secret_name_is_hidden(name):
 @pytest.mark.parametrize("name", ["token", "key", "sort_key", "next_token", "tokens", "password_file"])
 def test_an_ordinary_value_stays(name):
     assert ValueReader(Redactor()).read(name, {"text": "SELECT"}).shown() == '"SELECT"'
+
+
+@pytest.mark.parametrize(("name", "is_shown"), [("API_KEY", False), ("db.password", False), ("COLOUR", True)])
+def test_another_variable_may_name_a_value(name, is_shown):
+    reader, value = ValueReader(Redactor()), {"text": "plain words"}
+    reader.learn_all([["name", {"text": name}], ["result", value]])
+    assert ("plain" in reader.read("setting", value).shown()) is is_shown
+    assert name in reader.read("name", {"text": name}).shown()
 
 
 def test_a_secret_is_redacted_before_it_is_cut():

@@ -16,7 +16,7 @@ def describe_findings(experiments: Experiments, text: str) -> dict[str, Any]:
     return {
         "version": 1,
         "failed": bool(found.run),
-        "kind": found.kind.value if found.run or found.stacks else None,
+        "kind": found.kind.value if found.run else None,
         "report": text,
         "test": found.test and describe_test(found.test._replace(message=redact(found.test.message))),
         "signal": found.signal or None,

@@ -10,8 +10,9 @@ import threading
 from opcode import opname
 from time import perf_counter
 
+from cc_raises import Raises  # type: ignore[import-not-found]
 from cc_tests import watchers  # type: ignore[import-not-found]
-from cc_values import describe, describe_frames, function_name, paths, write  # type: ignore[import-not-found]
+from cc_values import describe, function_name, paths, write  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ IS_FUNCTION, HAS_ARGS, HAS_KEYWORDS, IS_GENERATOR, CAN_PAUSE = 0x1, 0x4, 0x8, 0x
 WHOLE_CALLS = 200  # of one function; the later ones get only their simple arguments
 KEPT_WAYS, KEPT_LAST = 8, 3
 MAX_TESTS = 4  # of either outcome
+MESSAGE_WRITERS = ("_pytest/_io/saferepr.py", "_pytest/assertion/util.py", "unittest/util.py")
 dumps = json.dumps  # Taken now, since tests replace it.
 
 
@@ -66,6 +68,7 @@ class CallRecorder:
 
     def _clear(self) -> None:
         self._step = 0
+        self._raises = Raises(WANTED["seconds"] / 2)
         self._deadline = perf_counter() + WANTED["seconds"]
         self._is_cut = False
         self._counts: dict[Any, int] = {}
@@ -86,7 +89,7 @@ class CallRecorder:
             kept = [*(ways.values() for ways in self._ways.values()), *self._last.values()]
             calls = list({call["start"]: call for calls in kept for call in calls}.values())
             record = {"test": title or "", "outcome": outcome, "calls": calls, "is_cut": self._is_cut}
-            record["errors"] = describe_errors(error, traceback)
+            record["errors"] = self._raises.describe(error, traceback)
             write(f"{FOLDER}/{os.getpid()}.jsonl", dumps(record) + "\n")
         except Exception:  # A test must not fail for the sake of a probe.
             return
@@ -94,20 +97,25 @@ class CallRecorder:
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         try:
             code = frame.f_code
-            if frame.f_trace or not self.is_on or paths[code.co_filename] not in FILES:
+            if frame.f_trace or not self.is_on or not paths[code.co_filename]:
                 return frame.f_trace  # A generator that goes on keeps its own.
-            if not code.co_flags & IS_FUNCTION or (code.co_name[0] == "<" and code.co_name != "<lambda>"):
-                return None
-            if code.co_name == "__repr__" and frame.f_back and not paths[frame.f_back.f_code.co_filename]:
-                return None  # The runner is writing its message.
-            if perf_counter() > self._deadline:
-                self._is_cut = True
-                return None
-            return self._follow(frame)
+            is_function = code.co_flags & IS_FUNCTION and (code.co_name[0] != "<" or code.co_name == "<lambda>")
+            if paths[code.co_filename] in FILES and is_function:
+                if perf_counter() > self._deadline:
+                    self._is_cut = True
+                elif line := test_line(frame):
+                    return self._follow(frame, line)
+            frame.f_trace_lines = False
+            return self._on_other_event
         except RecursionError:
             return None
 
-    def _follow(self, frame: FrameType) -> Any:
+    def _on_other_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "exception" and self.is_on:
+            self._raises.take(frame, *argument[1:])
+        return self._on_other_event
+
+    def _follow(self, frame: FrameType, line: int) -> Any:
         code = frame.f_code
         lines: set[int] = set()
         raised: list[Any] = []
@@ -115,7 +123,7 @@ class CallRecorder:
         depth = 3 if count <= WHOLE_CALLS else 0
         self._step += 1
         call = {"function": function_name(frame), "path": paths[code.co_filename], "line": code.co_firstlineno}
-        call.update(start=self._step, arguments=arguments_of(frame, depth), test_line=test_line(frame))
+        call.update(start=self._step, arguments=arguments_of(frame, depth), test_line=line)
 
         def on_event(frame: FrameType, event: str, argument: Any) -> Any:
             if event == "line":
@@ -124,6 +132,7 @@ class CallRecorder:
                     frame.f_trace_lines = False
             elif event == "exception":
                 raised[:] = [argument[1], frame.f_lasti]
+                self._on_other_event(frame, event, argument)
             elif event == "return" and self.is_on:
                 try:
                     if take_ending(call, frame, argument, raised, depth):
@@ -175,27 +184,15 @@ def arguments_of(frame: FrameType, depth: int) -> list[list[Any]]:
 
 
 def test_line(frame: FrameType | None) -> int:
-    """The line of the outermost frame that is the project's."""
+    """The line of the outermost frame that is the project's, or 0 if the runner is only writing its message."""
     line = 0
     while frame:
         if paths[frame.f_code.co_filename]:
             line = frame.f_lineno
+        elif frame.f_code.co_filename.endswith(MESSAGE_WRITERS):
+            return 0
         frame = frame.f_back
     return line
-
-
-def describe_errors(error: BaseException | None, traceback: Any) -> list[dict[str, Any]]:
-    """The exception, and then those that led to it."""
-    errors: list[dict[str, Any]] = []
-    while error is not None and len(errors) < 3:
-        frames = []
-        while traceback:
-            frames.append((traceback.tb_frame, traceback.tb_lineno))
-            traceback = traceback.tb_next
-        errors.append({"title": type(error).__name__, "frames": describe_frames(frames[::-1])})
-        error = error.__context__ if error.__cause__ is None else error.__cause__
-        traceback = None if error is None else error.__traceback__
-    return errors
 
 
 recorder = CallRecorder()

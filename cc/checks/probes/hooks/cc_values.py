@@ -22,6 +22,7 @@ MAX_CHARS = 4000  # A secret must be whole to be recognised, so `cc` does the re
 MAX_ITEMS = 12
 MAX_PARTS = 40  # of one value
 MAX_FRAMES = 60
+MAX_VARIABLES = 40
 FRAMES_WITH_LOCALS = 8
 # The classes of these modules print themselves without the help of what they hold.
 PRINTABLE = ("datetime", "decimal", "fractions", "pathlib", "pathlib._local", "re", "uuid", "ipaddress", "zoneinfo")
@@ -59,11 +60,15 @@ def _describe(value: Any, depth: int, room: list[int]) -> Any:
     opening, closing, pairs, count = _parts(value, kind)
     shown = list(islice(pairs, min(MAX_ITEMS, room[0]) if depth else 0))
     room[0] -= len(shown)
-    items = [
-        [_describe(key, 1, room) if closing == "}" and opening[-1] == ":" else key, _describe(item, depth - 1, room)]
-        for key, item in shown
-    ]
+    items = [[_key(key, room) if opening[-1] == ":" else key, _describe(item, depth - 1, room)] for key, item in shown]
+    closing = ",)" if kind is tuple and count == len(items) == 1 else closing
     return {"open": opening.rstrip(":"), "items": items, "close": closing, "more": count - len(items)}
+
+
+def _key(key: Any, room: list[int]) -> Any:
+    """A plain string would pass for the name of a field."""
+    described = _describe(key, 1, room)
+    return {"text": described, "bare": True} if type(described) is str else described
 
 
 def _simple(value: Any, kind: type) -> Any:
@@ -151,20 +156,32 @@ def function_name(frame: FrameType) -> str:
     return str(getattr(code, "co_qualname", code.co_name)).rpartition("<locals>.")[2]
 
 
-def describe_frames(frames: Iterable[tuple[FrameType, int]]) -> list[dict[str, Any]]:
-    """They come with their lines, the innermost first. Of other people's, only the innermost is kept."""
+def variables_of(frame: FrameType) -> list[list[Any]]:
+    if type(frame.f_locals).__module__ != "builtins":
+        return []
+    own = (
+        (name, value)
+        for name, value in list(frame.f_locals.items())
+        if name.isidentifier() and not name.startswith("__") and not is_definition(value)
+    )
+    return [[name, describe(value)] for name, value in islice(own, MAX_VARIABLES)]
+
+
+def describe_frames(
+    frames: Iterable[tuple[FrameType, int]], earlier: dict[int, Any] | None = None
+) -> list[dict[str, Any]]:
+    """They come with their lines, the innermost first. Of other people's, only the innermost is kept.
+
+    `earlier` has variables that were read before, by the frame's id.
+    """
     described: list[dict[str, Any]] = []
     for frame, line in frames:
         path = paths[frame.f_code.co_filename]
         if (described and not path) or len(described) == MAX_FRAMES:
             continue
-        variables = []
-        if path and len(described) < FRAMES_WITH_LOCALS and type(frame.f_locals).__module__ == "builtins":
-            variables = [
-                [name, describe(value)]
-                for name, value in list(frame.f_locals.items())
-                if name.isidentifier() and not name.startswith("__") and not is_definition(value)
-            ]
+        variables = (earlier or {}).get(id(frame))
+        if variables is None:
+            variables = variables_of(frame) if path and len(described) < FRAMES_WITH_LOCALS else []
         place = {"path": path or frame.f_code.co_filename, "line": line or 0}
-        described.append({"function": function_name(frame), **place, "variables": variables[:40]})
+        described.append({"function": function_name(frame), **place, "variables": variables})
     return described

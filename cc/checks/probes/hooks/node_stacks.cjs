@@ -9,14 +9,28 @@ const { stringify } = JSON;
 const FOLDER = workerData?.ccStacks ?? process.env.CC_STACKS;
 const KEY = 'cc.stacks';
 const ANSWER_MILLISECONDS = 2000;
+let inspector; // that of the last request
 
 function write(suffix, text) {
   writeFileSync(`${FOLDER}/${process.pid}.${suffix}`, text);
 }
 
+// V8 does not stop where an async function goes on, but a loop that polls soon makes another promise.
+function onResuming(action) {
+  const deadline = process.uptime() + ANSWER_MILLISECONDS / 1000;
+  const init = () => {
+    const isLate = process.uptime() > deadline;
+    const isOwn = /\n +at (?!.*(?:node:|\/node_modules\/|\/hooks\/node_)).*:\d/.test(new Error().stack);
+    if (isLate || isOwn) hook.disable();
+    if (isOwn && !isLate) action();
+  };
+  const hook = require('async_hooks').createHook({ init }).enable();
+}
+
 // Runs in the main thread, and gets ready for the stop. Returns the scripts in which that is not to be.
 function answer() {
-  const inspector = new (require('./node_values.cjs').Inspector)();
+  inspector?.session.disconnect();
+  inspector = new (require('./node_values.cjs').Inspector)();
   const patterns = [];
   let title = 'main thread';
   if (String(new Error().stack).split('\n').length <= 3) {
@@ -24,6 +38,10 @@ function answer() {
     title = `event loop${pending.size ? `, kept alive by ${[...pending].join(', ')}` : ''}`;
     write('stacks', `${stringify([{ title, frames: [] }])}\n`);
     patterns.push('^node:', '/node_modules/', '/hooks/node_'); // A timer of the project's shows what it waits for.
+    onResuming(() => {
+      inspector.post('Debugger.setBlackboxPatterns', { patterns: [] });
+      debugger;
+    });
   }
   inspector.onPause = ({ callFrames }) => {
     inspector.onPause = null;
