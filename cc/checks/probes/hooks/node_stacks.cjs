@@ -44,8 +44,10 @@ function answer() {
     });
   }
   inspector.onPause = ({ callFrames }) => {
+    const frames = inspector.frames(callFrames);
+    if (patterns.length && !frames.length) return; // After an earlier request, V8 stops in Node's own code first.
     inspector.onPause = null;
-    write('stacks', `${stringify([{ title, frames: inspector.frames(callFrames) }])}\n`);
+    write('stacks', `${stringify([{ title, frames }])}\n`);
   };
   inspector.post('Debugger.enable');
   inspector.post('Debugger.setBlackboxPatterns', { patterns });
