@@ -88,3 +88,13 @@ def test_fix_sends_the_stack_of_a_hang(cc, project, server):
     result = fix(cc, server, "shop.py", "left != 0", "left > 0", UNITTEST, CC_STALL_TIMEOUT="1")
     assert "it is on the stack of the hang" in server.requests[0].text
     assert result["proven"] is True
+
+
+def test_a_call_that_the_report_lists_is_not_a_line_that_the_output_names(cc, project, server):
+    shop = "def tax(net):\n    return net // 5\n\ndef price(net):\n    return net - tax(net)\n"
+    tests = "    def test_price(self): self.assertEqual(shop.price(10), 12)\n"
+    make_repository(project, {"shop.py": shop, "test_shop.py": TESTS + tests})
+    result = fix(cc, server, "shop.py", "net - tax", "net + tax", UNITTEST)
+    assert "tax(net=10) -> 2" in server.requests[0].text
+    assert result["suspects"]
+    assert "the output names this line" not in str(result["suspects"])
