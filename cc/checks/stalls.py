@@ -107,7 +107,9 @@ class StallWatch:
                 self._at_rest = self.processes
             if self.was_just_looked_at:
                 self._overlook_writes()
-            if self._has_changed() | self.has_moved():
+            # This comes first, since `has_moved` may take a look, which forgets the writes so far.
+            has_changed = self._has_changed()
+            if self.has_moved() or has_changed:
                 self._moved, self._at_rest = time.monotonic(), self.processes
             elif self._patience < math.inf and (reason := self._stall()):
                 self._stop(reason)
