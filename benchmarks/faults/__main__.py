@@ -1,84 +1,71 @@
-"""How often the faulty code is in the first request of `cc fix`. No model is involved."""
+"""How often the faulty code is in the first request of `cc fix`, and what that request costs. No model is involved."""
 
 import argparse
-import json
-import os
 import re
 import shutil
 import statistics
-import subprocess
-import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.faults.cases import Case, cases_of, write_files, write_tree
-from benchmarks.faults.projects import PACKAGES, environment, install_tools, release
-from tests.support.program import BIN
+from benchmarks.faults import cases, large, projects
+from benchmarks.faults.requests import Job, first_request, is_sent, lay_out, rank_of_fault
 
 
-def lay_out(data: Path, case: Case, committed: bool) -> Path:
-    """A committed bug is in the only commit, so that the history gives nothing away."""
-    package = next(package for package in PACKAGES if package.name == case.package)
-    folder = data / "work" / str(os.getpid())
-    write_tree(folder, release(data, package, case.version), case.files if committed else {})
-    identity = ("-c", "user.name=cc", "-c", "user.email=cc@example.com")
-    for command in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-qm", "Start")):
-        subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
-    write_files(folder, case.files)
-    return folder
+def small_jobs(data: Path, held_back: bool) -> Iterator[Job]:
+    projects.install_tools(data)
+    variables = projects.environment(data)
+    for package in projects.PACKAGES:
+        if package.held_back == held_back:
+            for case in cases.cases_of(data, package):
+                release = projects.release(data, package, case.version)
+                kinds = ("planted, committed", "planted, uncommitted") if case.planted else ("real fix",)
+                yield from (Job(case, kind, release, variables) for kind in kinds)
 
 
-def first_request(data: Path, folder: Path, case: Case) -> tuple[str, float, float]:
-    """Its text, the seconds until it was ready, and the seconds of one plain run of the check."""
-    (home := data / "home").mkdir(exist_ok=True)
-    model = {"CC_MODEL": "openai-compatible/none", "CC_BASE_URL": "http://127.0.0.1:1/v1", "CC_WINDOW": "200000"}
-    variables = environment(data) | model | {"HOME": str(home), "CC_COMMAND_TIMEOUT": "60"}
-    start = time.monotonic()
-    command = [BIN / "cc", "fix", "--dry-run", "--json", "--", case.check]
-    run = subprocess.run(command, cwd=folder, env=variables, capture_output=True, stdin=subprocess.DEVNULL, text=True)
-    middle = time.monotonic()
-    subprocess.run(["bash", "-c", case.check], cwd=folder, env=variables, capture_output=True)
-    (data / "requests").mkdir(exist_ok=True)
-    request = json.loads(run.stdout or '{"system": "", "messages": []}')
-    text = "\n".join((request["system"], *(message["text"] for message in request["messages"])))
-    (data / "requests" / f"{case.name}.txt").write_text(run.stderr + text)
-    return text, middle - start, time.monotonic() - middle
-
-
-def is_sent(text: str, folder: Path, path: str, numbers: list[int]) -> bool:
-    lines = (folder / path).read_text().split("\n")
-    return all(re.search(rf"(?m)^{number}\t{re.escape(lines[number - 1][:200])}", text) for number in numbers)
+def large_jobs(data: Path, held_back: bool) -> Iterator[Job]:
+    for project in large.PROJECTS:
+        if project.held_back == held_back:
+            for case in large.cases_of(data, project):
+                release = large.release(data, project, case.version)
+                yield Job(case, "real bug", release, large.environment(data, project), large.OFFLINE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="FOLDER", type=Path, help="where the packages and cases are kept")
+    parser.add_argument("--large", action="store_true", help="use real bugs in projects of over 30,000 lines")
     parser.add_argument("--held-back", action="store_true", help="use the packages that were set aside")
     parser.add_argument("--only", default="", metavar="PATTERN", help="use the cases whose name matches")
     args = parser.parse_args()
-    install_tools(data := args.data.resolve())
-    shares, sizes, waits = defaultdict(list), [], []
-    for package in (package for package in PACKAGES if package.held_back == args.held_back):
-        for case in cases_of(data, package):
-            for committed in (True, False) if case.planted else (True,):
-                kind = "real fix" if not case.planted else "planted, committed" if committed else "planted, uncommitted"
-                if not re.search(args.only, f"{case.name} {kind}"):
-                    continue
-                folder = lay_out(data, case, committed)
-                text, wait, plain = first_request(data, folder, case)
-                sent = [is_sent(text, folder, *place) for place in case.places]
-                shares[kind].append(all(sent))
-                shares["real fix, some place"] += [] if case.planted else [any(sent)]
-                sizes.append(len(text))
-                waits += [wait / plain] if plain > 1 else []
-                print(
-                    f"{case.name}, {kind}: {sum(sent)} of {len(sent)}; {wait:.1f} s against {plain:.1f} s", flush=True
-                )
-                shutil.rmtree(folder)
+    (data := args.data.resolve()).mkdir(exist_ok=True)
+    shares, sizes, waits, work = defaultdict(list), [], [], []
+    for job in (large_jobs if args.large else small_jobs)(data, args.held_back):
+        case, kind = job.case, job.kind
+        if not re.search(args.only, f"{case.name} {kind}"):
+            continue
+        folder = lay_out(data, job)
+        request = first_request(data, folder, job)
+        sent = [is_sent(request.text, folder, *place) for place in case.places]
+        rank = rank_of_fault(request.suspects, folder, case)
+        shares[f"{kind}, every place is sent"].append(all(sent))
+        if not case.planted:
+            shares[f"{kind}, some place is sent"].append(any(sent))
+        shares[f"{kind}, first suspect"].append(rank == 1)
+        shares[f"{kind}, in the first three"].append(rank in (1, 2, 3))
+        sizes.append(request.size)
+        if request.plain.seconds > 1:
+            waits.append(request.cost.seconds / request.plain.seconds)
+            work.append(request.cost.cpu_seconds / request.plain.cpu_seconds)
+        times = f"{request.cost.seconds:.1f} s against {request.plain.seconds:.1f} s"
+        print(f"{case.name}, {kind}: {sum(sent)} of {len(sent)}; rank {rank}; {request.size:,}; {times}", flush=True)
+        shutil.rmtree(folder)
     for kind, hits in shares.items():
         print(f"{kind}: {sum(hits)} of {len(hits)}")
-    print(f"median size: {statistics.median(sizes):,.0f} characters")
-    print(f"median wait, for the {len(waits)} checks over a second: {statistics.median(waits or [0]):.1f} plain runs")
+    print(f"median size, with the tools: {statistics.median(sizes):,.0f} characters")
+    if waits:
+        wait, cpu = statistics.median(waits), statistics.median(work)
+        print(f"for the {len(waits)} checks over a second: median wait {wait:.1f} plain runs, and CPU {cpu:.1f}")
 
 
 main()

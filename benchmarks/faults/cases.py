@@ -64,11 +64,16 @@ def real_cases(data: Path, package: Package) -> Iterator[Case]:
         tests = _changed_tests(old, new)
         if not tests or set(_sources(package, new)) != set(_sources(package, old)):
             continue
-        hunks = [hunk for path in _sources(package, new) for hunk in _hunks(path, old, new)]
+        hunks = [
+            hunk
+            for path in _sources(package, new)
+            for hunk in hunks_between(path, (old / path).read_text(), (new / path).read_text())
+        ]
         if not 0 < len(hunks) <= MAX_HUNKS or _passes(data, package, old, tests) is not False:
             continue
         if _passes(data, package, old, tests | _applied(old, hunks)):
-            places = [(hunk.path, _old_lines(old, hunk)) for hunk in _needed(data, package, old, tests, hunks)]
+            needed = _needed(data, package, old, tests, hunks)
+            places = [(hunk.path, old_lines((old / hunk.path).read_text(), hunk)) for hunk in needed]
             yield Case(f"{package.name}-{after}", package.name, before, package.check, tests, places, False)
 
 
@@ -128,8 +133,8 @@ def _changed_tests(old: Path, new: Path) -> dict[str, str]:
     }
 
 
-def _hunks(path: str, old: Path, new: Path) -> Iterator[Hunk]:
-    before, after = ((folder / path).read_text().split("\n") for folder in (old, new))
+def hunks_between(path: str, old: str, new: str) -> Iterator[Hunk]:
+    before, after = old.split("\n"), new.split("\n")
     for kind, start, end, first, last in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if kind != "equal":
             yield Hunk(path, start, end, tuple(after[first:last]))
@@ -152,9 +157,9 @@ def _needed(data: Path, package: Package, old: Path, tests: dict[str, str], hunk
     return hunks
 
 
-def _old_lines(old: Path, hunk: Hunk) -> list[int]:
+def old_lines(old: str, hunk: Hunk) -> list[int]:
     """Those that the hunk replaces, or else the last one with text before what it adds."""
-    lines = (old / hunk.path).read_text().split("\n")
+    lines = old.split("\n")
     written = [number for number in range(1, hunk.end + 1) if lines[number - 1].strip()]
     return [number for number in written if number > hunk.start] or written[-1:] or [1]
 

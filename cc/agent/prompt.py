@@ -72,7 +72,10 @@ def build_prompt(
         skills = choose_skills(
             project, user, runtime.skills, question, f"{clues}\n{triggers}", runtime.budget, kept_skills
         )
-        skill_texts = skill_instructions(skills.used, runtime.budget, redactor, user, show_size=bool(runtime.preview))
+        told = skills.used
+        if observed and observed.has_failing_tests:  # The shipped advice is about builds and environments.
+            told = [(skill, why) for skill, why in told if skill.origin != "shipped" or skill.name in runtime.skills]
+        skill_texts = skill_instructions(told, runtime.budget, redactor, user, show_size=bool(runtime.preview))
         if settings.project_context:
             given = [spool.name for spool in inputs.texts]
             gathered = project_parts(
@@ -85,6 +88,7 @@ def build_prompt(
                 given=given,
                 snapshot=snapshot,
                 observed=observed,
+                task=keywords,
             )
         plugged = plugin_parts(project, settings, redactor, user, question)
     instructions = () if context == "none" else settings.instructions

@@ -31,11 +31,13 @@ def run_loop(
     on_event: Callable[[Event], None],
     on_step: Callable[[Sequence[Message]], None] = lambda messages: None,
     notice: Callable[[], str] = str,
+    conclude: Callable[[Message], str | None] = lambda turn: None,
 ) -> Outcome:
-    """Run until the model answers without a call, repeats itself, or meets a limit.
+    """Run until the model answers, repeats itself, or meets a limit.
 
     `limit` names a limit that forbids further work. `stream` raises `Stopped` for one that forbids or cuts a turn.
     `on_step` gets the messages that each step adds, and `notice` is added to a step's last result.
+    `conclude` gives the answer that a turn with calls holds, if any. It counts only if none of the calls has failed.
     """
     messages = request.messages
     seen: Counter[tuple[str, str, str]] = Counter()
@@ -52,6 +54,11 @@ def run_loop(
             key = (call.name, call.arguments, result.text)
             seen[key] += 1
             results.append(replace(result, text=result.text + REPEAT_WARNING) if seen[key] > 1 else result)
+        if not any(result.failed for result in results) and (answer := conclude(turn)) is not None:
+            # Some providers refuse a question that follows a tool's result, so the answer gets a message of its own.
+            step = (turn, *results, Message("assistant", answer))
+            on_step(step)
+            return Outcome((*messages, *step))
         results[-1] = replace(results[-1], text=results[-1].text + notice())
         on_step((turn, *results))
         messages = (*messages, turn, *results)

@@ -25,6 +25,10 @@ _UNDER_HEADING = re.compile(r"\s+(\d{1,7}):\d+\s+(?:error|warning)\b")  # ESLint
 _FILE_NAME = re.compile(r"(?:\w\.[A-Za-z][\w+]*|Makefile|makefile|Dockerfile|Jenkinsfile|Gemfile)$")
 _ANY_SUCH_FILE = re.compile(r"\ban? [\w.-]+(?![\w./:-])")  # "how do I write a Makefile"
 _ASIDE = re.compile(r"\b(?:warning|note|included from)\b", re.IGNORECASE)
+_IN_CODE_MARKS = re.compile(r"`([\w.:]+)(?:\(\))?`|([\w.:]+)\(\)")
+_WORD_IN_PROSE = re.compile(r"(?<![\w/.-])[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*)*(?![\w/-])")
+_LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|::")
+_MAX_NAMES = 10
 
 
 class FileReference(NamedTuple):
@@ -56,6 +60,17 @@ def find_references(question: str, evidence: str) -> list[FileReference]:
     ranked += ((1, frame) for frame in reversed(frames))  # Python prints the innermost frame last.
     ranked.sort(key=lambda pair: pair[0])
     return list(dict.fromkeys(reference for _, reference in ranked))[:MAX_REFERENCES]
+
+
+def symbol_names(question: str) -> list[str]:
+    """The words that are written as code is: marked, in snake or camel case, or with a capital within a sentence."""
+    names = [marked or called for marked, called in _IN_CODE_MARKS.findall(question)]
+    for word in _WORD_IN_PROSE.finditer(question):
+        starts_sentence = question[max(0, word.start() - 3) : word.start()].rstrip(" ")[-1:] in ".!?:\n"
+        is_type = re.match(r"[A-Z][a-z]{2}", word[0]) and (not starts_sentence or "." in word[0])
+        if is_type or _LOOKS_LIKE_CODE.search(word[0]):
+            names.append(word[0])
+    return list(dict.fromkeys(names))[:_MAX_NAMES]
 
 
 def _in_line(line: str) -> Iterator[FileReference]:

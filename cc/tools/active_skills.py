@@ -6,7 +6,8 @@ from typing import Any
 from cc.core.tool import Tool
 from cc.knowledge.skills.skill import Skill
 
-_USE_SKILL = "use_skill"
+# Loading a skill can only narrow further, and finishing does nothing, so no list of tools has to name them.
+_ALWAYS = ("use_skill", "finish")
 
 
 class ActiveSkills:
@@ -14,13 +15,12 @@ class ActiveSkills:
         self.skills = list(skills)
 
     def permits(self, tool: str) -> bool:
-        # Loading a skill can only narrow further, so no list of tools has to name it.
-        return tool == _USE_SKILL or all(skill.permits(tool) for skill in self.skills)
+        return tool in _ALWAYS or all(skill.permits(tool) for skill in self.skills)
 
     def veto(self, tool: Tool, arguments: Mapping[str, Any]) -> str:
         """Why a skill forbids the call, or nothing. This binds a skill that came after the tools were offered."""
         for skill in self.skills:
-            if tool.name not in (_USE_SKILL, "find_tools") and not skill.permits(tool.name):
+            if tool.name not in (*_ALWAYS, "find_tools") and not skill.permits(tool.name):
                 return f"the skill {skill.name} does not allow {tool.name}"
             if tool.name == "bash" and skill.denied_commands:
                 from cc.tools.policy.rules import denied_by

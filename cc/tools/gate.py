@@ -20,7 +20,7 @@ from cc.tools.builtin.find_tools import FIND_TOOLS, USE_TOOL, search_tools
 
 Veto = Callable[[Tool, Mapping[str, Any]], str]
 _TRACE_CHARS = 160
-_UNSHOWN = ("old", "new", "content", "timeout", "network", "replace_all", "context")
+_UNSHOWN = ("old", "new", "content", "timeout", "network", "replace_all", "context", "explanation")
 _THREADS = 4
 _NEVER_CUT = ("use_skill", FIND_TOOLS)  # Instructions and schemas are of no use with gaps in them.
 
@@ -194,7 +194,8 @@ def _unquoted(value: Any, schema: Any) -> Any:
 
 def _gist(arguments: Mapping[str, Any]) -> str:
     """The arguments that say what a call is about, without the content of an edit or a command's time limit."""
-    return " ".join(str(value) for name, value in arguments.items() if name not in _UNSHOWN)
+    values = (value for name, value in arguments.items() if name not in _UNSHOWN)
+    return " ".join(" ".join(map(str, value)) if isinstance(value, list) else str(value) for value in values)
 
 
 def _one_line(text: str) -> str:

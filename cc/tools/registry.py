@@ -23,7 +23,7 @@ from cc.workspace.project import Project
 
 BUILT_IN = (
     *("read_file", "list_files", "grep", "diagnostics", "search_knowledge", "bash"),
-    *("edit_file", "write_file", "read_input", "search_input", "use_skill"),
+    *("edit_file", "write_file", "read_input", "search_input", "use_skill", "finish"),
 )
 
 

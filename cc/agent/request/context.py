@@ -34,6 +34,7 @@ def project_parts(
     given: Sequence[str] = (),
     snapshot: "ProjectSnapshot | None" = None,
     observed: "Observed | None" = None,
+    task: str = "",
 ) -> list[Part]:
     """`evidence` is a short, redacted excerpt of the input. `given` names the files that the request holds anyway."""
     certain = wanted in ("rules", "always") or asks_about_project(question, has_input=bool(evidence))
@@ -49,7 +50,7 @@ def project_parts(
     try:
         if wanted == "rules":
             return list(gatherer.rules())
-        parts = gatherer.gather(question, evidence, files, certain=certain, observed=observed)
+        parts = gatherer.gather(question, evidence, files, certain=certain, observed=observed, task=task)
         return parts or (list(gatherer.rules()) if wanted == "at_least_rules" else [])
     except Error as error:  # A broken ignore file leaves it open what may be sent, but the question can be answered.
         user.warn(f"no project context: {error}")

@@ -12,12 +12,13 @@ from cc.core.excerpt import Excerpt, Part, Priority
 from cc.core.user import User
 from cc.knowledge.gather import machine
 from cc.knowledge.gather.locate import locate
+from cc.knowledge.gather.locks import changed_versions
 from cc.knowledge.gather.rule_files import rule_files
 from cc.knowledge.gather.snapshot import ProjectSnapshot
 from cc.knowledge.gather.status import Status, changed_at
 from cc.knowledge.gather.tree import describe_tree
 from cc.knowledge.outline import can_outline, definitions
-from cc.knowledge.references import FileReference, find_references
+from cc.knowledge.references import FileReference, find_references, symbol_names
 from cc.knowledge.source import SourceFile
 from cc.knowledge.text_part import text_part
 from cc.text.failures.signs import may_show_failure
@@ -53,12 +54,19 @@ class Gatherer:
         self._outlined = 0
 
     def gather(
-        self, question: str, evidence: str, given: Sequence[str], *, certain: bool, observed: "Observed | None" = None
+        self,
+        question: str,
+        evidence: str,
+        given: Sequence[str],
+        *,
+        certain: bool,
+        observed: "Observed | None" = None,
+        task: str = "",
     ) -> list[Part]:
         """Nothing unless it is `certain` that the request is about the project, or its words show that it is.
 
         The files that were `given` are sent anyway, so they are not gathered.
-        With `observed`, the evidence is known to be a failure.
+        With `observed`, the evidence is known to be a failure. `task` holds the user's own words.
         """
         sent = set(self._resolve_all(os.path.join(self._project.cwd, name) for name in given))
         named = self._named(find_references(question, evidence))
@@ -72,13 +80,18 @@ class Gatherer:
         toolchains = [*machine.toolchains_for((*named, *sent)), *failed] or machine.toolchains_of(self._project)
         versions = background(lambda: machine.describe_machine(self._project, toolchains))
         parts = [*self._sources({path: references for path, references in whole.items() if path not in sent}, question)]
-        parts += (*suspects, *self.rules())
-        if not sent:
+        parts += (*suspects, *self._mentions(task, sent), *self.rules())
+        changed = [change.path for change in found.changes] if (found := status.result()) else []
+        if locks := changed_versions(self._project, changed, evidence):
+            parts.append(self._text("versions changed since the last commit", locks, Priority.NAMED, 0.05))
+        # Where tests have run and failed, the suspects say more than the layout of the project does.
+        is_narrow = bool(suspects and observed and observed.has_failing_tests)
+        if not (sent or is_narrow):
             shown = [*named, *whole, *(suspect.path for part in suspects for suspect in part.suspects)]
-            parts += self._current_file(editors.result(), status.result(), shown, question, guess=not suspects)
+            parts += self._current_file(editors.result(), found, shown, question, guess=not suspects)
         state = {
-            "git status": self._describe(status.result(), here),
-            "project files": describe_tree(self._snapshot.files, near, self._project.withholds),
+            "git status": self._describe(found, here),
+            "project files": "" if is_narrow else describe_tree(self._snapshot.files, near, self._project.withholds),
             "this machine": versions.result(),
         }
         return parts + [self._text(title, text, Priority.BACKGROUND, 0.04) for title, text in state.items() if text]
@@ -115,6 +128,13 @@ class Gatherer:
         files = self._snapshot.files
         parts = suspect_parts(self._guard, files, evidence, named, observed or Observed(), {*sent, *whole})
         return parts, whole if parts else named | whole
+
+    def _mentions(self, task: str, sent: set[str]) -> Iterator[Part]:
+        if names := symbol_names(task):
+            from cc.knowledge.symbols.index import SymbolIndex
+            from cc.knowledge.symbols.mentions import mention_parts
+
+            yield from mention_parts(SymbolIndex(self._guard, self._snapshot.files), names, sent)
 
     def _named(self, references: Sequence[FileReference]) -> _Named:
         files = locate(self._snapshot, references)

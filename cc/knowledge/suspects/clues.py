@@ -26,6 +26,11 @@ class Observed(NamedTuple):
     witnessed: tuple[Witnessed, ...] = ()
     polluters: tuple[TestId, ...] = ()  # the tests after which the failing one fails
 
+    @property
+    def has_failing_tests(self) -> bool:
+        """A file of tests that cannot be loaded does not count."""
+        return any(test.name for test in self.failed)
+
 
 class Clue(NamedTuple):
     symbol: Symbol

@@ -11,7 +11,7 @@ from cc.base.text_files import ReadError
 from cc.core.errors import ToolError
 from cc.knowledge.outline import can_outline
 from cc.knowledge.symbols.imports import ImportResolver
-from cc.knowledge.symbols.module import SourceModule, Symbol
+from cc.knowledge.symbols.module import WORD, SourceModule, Symbol
 from cc.workspace.guard import Guard
 
 MAX_SCANNED = 2_000  # files; git searches more than these faster
@@ -50,6 +50,25 @@ class SymbolIndex:
         for path in self.files_with(*names):
             symbols = self.module(path).symbols
             yield from (symbol for symbol in symbols if symbol.kind != "import" and symbol.defines.intersection(names))
+
+    def named(self, name: str, paths: Sequence[str] = ()) -> list[Symbol]:
+        """The definitions of `f`, `Type.f` or `module::f`, in the files at `paths` or else in any."""
+        *owners, last = WORD.findall(name) or [name]
+        modules = map(self.module, paths or self.files_with(last))
+        symbols = [one for module in modules for one in module.symbols if one.kind != "import"]
+        if titled := [one for one in symbols if " " in name and one.name == name]:
+            return titled
+        found = [one for one in symbols if last in one.defines]
+        if not owners:
+            return found
+        members = [one for one in found if owners[-1] in WORD.findall(self._owner_text(one))]
+        return members or [one for one in found if not one.parent and owners[-1] in WORD.findall(one.path)]
+
+    def _owner_text(self, symbol: Symbol) -> str:
+        """Go and C++ name a method's type in its own head."""
+        if symbol.parent:
+            return symbol.parent.name
+        return self.module(symbol.path).lines[symbol.signature[0] - 1].partition(f"{symbol.name}(")[0] + symbol.name
 
     def uses(self, name: str) -> Iterator[Use]:
         """The lines that hold the name as a word, other than comments and the heads of its definitions."""

@@ -38,6 +38,9 @@ class Symbol:
     def full_name(self) -> str:
         return f"{self.parent.name}.{self.name}" if self.parent and self.name else self.name
 
+    def is_within(self, other: "Symbol") -> bool:
+        return self is other or (self.parent is not None and self.parent.is_within(other))
+
 
 class SourceModule:
     """Lines count from 1. A file with no grammar has one statement for each paragraph."""
@@ -54,6 +57,11 @@ class SourceModule:
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost one. None between symbols."""
         return self._owners.get(line)
+
+    def span(self, symbol: Symbol) -> tuple[int, int]:
+        """Its first and last line, with the symbols inside it."""
+        inner = (one for one in self.symbols if one.lines[0] >= symbol.lines[0] and one.is_within(symbol))
+        return symbol.lines[0], max(one.lines[-1] for one in inner)
 
     def code_lines(self, symbol: Symbol) -> list[int]:
         return [line for line in symbol.lines if line not in self.comments and self.lines[line - 1].strip()]

@@ -21,6 +21,7 @@ from cc.tasks.fix.request import FixRequest
 from cc.text.command_line import redact_command
 from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
+from cc.tools.builtin.finish import finish_tool
 from cc.tools.toolset import Toolset
 from cc.workspace.printed import without_quotes
 from cc.workspace.project import Project
@@ -54,7 +55,11 @@ def first_prompt(
         inputs,
         context="at_least_rules" if conversation.job else "always",
         keywords=request.text,
-        tools=editing.tools._replace(required=True, earlier_inputs=list(conversation.inputs.values())),
+        tools=editing.tools._replace(
+            extra=(*editing.tools.extra, finish_tool()),
+            required=True,
+            earlier_inputs=list(conversation.inputs.values()),
+        ),
         snapshot=snapshot,
         observed=observed,
         kept_skills=conversation.skills,

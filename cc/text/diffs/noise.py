@@ -20,11 +20,16 @@ _BANNER_LINES = 5
 def noise_kind(file: FileDiff) -> str:
     """What makes the file's content not worth reading, or nothing."""
     name = file.path.rpartition("/")[2].lower()
-    if name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS):
+    if is_lock_file(name):
         return "lock file"
     if name.endswith(_GENERATED_ENDINGS) or _has_banner(file):
         return GENERATED
     return "line endings only" if _only_line_endings(file) else ""
+
+
+def is_lock_file(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS)
 
 
 def _has_banner(file: FileDiff) -> bool:

@@ -10,6 +10,7 @@ from cc.text.tokens import estimate_tokens
 from cc.workspace.project import Lines
 
 MAX_MATCHES = 100
+PAGE_LINES = 400
 NOTE_TOKENS = 60  # kept free for the note that closes a result
 _MATCH_CHARS = 300
 

@@ -8,17 +8,28 @@ from cc.core.errors import ToolError
 from cc.core.tool import Tool
 from cc.text.secrets.redactor import Redactor
 from cc.tools.access import existing_path, reading_judge
-from cc.tools.builtin.paging import fill_page, numbered_page
+from cc.tools.builtin.paging import PAGE_LINES, fill_page, numbered_page
 from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 
 def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[Tool]:
-    def read_file(path: str, offset: Annotated[int, "first line"] = 1, limit: Annotated[int, "lines"] = 400) -> str:
-        """Read a project file, with line numbers."""
+    def read_file(
+        path: str = "",
+        offset: Annotated[int, "first line"] = 1,
+        limit: Annotated[int, "lines"] = PAGE_LINES,
+        places: Annotated[list[str] | None, "instead of path: Class.method, a.py:name, a.py:10-40"] = None,
+    ) -> str:
+        """Read a project file, or several definitions and ranges, with line numbers."""
+        if places:
+            from cc.tools.builtin.places import read_places
+
+            return read_places(Guard(project, redactor), [*filter(None, [path]), *places], page_tokens)
+        if not path:
+            raise ToolError("give a path, or places.")
         relative = existing_path(project, path)
         if project.location(relative).is_dir():
-            raise ToolError(f"{path or '.'} is not a regular file. Use list_files.")
+            raise ToolError(f"{path} is not a regular file. Use list_files.")
         last = max(offset, 1) + max(limit, 1) - 1
         show = project.reader(relative)  # first, so that a save in between makes the model's view stale
         with Guard(project, redactor, [relative]).open(path) as file:
