@@ -8,7 +8,6 @@ import re
 import shlex
 import shutil
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -87,14 +86,13 @@ def release(data: Path, project: LargeProject, version: str) -> Path:
     folder = data / "releases" / f"{project.name}-{version}"
     if not folder.exists():
         page = httpx.get(f"{_INDEX}/{project.name}/", follow_redirects=True, timeout=120)
-        address = re.findall(rf'href="([^"#]*-{re.escape(version)}\.tar\.gz)', page.text)[0]
+        address = re.findall(rf'href="([^"#]*-{re.escape(version)}\.(?:tar\.gz|zip))', page.text)[0]
         folder.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as archive:
-            archive.write(httpx.get(urljoin(str(page.url), address), follow_redirects=True, timeout=120).content)
-            archive.seek(0)
-            with tarfile.open(fileobj=archive) as files:
-                files.extractall(scratch, filter="data")
-            shutil.move(next(Path(scratch).iterdir()), folder)
+        with tempfile.TemporaryDirectory() as scratch:
+            archive = Path(scratch, os.path.basename(address))
+            archive.write_bytes(httpx.get(urljoin(str(page.url), address), follow_redirects=True, timeout=120).content)
+            shutil.unpack_archive(archive, f"{scratch}/unpacked")
+            shutil.move(next(Path(scratch, "unpacked").iterdir()), folder)
     return folder
 
 

@@ -1,8 +1,10 @@
 """One run of a check, and how it compares with another."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cc.checks.probes.spectrum import Coverage, score_lines
 from cc.core.results import LineScores, RunRecord
 from cc.core.sandbox import Finished
 from cc.sandbox.endings import ending
@@ -15,8 +17,13 @@ _SPARE_SECONDS = 10
 
 
 class Trace(NamedTuple):
-    line_scores: LineScores
     note: str  # for the user
+    failing: Sequence[Coverage] = ()
+    passing: Sequence[Coverage] = ()
+
+    @property
+    def line_scores(self) -> LineScores:
+        return score_lines(self.failing, self.passing)
 
 
 class CheckRun(NamedTuple):

@@ -106,7 +106,9 @@ class Investigation:
         """It has failed on the only run so far."""
         experiments, found = self._experiments, self.found
         failed = None
-        if victim.alone:
+        if victim.alone and is_plain and victim.ran_alone:
+            failed = True
+        elif victim.alone:
             with experiments.trying("running the test alone"):
                 failed = victim.fails_in(victim.alone)
             if failed and victim.failed_elsewhere:

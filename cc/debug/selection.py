@@ -53,6 +53,10 @@ class Selection:
         ]
         self.extra = [SHUFFLES[self.runner][0].format(seed)]
 
+    def go_on_after_failures(self) -> None:
+        stops = r"-[qsv]*x[qsv]*$|--exitfirst|--maxfail=|--?failfast|--bail(?:=|$)"
+        self._options = [word for word in self._options if not re.match(stops, word)]
+
     def unit(self, test: TestId) -> TestId:
         """The least that can be run: Go and unittest do not choose subtests."""
         return test._replace(name=function_of(test)) if self.runner in ("go", "unittest") else test

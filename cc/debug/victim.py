@@ -30,6 +30,10 @@ class Victim:
         ]
         return len({(place.path, place.line) for place in places if place}) > 1
 
+    @property
+    def ran_alone(self) -> bool:
+        return self.failure.record.tests_complete and len(self.failure.record.tests) == 1
+
     def fails_in(self, command: str) -> bool | None:
         """On one run with no probe. None if it has not run."""
         run = self._experiments.run(command)

@@ -29,16 +29,20 @@ def _json_records(file: Path) -> Iterator[tuple[str, Coverage]]:
     for text in whole_lines(file):
         try:
             record = json.loads(text)
-            lines = {path: set(map(int, lines)) for path, lines in record["lines"].items() if _is_inside(path)}
-            yield str(record["test"]), Coverage(record["outcome"], lines)
+            lines, around = _lines(record["lines"]), _lines(record.get("around", {}))
+            yield str(record["test"]), Coverage(record["outcome"], lines, around)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ValueError("a record is damaged") from error
+
+
+def _lines(files: Mapping[str, list[int]]) -> dict[str, set[int]]:
+    return {path: set(map(int, lines)) for path, lines in files.items() if _is_inside(path)}
 
 
 def _merged(first: Coverage, second: Coverage) -> Coverage:
     for path, lines in second.lines.items():
         first.lines.setdefault(path, set()).update(lines)
-    return first._replace(outcome=second.outcome) if first.outcome == "unknown" else first
+    return second._replace(lines=first.lines) if first.outcome == "unknown" else first
 
 
 def _go_lines(profile: str, modules: Mapping[str, str]) -> dict[str, set[int]]:

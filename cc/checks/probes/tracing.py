@@ -12,19 +12,20 @@ from cc.base.languages import suffixes_of
 from cc.base.text_files import read_text
 from cc.checks.probes.coverage import read_coverage
 from cc.checks.probes.probe import Site, Written, export_root, files_in, without_hooks
-from cc.checks.probes.spectrum import Coverage, failing_runs, score_lines
+from cc.checks.probes.spectrum import Coverage, failing_runs
 from cc.checks.run import CheckRun, Trace
 from cc.core.results import TestResult
 from cc.core.wording import counted
 from cc.text.failures.identity import function_of
 from cc.workspace.project import Project
 
-LEAST_SECONDS = 1.5
+_SPARE_SECONDS = 3
+_NO_TIME = "it ran out of time before a test failed"
 _TRACED_SUFFIXES = suffixes_of("python", "javascript", "go")
 
 
 class Tracing:
-    """Once its time is up, only the tests that are known to fail are still traced, and the rest run at full speed."""
+    """The hooks have a budget. Past it they trace only the tests that are known to fail, and some beside those."""
 
     def __init__(self, project: Project, seconds: float) -> None:
         paths = project.source_files().paths
@@ -39,7 +40,9 @@ class Tracing:
 
     def pace(self, plain_seconds: float, failed: Sequence[TestResult]) -> None:
         """Tell it how long a plain run takes, and which tests fail. It may be running already."""
-        self._plain_seconds, self._failing = plain_seconds, [function_of(test.id) for test in failed]
+        names = (name for test in failed if test.id.name for name in (function_of(test.id), test.id.file))
+        self._failing = list(dict.fromkeys(names))
+        self._plain_seconds = plain_seconds
 
     def start(self, site: Site) -> str:
         (site.folder / "runs").mkdir()
@@ -53,18 +56,17 @@ class Tracing:
 
     def is_over(self) -> bool:
         seconds = time.monotonic() - self._started
-        allowed = min(self.most_seconds, max(LEAST_SECONDS, 0.7 * self._plain_seconds))
-        if self._only and seconds > allowed:
+        if self._only and (self._plain_seconds < math.inf or seconds > self.most_seconds):
             self._only.write("\n".join(self._failing) + "\n")
             self.close()
         factor = 3 if self.keeps_output else 1.5
-        return seconds > factor * self._plain_seconds + 2 * LEAST_SECONDS
+        return seconds > factor * self._plain_seconds + _SPARE_SECONDS
 
     def finish(self, site: Site, run: CheckRun, written: Written) -> CheckRun:
         run = without_hooks(site, run)
         try:
             if not (files := files_in(site.folder / "runs")):
-                return run
+                return run._replace(trace=dropped(_NO_TIME)) if run.finished.stopped else run
             return run._replace(trace=_scored(run, read_coverage(files, self.go_modules)))
         except (OSError, ValueError) as error:
             return run._replace(trace=dropped(str(error)))
@@ -76,19 +78,19 @@ class Tracing:
 
 
 def dropped(reason: str) -> Trace:
-    return Trace({}, f"the trace was dropped: {reason}")
+    return Trace(f"the trace was dropped: {reason}")
 
 
 def _scored(run: CheckRun, coverage: list[Coverage]) -> Trace:
+    passing = [test for test in coverage if test.outcome == "passed"]
     if run.passed:
-        return dropped("the check passes when it is traced")
+        return dropped("the check passes when it is traced")._replace(passing=passing)
     stopped = run.finished.stopped
     failing = failing_runs(coverage, is_whole=not stopped)
     if not failing:
-        return dropped("it ran out of time before a test failed" if stopped else "it recorded no failing test")
-    passing = [test for test in coverage if test.outcome == "passed"]
+        return dropped(_NO_TIME if stopped else "it recorded no failing test")._replace(passing=passing)
     note = f"traced {len(failing):,} failing and {counted(len(passing), 'passing run')}"
-    return Trace(score_lines(failing, passing), f"{note}, and then ran out of time" if stopped else note)
+    return Trace(f"{note}, and then ran out of time" if stopped else note, failing, passing)
 
 
 def _go_modules(project: Project, paths: list[str]) -> dict[str, str]:

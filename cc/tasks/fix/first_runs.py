@@ -18,6 +18,7 @@ from cc.debug.evidence import with_findings
 from cc.debug.experiments import Experiments
 from cc.debug.hangs import plain_run
 from cc.debug.investigation import Investigation
+from cc.debug.neighbours import with_neighbours
 from cc.debug.report import has_news, report
 from cc.knowledge.suspects.clues import Observed
 from cc.sandbox.endings import why_unrunnable
@@ -79,6 +80,7 @@ def check_unedited(
         trace = inside.trace() if run and not (run.passed or reference.finished.stopped) else None
     if trace:
         user.note(trace.note)
+        trace = with_neighbours(experiments, run, trace) if run else trace
     return _examined(experiments, request, reference, run, Observed(request.check, trace.line_scores if trace else {}))
 
 

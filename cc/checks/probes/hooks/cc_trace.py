@@ -5,22 +5,29 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-import threading
+import time
 
+from cc_lines import MonitoredLines, TracedLines  # type: ignore[import-not-found]
 from cc_paths import ROOT, Paths  # type: ignore[import-not-found]
+from cc_steps import divide  # type: ignore[import-not-found]
+from cc_tests import before  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from types import CodeType, FrameType
+    from collections.abc import Iterable, Iterator
+    from types import CodeType
     from typing import Any
 
+    Ran = list[tuple[CodeType, tuple[int, ...]]]
+
 FOLDER = os.environ["CC_TRACE"]
-WANTED = os.environ.get("CC_TRACE_FILES", "").splitlines()  # if not all
+IS_COVERING = "CC_TRACE_FILES" in os.environ  # Every test is traced then, but only in those files.
 TEST_VARIABLE = "CC_TRACE_TEST"  # tells a child process which test it is part of
 IS_FUNCTION = 1  # CO_OPTIMIZED
-MONITORING_TOOL = 4  # not reserved for debuggers, coverage or profilers
-QUIET_EVENTS = 300_000
+FREE_EVENTS = 4_000_000  # about a second's worth; as many again go to the files that have a failing test
+EVENTS_OF_A_TEST = 2000
+MAX_FAILURES = 8  # of one test
+sleep = time.sleep  # Tests replace it.
 
 
 class Recorder:
@@ -29,141 +36,127 @@ class Recorder:
         self.failed = self.skipped = False
         self._is_wanted = True
         self._has_failure = False
+        self._failures: list[tuple[int, int]] = []
         self._only = os.open(f"{FOLDER}/only", os.O_RDONLY)
         self._count = 0
-        self._paths = Paths(WANTED)
-        self._lines: dict[int, tuple[CodeType, set[int]]] = {}
+        self._paths = Paths(os.environ.get("CC_TRACE_FILES", "").splitlines())
+        self._lines = (MonitoredLines if hasattr(sys, "monitoring") else TracedLines)(self._paths)
         self._parent_test = os.environ.get(TEST_VARIABLE, "")
         self._name = os.urandom(8).hex()
         self._file = os.open(f"{FOLDER}/runs/{self._name}.jsonl", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        self._other_tracer: Any = None
-        self._monitoring: Any = getattr(sys, "monitoring", None)
-        if self._monitoring:
-            self._monitor()
 
     def resume(self) -> None:
-        self._other_tracer = sys.gettrace()
-        if self._is_wanted and not self._monitoring:
-            tracer = self._tracer()
-            threading.settrace(tracer)
-            sys.settrace(tracer)
+        if self._is_wanted:
+            self._lines.resume()
 
     def pause(self) -> None:
-        if not self._monitoring:
-            sys.settrace(self._other_tracer)
+        self._lines.pause()
 
-    def start_test(self, name: str) -> None:
-        self._is_wanted = self._wants(name)
+    def start_test(self, name: str, file: str) -> None:
+        if not self._count:
+            self._lines.events = 0
+        self._is_wanted = self._wants(name, self._paths[file])
         self._count += 1
         self.test = os.environ[TEST_VARIABLE] = self._parent_test or f"{self._name}-{self._count}"
         self.failed = self.skipped = False
-        self._lines.clear()
-        if self._is_wanted and self._monitoring:
-            self._monitoring.restart_events()
+        self._failures = []
+        self._lines.begin(name if self._is_wanted and not (IS_COVERING or self._parent_test) else "")
+
+    def fail(self, traceback: Any) -> None:
+        """A test with subtests may fail several times."""
+        while traceback and traceback.tb_frame.f_code is not self._lines.code:
+            traceback = traceback.tb_next
+        if traceback and len(self._failures) < MAX_FAILURES:
+            self._failures.append((len(self._lines.step_lines), traceback.tb_lineno))
 
     def end_test(self) -> None:
         # Whichever test comes first imports a module, so its top level says nothing about that test.
-        functions = [(code, lines) for code, lines in list(self._lines.values()) if code.co_flags & IS_FUNCTION]
+        steps = [[ran for ran in step if ran[0].co_flags & IS_FUNCTION] for step in self._lines.end()]
         if self._is_wanted and (self.failed or not self.skipped):
             self._has_failure |= self.failed
-            self._write(self.test, "failed" if self.failed else "passed", functions)
+            self._lines.events += EVENTS_OF_A_TEST
+            if not (self.failed and self._write_divided(steps)):
+                self._append(self.test, "failed" if self.failed else "passed", self._files(steps))
         self.test = ""
 
     def end_process(self) -> None:
         self.pause()
-        if WANTED:  # Line 0 says that a file was loaded.
+        if IS_COVERING:  # Line 0 says that a file was loaded.
             names = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
             loaded = {self._paths[name] for name in names if isinstance(name, str) and name.startswith(ROOT)}
             self._append(f"{self._name}-loaded", "unknown", {path: [0] for path in loaded if path})
         if not self._count:
             outcome = "mixed" if hasattr(sys, "last_value") else "unknown"
-            self._write(self._parent_test or self._name, outcome, list(self._lines.values()))
+            self._append(self._parent_test or self._name, outcome, self._files(self._lines.end()))
 
-    def _wants(self, name: str) -> bool:
-        """Once the time is up, `cc` lists the failing tests. If it knows none, tracing goes on until one fails."""
+    def _wants(self, name: str, path: str) -> bool:
+        """Once the free events are spent, it waits for `cc` to list the failing tests and their files.
+
+        So the same tests are traced on a busy machine. If `cc` knows none, tracing goes on until one fails.
+        """
+        if IS_COVERING or self._lines.events < FREE_EVENTS:
+            return True
         try:
-            only = os.pread(self._only, 100_000, 0)
+            while not (only := os.pread(self._only, 1_000_000, 0)) and not self._parent_test:
+                sleep(0.02)
         except OSError:
             return False
-        return not only or name.encode() in only.split() or not (only.strip() or self._has_failure)
+        names = set(filter(None, os.fsdecode(only).split("\n")))
+        is_near = path in names and self._lines.events < 2 * FREE_EVENTS
+        return name in names or is_near or not (names or self._has_failure)
 
-    def _write(self, test: str, outcome: str, ran: list[tuple[CodeType, set[int]]]) -> None:
-        files: dict[str, list[int]] = {}
-        for code, lines in ran:
-            files.setdefault(self._paths[code.co_filename], []).extend(filter(None, list(lines)))
-        self._append(test, outcome, files)
+    def _write_divided(self, steps: list[Ran]) -> bool:
+        """Each assertion counts as a run. False if the test cannot be divided."""
+        if not (self._failures and self._lines.is_divisible):
+            return False
+        try:
+            failing, passing = divide(self._lines.code, self._lines.step_lines, self._failures)
+        except Exception:  # The source may be gone, or not be what has run.
+            return False
+        for number, run in enumerate(failing):
+            test = f"{self.test}-failure-{number}" if number else self.test
+            self._append(test, "failed", self._files(steps[at] for at in run), self._files(steps))
+        for number, run in enumerate(passing):
+            self._append(f"{self.test}-{number}", "passed", self._files(steps[at] for at in run))
+        return True
 
-    def _append(self, test: str, outcome: str, files: dict[str, list[int]]) -> None:
+    def _files(self, steps: Iterable[Ran]) -> dict[str, list[int]]:
+        files: dict[str, set[int]] = {}
+        for step in steps:
+            for code, lines in step:
+                files.setdefault(self._paths[code.co_filename], set()).update(lines)
+        return {path: list(filter(None, lines)) for path, lines in files.items()}
+
+    def _append(
+        self, test: str, outcome: str, files: dict[str, list[int]], around: dict[str, list[int]] | None = None
+    ) -> None:
         if files:
             import json
 
-            record = {"test": test, "outcome": "unknown" if self._parent_test else outcome, "lines": files}
+            outcome = "unknown" if self._parent_test else outcome
+            record = {"test": test, "outcome": outcome, "lines": files, "around": around or {}}
             try:
                 os.write(self._file, f"{json.dumps(record)}\n".encode())
             except OSError:  # A test has closed the file.
                 return
 
-    def _monitor(self) -> None:
-        """Each line reports once in a test, and then runs at full speed."""
-        monitoring, events = self._monitoring, self._monitoring.events
-
-        def on_start(code: CodeType, offset: int) -> Any:
-            if self._paths[code.co_filename]:
-                monitoring.set_local_events(MONITORING_TOOL, code, events.LINE)
-            return monitoring.DISABLE
-
-        def on_line(code: CodeType, line: int) -> Any:
-            self._lines.setdefault(id(code), (code, set()))[1].add(line)
-            return monitoring.DISABLE
-
-        monitoring.use_tool_id(MONITORING_TOOL, "cc")
-        monitoring.register_callback(MONITORING_TOOL, events.PY_START, on_start)
-        monitoring.register_callback(MONITORING_TOOL, events.LINE, on_line)
-        monitoring.set_events(MONITORING_TOOL, events.PY_START)
-
-    def _tracer(self) -> Any:
-        """Before 3.12 every event costs time, so this gives up on a test that has long reached no new line."""
-        paths, ran, settrace = self._paths, self._lines, sys.settrace
-        tracers: dict[int, Any] = {}
-        quiet = 0
-
-        def line_tracer(code: CodeType) -> Any:
-            lines = ran.setdefault(id(code), (code, set()))[1]
-
-            def on_line(frame: FrameType, event: str, argument: object) -> Any:
-                nonlocal quiet
-                if frame.f_lineno in lines:
-                    quiet += 1
-                    if quiet > QUIET_EVENTS:
-                        settrace(None)
-                else:
-                    lines.add(frame.f_lineno)
-                    quiet = 0
-                return on_line
-
-            tracers[id(code)] = on_line
-            return on_line
-
-        def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            code = frame.f_code
-            if paths[code.co_filename]:
-                return tracers.get(id(code)) or line_tracer(code)
-            return None
-
-        return on_call
-
 
 def watch_pytest(config: Any) -> None:
     class Plugin:
-        def pytest_runtest_logstart(self, nodeid: str) -> None:
-            recorder.start_test(nodeid.partition("[")[0].rpartition("::")[2])
+        # It is the outermost, so that no plugin's timer is running while the recorder waits.
+        @config.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[untyped-decorator]
+        def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
+            file = getattr(item, "path", None) or item.fspath
+            recorder.start_test(item.nodeid.partition("[")[0].rpartition("::")[2], str(file))
+            yield
+            recorder.end_test()
 
         def pytest_runtest_logreport(self, report: Any) -> None:
             recorder.failed |= report.failed
             recorder.skipped |= report.skipped
 
-        def pytest_runtest_logfinish(self) -> None:
-            recorder.end_test()
+        def pytest_exception_interact(self, call: Any) -> None:
+            recorder.fail(call.excinfo.tb)
 
         def pytest_runtest_call(self) -> Iterator[None]:
             recorder.resume()
@@ -189,15 +182,16 @@ def watch_unittest(case: Any) -> None:
     def traced_run(test: Any, result: Any = None) -> Any:
         if recorder.test or result is None:
             return run(test, result)
-        before, skips = problems(result), len(getattr(result, "skipped", ()))
+        earlier, skips = problems(result), len(getattr(result, "skipped", ()))
         recorder.pause()
-        recorder.start_test(getattr(test, "_testMethodName", ""))
+        file = getattr(sys.modules.get(type(test).__module__), "__file__", None) or ""
+        recorder.start_test(getattr(test, "_testMethodName", ""), file)
         recorder.resume()
         try:
             return run(test, result)
         finally:
             recorder.pause()
-            recorder.failed = problems(result) > before
+            recorder.failed = problems(result) > earlier
             recorder.skipped = len(getattr(result, "skipped", ())) > skips
             recorder.end_test()
 
@@ -205,7 +199,16 @@ def watch_unittest(case: Any) -> None:
     case.TestCase.run = traced_run
 
 
-WATCHERS = {"_pytest.config": watch_pytest, "unittest.case": watch_unittest}
+def watch_results(module: Any) -> None:
+    def fail(*values: Any) -> None:
+        if values and isinstance(values[-1], tuple):  # A subtest that passes has no error.
+            recorder.fail(values[-1][-1])
+
+    for name in ("addError", "addFailure", "addSubTest"):
+        before(module.TestResult, name, fail)
+
+
+WATCHERS = {"_pytest.config": watch_pytest, "unittest.case": watch_unittest, "unittest.result": watch_results}
 recorder = Recorder()
 atexit.register(recorder.end_process)
 recorder.resume()

@@ -6,13 +6,15 @@ case $1 in
 *.test) ;;
 *) exec "$@" ;;
 esac
+case $* in *" -test.gocoverdir="*) fresh=-test.gocoverdir= ;; *) fresh= ;; esac
 run=$(mktemp "$folder/runs/go-XXXXXX")
 
 # A profile is named after its outcome only once it is whole.
 profile() {
     failure=$1 name=$2
     shift 2
-    "$@" -test.coverprofile="$run.part" >"$run.log" 2>&1
+    # With the folder that `go test` names, a profile would be the sum of all the runs so far.
+    "$@" ${fresh:+"$fresh"} -test.coverprofile="$run.part" >"$run.log" 2>&1
     status=$?
     [ $status = 0 ] && outcome=passed || outcome=$failure
     [ ! -s "$run.part" ] || mv "$run.part" "$run-$name.$outcome"

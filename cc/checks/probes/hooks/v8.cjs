@@ -1,17 +1,17 @@
 // Turns V8's block coverage into lines of the project, through source maps where there are any.
 'use strict';
 // Taken now, since tests replace them.
-const { appendFileSync, statSync } = require('fs');
+const { appendFileSync } = require('fs');
 const { Session } = require('inspector');
 const path = require('path');
 const { projectPath, sourceMapper } = require('./node_sources.cjs');
-const now = process.uptime;
 
 const FOLDER = process.env.CC_TRACE;
 const TEST_VARIABLE = 'CC_TRACE_TEST'; // tells a child process which test it is part of
 const WANTS_LOADING = Boolean(process.env.CC_TRACE_FILES); // to learn whether a line runs at all
-const FREE_SECONDS = 0.2;
-const TIME_SHARE = 0.25;
+// Reading the coverage takes longer the more functions are loaded. This counts them, so that load changes nothing.
+const FREE_FUNCTIONS = 400_000;
+const LEAST_FUNCTIONS = 1000;
 
 // Each word of the script, as [offset, file, line].
 function findWords(file, source) {
@@ -35,7 +35,8 @@ class Recorder {
     this.parentTest = process.env[TEST_VARIABLE];
     this.count = 0;
     this.spent = 0;
-    this.hasUnrecordedTests = false;
+    this.loaded = LEAST_FUNCTIONS;
+    this.unrecorded = 0; // tests that have passed since the last record
     this.scripts = new Map();
     appendFileSync(this.file, '');
     this.session = new Session();
@@ -46,33 +47,30 @@ class Recorder {
 
   // What loading ran is dropped. `file` is for runners that load the modules afresh for each file of tests.
   startTest(file) {
-    if (this.isOver) return;
     if (this.count && file === this.testFile) return;
     this.testFile = file;
-    if (this.hasUnrecordedTests || WANTS_LOADING) this.record('passed');
-    else this.post('Profiler.takePreciseCoverage');
-    this.hasUnrecordedTests = false;
+    if (this.unrecorded || WANTS_LOADING) this.record('passed');
+    else this.take();
+    this.unrecorded = 0;
     this.nextTest();
   }
 
-  // Reading the coverage takes milliseconds, so quick passing tests are recorded together with those that follow.
+  // Reading the coverage takes milliseconds, so past a budget ever more passing tests make one record.
   endTest(failed) {
-    if (this.isOver) return;
-    this.hasUnrecordedTests = !failed && this.spent > FREE_SECONDS + TIME_SHARE * now();
-    if (this.hasUnrecordedTests) return;
-    const started = now();
-    this.record(failed ? 'failed' : 'passed');
-    this.spent += now() - started;
+    if (!failed && this.unrecorded + 1 < Math.floor((this.spent / FREE_FUNCTIONS) ** 3)) {
+      this.unrecorded += 1;
+      return;
+    }
+    const failure = this.unrecorded ? 'batch' : 'failed';
+    this.record(failed ? failure : 'passed');
+    this.hasFailure ||= failed;
+    this.unrecorded = 0;
     this.nextTest();
-    this.hasFailure = this.hasFailure || failed;
-    // That file has text once the time is up.
-    this.isOver = this.hasFailure && statSync(path.join(FOLDER, 'only')).size > 0;
-    if (this.isOver) this.post('Profiler.stopPreciseCoverage');
   }
 
   endProcess(status) {
-    if (this.isOver) return;
-    if (status || this.hasUnrecordedTests || !this.count) this.record(status ? 'mixed' : 'passed');
+    if (status && !this.hasFailure) this.record('mixed');
+    else if (!status && (this.unrecorded || !this.count)) this.record('passed');
   }
 
   nextTest() {
@@ -91,9 +89,16 @@ class Recorder {
     }
   }
 
+  take() {
+    const { result } = this.post('Profiler.takePreciseCoverage');
+    this.loaded = Math.max(this.loaded, result.reduce((sum, script) => sum + script.functions.length, 0));
+    this.spent += this.loaded;
+    return result;
+  }
+
   takeLines() {
     const files = {};
-    for (const { scriptId, url, functions } of this.post('Profiler.takePreciseCoverage').result) {
+    for (const { scriptId, url, functions } of this.take()) {
       const file = projectPath(url);
       if (!file) continue;
       const { length, words } = this.script(scriptId, file);
