@@ -50,13 +50,9 @@ PROJECTS = (
     LargeProject("dulwich", "dulwich", "", "1.2.22 1.2.21 1.2.20 1.2.19 1.2.18 1.2.17 1.2.16"),
     LargeProject("xarray", "xarray", "pytz pytest-asyncio", "2026.9.0 2026.7.0 2026.4.0 2026.2.0 2026.1.0"),
     LargeProject("mpmath", "mpmath", "hypothesis", "1.4.1 1.4.0 1.3.0 1.2.1"),
-    LargeProject(
-        "pypdf", "pypdf", "pillow pyyaml pytest-timeout", "7.4.2 7.4.1 7.4.0 7.3.1 7.2.0 7.1.1 7.1.0 7.0.1 7.0.0"
-    ),
     LargeProject("fonttools", "Lib/fontTools", "", "4.69.1 4.68.0 4.67.0 4.66.1 4.66.0 4.65.0 4.64.0", True),
     LargeProject("dnspython", "dns", "", "2.9.2 2.9.1 2.9.0 2.8.0 2.7.0", True),
     LargeProject("celery", "celery", "pytest-celery pytest-subtests", "5.7.0 5.6.3 5.6.2 5.6.1 5.6.0 5.5.3", True),
-    LargeProject("ezdxf", "src/ezdxf", "", "1.4.5 1.4.4 1.4.3 1.4.2 1.4.1 1.4.0 1.3.5 1.3.4 1.3.3", True),
     LargeProject("rdflib", "rdflib", "", "7.6.0 7.5.0 7.4.0 7.3.0 7.2.1 7.1.4 7.1.3 7.1.2 7.1.1", True),
     LargeProject("twisted", "src/twisted", "pyhamcrest hypothesis", "26.10.0 26.4.0 25.5.0 24.11.0 24.10.0", True),
     LargeProject("textual", "src/textual", "pytest-asyncio", "8.2.8 8.2.7 8.2.6 8.2.5 8.2.4 8.2.3 8.2.2 8.2.1", True),
@@ -86,7 +82,7 @@ def release(data: Path, project: LargeProject, version: str) -> Path:
     folder = data / "releases" / f"{project.name}-{version}"
     if not folder.exists():
         page = httpx.get(f"{_INDEX}/{project.name}/", follow_redirects=True, timeout=120)
-        address = re.findall(rf'href="([^"#]*-{re.escape(version)}\.(?:tar\.gz|zip))', page.text)[0]
+        address = re.findall(rf'href="([^"#]*-{re.escape(version)}\.tar\.gz)', page.text)[0]
         folder.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             archive = Path(scratch, os.path.basename(address))
@@ -169,7 +165,9 @@ def _check(project: LargeProject, *targets: str) -> str:
 
 def _changed(old: Path, new: Path) -> list[str]:
     paths = sorted(str(path.relative_to(new)) for path in new.rglob("*.py"))
-    return [path for path in paths if not (old / path).exists() or (old / path).read_bytes() != (new / path).read_bytes()]
+    return [
+        path for path in paths if not (old / path).exists() or (old / path).read_bytes() != (new / path).read_bytes()
+    ]
 
 
 def _reverted_functions(path: str, old: Path, new: Path) -> Iterator[Reverted]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cc.agent.request.assemble import Prompt, describe_tools
 from cc.agent.request.context import ProjectContext, plugin_parts, project_parts
-from cc.agent.request.inputs import CHECK_TOKENS, NO_INPUTS, Inputs, beside_suspects, evidence, shaped_part
+from cc.agent.request.inputs import NO_INPUTS, Inputs, beside_suspects, check_tokens, evidence, shaped_part
 from cc.agent.request.skills import skill_instructions
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
@@ -94,7 +94,8 @@ def build_prompt(
     instructions = () if context == "none" else settings.instructions
     given_parts = [shaped_part(spool, keywords, project, redactor, user) for spool in inputs.texts]
     if any(part.suspects for part in gathered):
-        given_parts = [beside_suspects(part, CHECK_TOKENS if part.title == "check" else None) for part in given_parts]
+        tokens = check_tokens(observed)
+        given_parts = [beside_suspects(part, tokens if part.title == "check" else None) for part in given_parts]
     toolset = tools and _toolset(runtime, tools, skills, inputs.texts)
     every_part = (*given_parts, *parts, *gathered, *plugged)
     notes = runtime.registry.server_notes(toolset.tools) if toolset else ()

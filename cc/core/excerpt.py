@@ -58,9 +58,8 @@ class Suspect(NamedTuple):
     reasons: tuple[str, ...]
 
     def __str__(self) -> str:
-        return (
-            f"{self.path}:{self.first_line}-{self.last_line}{self.name and ' '}{self.name}: {'; '.join(self.reasons)}"
-        )
+        place = f"{self.path}:{self.first_line}-{self.last_line} {self.name}".rstrip()
+        return f"{place}: {'; '.join(self.reasons)}" if self.reasons else place
 
 
 class Part(NamedTuple):

@@ -44,8 +44,7 @@ def examine_values(experiments: Experiments, victim: Victim, command: str, trace
         found.stacks = _stacks(failed, victim)
         if found.kind == FailureKind.OTHER and (found.stacks or failed.calls):
             found.kind = FailureKind.EXCEPTION if _is_exception(found.stacks, failed) else FailureKind.VALUE
-        if failed.is_cut:
-            found.notes.append("The test is long, so only its first calls were recorded.")
+        found.calls_are_early = failed.is_cut
         if failed.is_late and any(frame.variables for stack in found.stacks for frame in stack.frames):
             found.notes.append("The variables were read after the failure, so a clean-up may have changed them.")
         since = _previous_assertion(experiments, found.stacks)

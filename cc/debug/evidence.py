@@ -14,7 +14,10 @@ def with_findings(observed: Observed, run: CheckRun, found: Findings) -> Observe
     if found.chance and found.chance.runs:
         observed = observed._replace(blamed={})  # Without those lines, it may have passed by luck.
     failed = tuple(test.id for test in run.record.failed)
-    return observed._replace(failed=failed, witnessed=_witnessed(found), polluters=tuple(found.polluters))
+    is_explained = bool(found.test and found.test.message and found.stacks)
+    return observed._replace(
+        failed=failed, witnessed=_witnessed(found), polluters=tuple(found.polluters), is_explained=is_explained
+    )
 
 
 def _witnessed(found: Findings) -> tuple[Witnessed, ...]:

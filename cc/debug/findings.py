@@ -69,6 +69,7 @@ class Findings:
     spins: bool | None = None
     stacks: list[Stack] = field(default_factory=list)
     calls: list[FunctionCall] = field(default_factory=list)  # the most telling first
+    calls_are_early: bool = False  # The recording ended before the test failed.
     passing_test: str = ""
     passing_calls: list[FunctionCall] = field(default_factory=list)
     polluters: list[TestId] = field(default_factory=list)

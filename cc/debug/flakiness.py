@@ -15,6 +15,7 @@ from cc.debug.selection import SHUFFLES, Selection, selection_for
 from cc.debug.victim import Victim, afresh
 
 CONFIRMATIONS = 5  # of either outcome: mere chance gets through once in a thousand
+_STEADY_RUNS = 8  # A test that passes every other time fails so often in a row once in 250.
 _MAX_COMMAND = 100_000
 
 
@@ -42,10 +43,10 @@ def seek_failure(
 
 
 def count_failures(experiments: Experiments, victim: Victim, command: str, runs: int) -> None:
-    """Goes on from the count in the findings."""
+    """Goes on from the count in the findings. It stops early where the command always fails."""
     found = experiments.found
     assert found.chance
-    while found.chance.runs < runs:
+    while found.chance.runs < runs and not found.chance.failures == found.chance.runs >= _STEADY_RUNS:
         failed = victim.fails_in(command)
         found.chance = found.chance._replace(failures=found.chance.failures + bool(failed), runs=found.chance.runs + 1)
 

@@ -1,11 +1,15 @@
 """The findings as text, for the user and for a model."""
 
+from dataclasses import replace
+
 from cc.debug.experiments import Experiments
-from cc.debug.findings import FailureKind
+from cc.debug.findings import FailureKind, Findings
 from cc.debug.screen import screen
-from cc.text.shorten import Limit, shorten
+from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.spool import Spool
 from cc.workspace.printed import without_quotes
+
+_VALUE_CHARS = 1600
 
 
 def report(experiments: Experiments, chars: int, *, with_output: bool = True) -> str:
@@ -17,8 +21,19 @@ def report(experiments: Experiments, chars: int, *, with_output: bool = True) ->
             with Spool.of_text(without_quotes(experiments.guard, found.run.output), "check") as spool:
                 limit, status = Limit(max(room, 100)), found.run.finished.status
                 output = shorten(spool, experiments.redactor, limit, brief=True, lines_only=True, status=status).text
-    redact = experiments.frames.values.redact
-    text = redact(screen(found, chars, output))
+    return _screen(experiments, found, chars, output)
+
+
+def report_for_model(experiments: Experiments) -> str:
+    """Shorter for a wrong value, whose calls matter less beside the code. Calls long before the failure only mislead."""
+    found = experiments.found
+    if found.calls_are_early:
+        found = replace(found, calls=[], passing_calls=[], calls_are_early=False)
+    return _screen(experiments, found, _VALUE_CHARS if found.kind == FailureKind.VALUE else SCREEN_CHARS)
+
+
+def _screen(experiments: Experiments, found: Findings, chars: int, output: str = "") -> str:
+    text = experiments.frames.values.redact(screen(found, chars, output))
     # A placeholder may be longer than its secret.
     return text if len(text) <= chars else text[:chars].rpartition("\n")[0]
 

@@ -146,6 +146,8 @@ def _variable_lines(frame: StackFrame, width: int) -> list[str]:
 
 def _calls(found: Findings, rank: float, width: int) -> Iterator[ScreenLine]:
     heading = ScreenLine(0, "Calls in the failing test, in order:")
+    if found.calls_are_early:
+        yield ScreenLine(3, "The test is long, so only its first calls were recorded.")
     ranks = {call: rank + 0.4 * at for at, call in enumerate(found.calls)}
     for call in sorted(found.calls, key=lambda call: call.steps):
         depth = sum(other.steps[0] < call.steps[0] < other.steps[1] for other in found.calls)

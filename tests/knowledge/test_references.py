@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cc.knowledge.gather.locate import locate
 from cc.knowledge.gather.snapshot import ProjectSnapshot
-from cc.knowledge.references import FileReference, find_references
+from cc.knowledge.references import FileReference, find_references, symbol_names
 from cc.workspace.project import Project
 from tests.support.doubles import make_repository, write_files
 
@@ -83,3 +83,16 @@ def test_a_path_from_another_machine_finds_its_one_file_or_none(project, written
 def test_a_relative_path_starts_in_the_current_folder(project):
     make_repository(project, {"util.c": "x\n", "a/util.c": "x\n"})
     assert locate(ProjectSnapshot(Project(project / "a")), [FileReference("util.c", 1)]) == {"util.c": "a/util.c"}
+
+
+@pytest.mark.parametrize(
+    ("task", "names"),
+    [
+        ("Rename ParcelState to parcel_phase.", ["ParcelState", "parcel_phase"]),
+        ("Make Lexer faster. Then tidy `scan` and emit().", ["scan", "emit", "Lexer"]),
+        ("Cart.add and cart::total are slow", ["Cart.add", "cart::total"]),
+        ("Add a test for the API in src/my_file.py with --dry_run", []),
+    ],
+)
+def test_words_that_are_written_as_code_are_names(task, names):
+    assert symbol_names(task) == names

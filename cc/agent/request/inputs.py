@@ -1,11 +1,12 @@
 """What the user handed over, and how it becomes parts of a request."""
 
 import io
+import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt, Part
@@ -19,10 +20,16 @@ from cc.text.spool.spool import Spool
 from cc.workspace.guard import MAX_OPENED_BYTES, Guard
 from cc.workspace.project import Project
 
+if TYPE_CHECKING:
+    from cc.knowledge.suspects.clues import Observed
+
 EVIDENCE_CHARS = 6000
 EXPERIMENTS = "experiments on the check"  # the name of the input that holds the report of `cc debug`
 FAILURE_SHARE = 0.5
-CHECK_TOKENS = 1700  # beside suspects; the model can read the rest
+# Of a check's output, beside suspects. The model can read the rest.
+CHECK_TOKENS = 1700
+TOKENS_FOR_A_TEST = 450
+TOKENS_IF_EXPLAINED = 250
 MAX_IMAGE_BYTES = 20_000_000
 _IMAGE_TYPES = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
@@ -91,6 +98,16 @@ def shaped_part(spool: Spool, question: str, project: Project, redactor: Redacto
         return excerpt
 
     return Part(spool.name, fit)
+
+
+def check_tokens(observed: "Observed | None") -> int:
+    if not (observed and observed.has_failing_tests):
+        return CHECK_TOKENS
+    from cc.text.failures.identity import function_of
+
+    others = len({(test.file, function_of(test)) for test in observed.failed}) - 1
+    first = TOKENS_IF_EXPLAINED if observed.is_explained else 2 * TOKENS_FOR_A_TEST
+    return min(CHECK_TOKENS, first + int(TOKENS_FOR_A_TEST * math.sqrt(others)))
 
 
 def beside_suspects(part: Part, tokens: int | None) -> Part:

@@ -21,9 +21,11 @@ _CONSTRUCTORS = ("__init__", "__new__", "__call__", "constructor")
 class CallGraph:
     """It goes by names alone, among the files that its starting points import."""
 
-    def __init__(self, index: SymbolIndex, paths: Iterable[str]) -> None:
+    def __init__(self, index: SymbolIndex, paths: Iterable[str], *, is_traced: bool = False) -> None:
+        """With a trace, `paths` already hold the code that has run, so imports are followed only a little way."""
         self._index = index
-        self.symbols = [symbol for path in self._reachable(paths) for symbol in index.module(path).symbols]
+        reached = self._reachable(paths, MAX_PARSED_CHARS // (8 if is_traced else 1))
+        self.symbols = [symbol for path in reached for symbol in index.module(path).symbols]
         self._by_name: dict[str, list[Symbol]] = {}
         self._members: dict[Symbol, list[Symbol]] = {}
         for symbol in self.symbols:
@@ -73,14 +75,15 @@ class CallGraph:
         for path in self._index.imports.imported(user.path, code):
             yield from ((one, 1) for one in self._index.module(path).symbols if DEFAULT_EXPORT in one.defines)
 
-    def _reachable(self, paths: Iterable[str]) -> Iterator[str]:
-        """The nearest first."""
-        waiting, room, imports = list(dict.fromkeys(paths)), MAX_PARSED_CHARS, self._index.imports
+    def _reachable(self, paths: Iterable[str], room: int) -> Iterator[str]:
+        """The nearest first. A file that has been parsed already takes no room."""
+        waiting, imports = list(dict.fromkeys(paths)), self._index.imports
         known = set(waiting)
         for path in waiting:
-            text = self._index.module(path).text
-            if len(text) <= room:
-                room -= len(text)
+            module = self._index.module(path)
+            text = module.text
+            if module.is_parsed or len(text) <= room:
+                room -= 0 if module.is_parsed else len(text)
                 yield path
                 found = dict.fromkeys((*imports.imported(path, text), *imports.same_package(path)))
                 waiting += (other for other in found if other not in known)

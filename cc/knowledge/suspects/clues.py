@@ -25,6 +25,7 @@ class Observed(NamedTuple):
     failed: tuple[TestId, ...] = ()
     witnessed: tuple[Witnessed, ...] = ()
     polluters: tuple[TestId, ...] = ()  # the tests after which the failing one fails
+    is_explained: bool = False  # The experiments tell the first failure's message and stack.
 
     @property
     def has_failing_tests(self) -> bool:

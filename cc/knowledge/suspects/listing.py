@@ -1,32 +1,49 @@
-"""Fits the suspects into a number of tokens: whole functions where they fit, and else their relevant lines."""
+"""Chooses the code to send: the failing test, the few best suspects whole, and the others by name."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import dropwhile, groupby
+from typing import NamedTuple
 
 from cc.core.errors import ToolError
 from cc.core.excerpt import Excerpt, Suspect, line_ranges
 from cc.knowledge.numbering import GAP, numbered, numbered_row
 from cc.knowledge.suspects.changes import Edit
+from cc.knowledge.suspects.failing_tests import FailingTest
 from cc.knowledge.suspects.ranking import Contender
 from cc.knowledge.symbols.index import SymbolIndex
+from cc.knowledge.symbols.module import Symbol
 from cc.text.tokens import estimate_tokens
-from cc.workspace.kinds import is_test
 
-MAX_TOKENS = 5800  # More code finds little more, and the model can read on.
+MAX_TOKENS = 4500  # More code finds little more, and the model can read on.
 MAX_CANDIDATES = 150
 SUSPECTS_NAMED = 10
+LEAST_WORTH = 0.01  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+_EXPLAINED = 3  # suspects whose reasons are sent
+_TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
 _LONG_COMMENT = 4  # lines
-_USUAL_LINES = 25  # A longer function is first shown in pieces, which compete with the other suspects.
+_WHOLE_LINES = 80  # Of a longer function, the lines that the evidence names are sent first.
+_NEAR = 3  # lines
 _SMALL_FILE_LINES = 60  # With all of such a file, the model can edit it at once.
 _MAX_HUNK_LINES = 30
+_OVERHEAD = 150  # characters; so that trivial functions do not win by their size alone
+
+
+class Piece(NamedTuple):
+    chance: float
+    path: str
+    lines: Sequence[int]
 
 
 class Listing:
-    def __init__(self, index: SymbolIndex, candidates: Sequence[Contender], sent: set[str]) -> None:
+    def __init__(
+        self, index: SymbolIndex, candidates: Sequence[Contender], tests: Sequence[FailingTest], sent: set[str]
+    ) -> None:
         self._sent = sent
         self._index = index
+        self._tests = tests
         self._candidates = candidates[:MAX_CANDIDATES]
 
     @property
@@ -38,30 +55,28 @@ class Listing:
                 one.symbol.lines[-1],
                 one.symbol.full_name,
                 round(one.score, 2),
-                tuple(dict.fromkeys(clue.reason for clue in one.evidence[:2])),
+                tuple(dict.fromkeys(clue.reason for clue in one.evidence))[:2],
             )
             for one in self._candidates[:SUSPECTS_NAMED]
         )
 
     def fit(self, tokens: int) -> Excerpt:
         tokens = min(tokens, MAX_TOKENS)
-        heading = [f"{suspect}" for suspect in self.suspects[: min(3, tokens // 300)]]
-        room = tokens - estimate_tokens("\n".join(heading)) - 5
+        named = enumerate(self.suspects[: tokens // 300])
+        heading = "\n".join(str(one if at < _EXPLAINED else one._replace(reasons=())) for at, one in named)
+        room = tokens - estimate_tokens(heading) - 5
         kept: dict[str, set[int]] = {}
-        pieces = (piece for candidate in self._candidates for piece in self._pieces(candidate))
-        for _, path, lines in sorted(pieces, key=lambda piece: -piece[0]):
-            new = set(lines) - kept.get(path, set())
-            if new and len(new) < room and path not in self._sent:
-                text = "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in new)
-                text += f"{GAP}\n" * len(line_ranges(new))
-                if path not in kept:
-                    text += f"\n{path}:\n{GAP}\n"
+        for piece in self._worthwhile():
+            new = set(piece.lines) - kept.get(piece.path, set())
+            if new and len(new) < room:
+                text = self._rows(piece.path, sorted(new)) + f"{GAP}\n" * len(line_ranges(new))
+                if piece.path not in kept:
+                    text += f"\n{piece.path}:\n{GAP}\n"
                 if (cost := estimate_tokens(text)) <= room:
                     room -= cost
-                    kept.setdefault(path, set()).update(new)
-        blocks = ["\n".join(heading)]
-        blocks += (f"{path}:\n{numbered(self._index.module(path).lines, lines)}" for path, lines in kept.items())
-        return Excerpt("\n\n".join(filter(None, blocks)) if kept else "")
+                    kept.setdefault(piece.path, set()).update(new)
+        blocks = [f"{path}:\n{numbered(self._index.module(path).lines, lines)}" for path, lines in kept.items()]
+        return Excerpt("\n\n".join(filter(None, (heading, *blocks))) if kept else "")
 
     def changes(self, edits: Sequence[Edit]) -> str:
         """What the suspects' lines were before, the likeliest first."""
@@ -87,23 +102,42 @@ class Listing:
                     blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *rows)))
         return "\n".join(blocks)
 
-    def _pieces(self, candidate: Contender) -> Iterator[tuple[float, str, Sequence[int]]]:
-        """Each with its worth."""
-        symbol, score = candidate.symbol, candidate.score
-        module = self._index.module(symbol.path)
+    def _worthwhile(self) -> list[Piece]:
+        """The failing test and the likeliest suspect, and then what gives the most chance for its size."""
+        tests = zip(self._tests, _TEST_WORTHS, strict=False)
+        pieces = [Piece(worth, test.symbol.path, (*_heads(test.symbol), *test.shown)) for test, worth in tests]
+        odds = [math.exp(one.score - self._candidates[0].score) for one in self._candidates]
+        for candidate, own in zip(self._candidates, odds, strict=True):
+            pieces += self._pieces(candidate, own / sum(odds) + (candidate is self._candidates[0]))
+        worths = [
+            (1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD), piece)
+            for piece in pieces
+            if piece.path not in self._sent
+        ]
+        return [piece for worth, piece in sorted(worths, key=lambda pair: -pair[0]) if worth >= LEAST_WORTH]
+
+    def _pieces(self, candidate: Contender, chance: float) -> Iterator[Piece]:
+        symbol = candidate.symbol
+        module, heads = self._index.module(symbol.path), _heads(symbol)
         runs = (list(run) for _, run in groupby(symbol.lines, module.comments.__contains__))
         body = [line for run in runs if run[0] not in module.comments or len(run) <= _LONG_COMMENT for line in run]
-        if symbol.kind != "function":  # What lies between a class's methods is mostly blank lines and headings.
+        if symbol.kind == "type":  # What lies between a class's methods is mostly blank lines and headings.
             body = module.code_lines(symbol)
-        heads = list(range(symbol.signature[0], symbol.signature[1] + 1))
-        if symbol.parent:
-            heads.append(symbol.parent.signature[0])
-        size = max(1, len(body) / _USUAL_LINES)
-        yield score / size ** (1 if is_test(symbol.path) else 0.3), symbol.path, (*heads, *body)
-        if len(module.lines) <= _SMALL_FILE_LINES and not is_test(symbol.path):
+        yield Piece(chance, symbol.path, (*heads, *body))
+        if len(module.lines) <= _SMALL_FILE_LINES and not symbol.is_test:
             code = dropwhile(lambda line: line in module.comments, range(1, len(module.lines) + 1))
-            yield score / 5, symbol.path, list(code)
-        for rank, clue in enumerate(candidate.evidence):
-            for number, line in enumerate(clue.lines[:60]):
-                near = [other for other in body if abs(other - line) <= 3]
-                yield score * 0.99 / (1 + 0.1 * rank + 0.01 * number), symbol.path, (*heads, line, *near)
+            yield Piece(chance / 10, symbol.path, list(code))
+        if len(body) > _WHOLE_LINES or candidate is self._candidates[0]:
+            for clue in candidate.evidence:
+                for lines in filter(None, (clue.lines[:1], clue.lines)):
+                    near = {line + step for line in lines for step in range(-_NEAR, _NEAR + 1)}.intersection(body)
+                    share = 0.6 if lines == clue.lines else 0.1
+                    yield Piece(chance * share, symbol.path, (*heads, *lines, *near))
+
+    def _rows(self, path: str, lines: Sequence[int]) -> str:
+        return "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in set(lines))
+
+
+def _heads(symbol: Symbol) -> list[int]:
+    heads = list(range(symbol.signature[0], symbol.signature[1] + 1))
+    return [*heads, symbol.parent.signature[0]] if symbol.parent else heads

@@ -6,17 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from cc.core.results import TestId
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.failures.identity import function_of
 from cc.text.failures.record import failed_tests
 from cc.text.failures.signs import may_show_failure
-from cc.workspace.kinds import is_test
 
-_MAX_TESTS = 6
+_MAX_PHRASES = 6
 _MAX_NAMESAKES = 4
 _VARIABLE_TEXT = r"[:()'\"`=]|\d+"
 _Q = r"[`'\"‘’]"
@@ -52,35 +49,31 @@ def lacks_package(text: str) -> bool:
     return bool(re.search(r"No module named '\w+'|Cannot find (?:module|package) '[^./]", text))
 
 
-def place_clues(index: SymbolIndex, named: Mapping[str, Sequence[FileReference]]) -> Iterator[Clue]:
+def clues_in(
+    index: SymbolIndex, text: str, named: Mapping[str, Sequence[FileReference]], among: Sequence[str]
+) -> Iterator[Clue]:
+    """`among` are the files that a trace has seen, if any. Reading all of a large project for a weak hint is slow."""
+    yield from _place_clues(index, named)
+    yield from _symbol_clues(index, text, among)
+    if not among:
+        yield from _message_clues(index, text)
+
+
+def _place_clues(index: SymbolIndex, named: Mapping[str, Sequence[FileReference]]) -> Iterator[Clue]:
     """`named` has the likeliest file first, and its likeliest line."""
     for rank, (path, references) in enumerate(named.items()):
         module = index.module(path)
         lines = [reference.line for reference in references if reference.line]
         for place, line in enumerate(lines):
             if symbol := module.symbol_at(line):
-                reason = "the failing test" if is_test(path) else "the output names this line"
-                yield Clue(symbol, 1 / (1 + 0.15 * (rank + place)), reason, (line,))
+                yield Clue(symbol, 1 / (1 + 0.15 * (rank + place)), "the output names this line", (line,))
 
 
-def failed_test_clues(
-    index: SymbolIndex, tests: Sequence[TestId], named: Mapping[str, Sequence[FileReference]]
-) -> Iterator[Clue]:
-    """Of namesakes, that in the test's own file comes first."""
-    functions = dict.fromkeys((test.file, function_of(test)) for test in tests if test.name)
-    for rank, (file, title) in enumerate(islice(functions, _MAX_TESTS)):
-        paths = [*islice(index.files_with(title), 20)]
-        paths.sort(key=lambda path: (not (file and path.endswith(file)), path not in named, not is_test(path)))
-        symbols = (symbol for path in paths for symbol in index.module(path).symbols if symbol.name == title)
-        if symbol := next(symbols, None):
-            yield Clue(symbol, 1 / (1 + 0.15 * rank), "the failing test")
-
-
-def message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
+def _message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
     """The lines that hold the words of a failure, for a program that names no file."""
     pieces = (piece for line in filter(may_show_failure, text.splitlines()) for piece in re.split(_VARIABLE_TEXT, line))
     phrases = [*dict.fromkeys(piece.strip() for piece in pieces if len(piece) > 14 and len(piece.split()) > 2)]
-    for rank, phrase in enumerate(phrases[:_MAX_TESTS]):
+    for rank, phrase in enumerate(phrases[:_MAX_PHRASES]):
         longest = max(WORD.findall(phrase), key=len, default=phrase)
         modules = [module for module in map(index.module, index.files_with(longest)) if phrase in module.text]
         if len(modules) > _MAX_NAMESAKES:
@@ -91,14 +84,16 @@ def message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
                 yield Clue(symbol, 0.7 / (1 + 0.15 * rank), "it holds the words of the failure", (line,))
 
 
-def symbol_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
+def _symbol_clues(index: SymbolIndex, text: str, among: Sequence[str]) -> Iterator[Clue]:
     """The definitions of what an error names, and more weakly, of any name in a line that reports a failure."""
     exact = [*dict.fromkeys(first or second for first, second in _NAMED_SYMBOL.findall(text))][:10]
     failures = "\n".join(filter(may_show_failure, text.splitlines()))
     loose = [word for word in dict.fromkeys(WORD.findall(failures)) if re.search(r"[a-z](?:_[a-z]|[A-Z])", word)][:30]
-    found = list(islice(index.definitions(*exact, *loose), 200))
+    found = list(islice(index.definitions(*exact, *(() if among else loose)), 200))
+    seen = (symbol for path in among for symbol in index.module(path).symbols if symbol.kind != "import")
+    found += (symbol for symbol in seen if symbol.defines.intersection(loose) and symbol not in found)
     for name in dict.fromkeys((*exact, *loose)):
-        symbols = [symbol for symbol in found if name in symbol.defines and not is_test(symbol.path)]
+        symbols = [symbol for symbol in found if name in symbol.defines and not symbol.is_test]
         if len(symbols) <= _MAX_NAMESAKES:
             yield from (Clue(symbol, 1 if name in exact else 0.3, f"the error names {name}") for symbol in symbols)
         if name in exact and not symbols:  # It may have been renamed, or be declared and never defined.

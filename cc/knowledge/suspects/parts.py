@@ -28,9 +28,9 @@ def suspect_parts(
     """Nothing if there is no suspect. The files in `sent` are in the request anyway."""
     index = SymbolIndex(guard, files)
     ranking = SuspectRanking(guard.project, index, text, named, observed)
-    if not (candidates := ranking.candidates):
+    if not ((candidates := ranking.candidates) or ranking.tests):
         return []
-    listing = Listing(index, candidates, sent)
+    listing = Listing(index, candidates, ranking.tests, sent)
     share = _CHANGES_SHARE if lacks_package(text) else _CODE_SHARE
     parts = [Part("Suspect code", cache(listing.fit), Priority.SUSPECTS, share, listing.suspects)]
     if changes := listing.changes(ranking.edits):

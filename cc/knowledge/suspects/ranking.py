@@ -2,56 +2,69 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 from cc.base.languages import language_of
-from cc.core.results import LineScores
 from cc.knowledge.outline import can_outline
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects import changes, output
 from cc.knowledge.suspects.calls import CallGraph
 from cc.knowledge.suspects.clues import Clue, Observed
+from cc.knowledge.suspects.failing_tests import definitions_of, failing_tests
+from cc.knowledge.suspects.likeness import Likeness
+from cc.knowledge.suspects.traced import ScoredSymbols
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import Symbol
 from cc.text.failures.record import failed_tests
 from cc.workspace.kinds import is_test
 from cc.workspace.project import Project
 
-# What each kind of evidence counts for. A symbol gets the best clue of each kind.
+# What each kind of evidence adds to the logarithm of a symbol's odds. A symbol gets the best clue of each kind.
 WEIGHTS = {
-    "blamed": 6,
-    "witnessed": 5,
-    "uncommitted": 3,
-    "named": 1.2,
+    "blamed": 14,
+    "witnessed": 12,
+    "uncommitted": 8,
+    "recent": 2.5,
+    "named": 1.5,
     "traced": 2,
-    "data": 1.5,
+    "rank": 2,
+    "branch": 1,
+    "run": 1,
+    "data": 3,
     "called": 1,
-    "words": 0.6,
-    "recent": 1,
+    "mention": 1,
+    "name": 1,
+    "file": 1,
+    "words": 1,
+    "string": 1,
+    "size": 1,
+    "not run": -2,
+    "no function": 0,
+    "harness": -3,
 }
-_NOT_RUN = 0.3  # for a function that the trace saw no failing test run
-_TESTS_SHOWN = 2
-_TRACED_FILES = 30
+_CAUGHT = frozenset(("blamed", "witnessed", "uncommitted"))  # With these, even a test is a suspect.
+_TRACED_FILES = 24
 _DATA_USERS = 12
+_HARNESS_FILE = re.compile(r"(?i)(?:^|[/_-])(?:assert\w*|harness|test(?:er|utils?|ing|case)\w*|\w+tester)[/.]")
+_HARNESS_NAME = re.compile(r"(?i)_*(?:assert|expect|raises)")
 
 
 @dataclass
 class Contender:
     symbol: Symbol
     clues: dict[str, Clue] = field(default_factory=dict)
-    factor: float = 1
 
     @property
     def score(self) -> float:
-        return self.factor * sum(WEIGHTS[kind] * clue.weight for kind, clue in self.clues.items())
+        return sum(WEIGHTS[kind] * clue.weight for kind, clue in self.clues.items())
 
     @property
     def evidence(self) -> list[Clue]:
         """The weightiest first."""
-        return [self.clues[kind] for kind in sorted(self.clues, key=lambda k: -WEIGHTS[k] * self.clues[k].weight)]
+        kinds = sorted(self.clues, key=lambda kind: -WEIGHTS[kind] * self.clues[kind].weight)
+        return [self.clues[kind] for kind in kinds if self.clues[kind].reason]
 
 
 class SuspectRanking:
@@ -68,44 +81,75 @@ class SuspectRanking:
         self._found: dict[Symbol, Contender] = {}
         self.edits = changes.uncommitted_edits(project, index) if project.is_git else []
         failed = observed.failed or failed_tests(text)
-        starts = [*output.place_clues(index, named), *output.failed_test_clues(index, failed, named)]
-        starts += (*output.symbol_clues(index, text), *output.message_clues(index, text))
-        witnessed = list(self._witnessed(observed))
-        starts += witnessed
-        traced = sorted(observed.traced, key=lambda path: -max(observed.traced[path].values()))[:_TRACED_FILES]
+        self.tests = failing_tests(index, failed, named)
         mentioned = dict.fromkeys(filter(can_outline, re.findall(r"\w[\w./-]*", f"{observed.check} {text}")))
         paths = [*named, *(path for path in mentioned if path in index.files)]
+        test_files = [test.symbol.path for test in self.tests] or list(filter(is_test, paths))
+        likeness = Likeness(index, self.tests, failed, text, list(dict.fromkeys(test_files)))
+        traced = _best_traced(observed, likeness)
+        self._add("named", output.clues_in(index, text, named, among=traced))
+        self._add("witnessed", self._witnessed(observed))
+        starts = [clue for one in self._found.values() if not _is_harness(one.symbol) for clue in one.clues.values()]
+        starts += (Clue(test.symbol, 1 / (1 + 0.15 * at), "", test.shown) for at, test in enumerate(self.tests))
         if not (starts or traced or paths):
             paths = list(filter(is_test, index.sources))[:_TRACED_FILES]
-        graph = CallGraph(index, (*(clue.symbol.path for clue in starts), *traced, *paths))
-        self._add("named", starts[: len(starts) - len(witnessed)])
-        self._add("witnessed", witnessed)
+        self._add_trace(observed, traced)
+        graph = CallGraph(index, (*(clue.symbol.path for clue in starts), *traced, *paths), is_traced=bool(traced))
         self._add("called", graph.follow(starts or self._whole_files(paths)))
-        self._add("words", self._similar(graph.symbols, text, starts))
-        self._add("traced", self._by_line({path: observed.traced[path] for path in traced}, "failing tests run it"))
-        self._add("blamed", self._by_line(observed.blamed, "the check passes without this uncommitted change"))
-        self._discount_unrun(observed.traced)
+        self._add_likeness(likeness, observed, graph)
         self._add("data", self._data_of_the_likeliest(graph))
+        blamed = ScoredSymbols(index, observed.blamed)
+        self._add("blamed", blamed.by_score("the check passes without this uncommitted change"))
         self._add_edits(project)
+        self._add_kinds(observed)
 
     @property
     def candidates(self) -> list[Contender]:
-        """The likeliest first. A test is no suspect unless it has changed, but the failing ones show what is wanted."""
-        ranked = sorted(self._found.values(), key=lambda candidate: -candidate.score)
-        failing = [one for one in ranked if is_test(one.symbol.path) and "named" in one.clues][:_TESTS_SHOWN]
-        return [
+        """The likeliest first."""
+        suspects = (
             one
-            for one in ranked
-            if one in failing
-            or one.clues.keys() & {"blamed", "witnessed", "uncommitted"}
-            or (not is_test(one.symbol.path) and (one.symbol.kind != "import" or "named" in one.clues))
-        ]
+            for one in self._found.values()
+            if one.clues.keys() & _CAUGHT
+            or not (one.symbol.is_test or (one.symbol.kind == "import" and "named" not in one.clues))
+        )
+        return sorted(suspects, key=lambda one: (-round(one.score, 6), one.symbol.path, one.symbol.lines[0]))
 
     def _add(self, kind: str, clues: Iterable[Clue]) -> None:
         for clue in list(clues):
             known = self._found.setdefault(clue.symbol, Contender(clue.symbol)).clues
             best = max(known.get(kind, clue), clue, key=lambda one: one.weight)
             known[kind] = best._replace(lines=(*known[kind].lines, *clue.lines)) if kind in known else clue
+
+    def _add_trace(self, observed: Observed, paths: list[str]) -> None:
+        scored = ScoredSymbols(self._index, {path: observed.traced[path] for path in paths})
+        self._add("traced", scored.by_score())
+        self._add("rank", scored.by_rank())
+        self._add("branch", scored.by_branch())
+        self._add("run", scored.by_length())
+
+    def _add_likeness(self, likeness: Likeness, observed: Observed, graph: CallGraph) -> None:
+        """With a trace, only what it has seen or the tests lead to is compared."""
+        pool = dict.fromkeys((*self._found, *(() if observed.traced else graph.symbols)))
+        symbols = [symbol for symbol in pool if not symbol.is_test and symbol.kind != "import"]
+        self._add("words", likeness.by_words(symbols))
+        self._add("string", likeness.by_strings(symbols, observed.traced))
+        self._add("name", likeness.by_name(symbols))
+        self._add("mention", likeness.by_mention(symbols))
+        self._add("file", likeness.by_file([symbol for symbol in symbols if symbol in self._found]))
+
+    def _add_kinds(self, observed: Observed) -> None:
+        """What a symbol is says something too. Most faults are in long functions that the failing test has run."""
+        languages = {language_of(path).family for path in observed.traced if not is_test(path)}
+        for symbol, one in self._found.items():
+            length = len(self._index.module(symbol.path).code_lines(symbol))
+            is_seen = one.clues.keys() & {"traced", "named", "witnessed"}
+            facts = {
+                "size": min(1, math.log(1 + length, 60)),
+                "not run": symbol.kind == "function" and language_of(symbol.path).family in languages and not is_seen,
+                "no function": symbol.kind != "function",
+                "harness": _is_harness(symbol),
+            }
+            one.clues |= {kind: Clue(symbol, weight, "") for kind, weight in facts.items() if weight}
 
     def _add_edits(self, project: Project) -> None:
         """The more has changed, the less one change says. A commit counts only where it touches a suspect."""
@@ -127,66 +171,37 @@ class SuspectRanking:
                 yield Clue(symbol, weight, reason, (line,))
         reason = "the failing test passes alone, and fails after this"
         for test in observed.polluters:
-            clues = list(output.failed_test_clues(self._index, [test], {}))
-            yield from (clue._replace(reason=reason) for clue in clues)
-            if not clues and test.file in self._index.files:  # JavaScript's tests have titles, and no names.
+            symbols = list(definitions_of(self._index, [test], {}))
+            if not symbols and test.file in self._index.files:  # JavaScript's tests have titles, and no names.
                 module = self._index.module(test.file)
                 found = (
                     one
                     for one in module.symbols
                     if (test.name in module.code(one) if test.name else one.kind == "statement")
                 )
-                yield from (Clue(symbol, 1, reason) for symbol in islice(found, 3))
+                symbols = list(islice(found, 3))
+            yield from (Clue(symbol, 1, reason) for symbol in symbols)
 
     def _whole_files(self, paths: list[str]) -> list[Clue]:
         symbols = (symbol for path in paths if is_test(path) for symbol in self._index.module(path).symbols)
         return [Clue(symbol, 0.5, "the tests use it") for symbol in symbols]
-
-    def _by_line(self, scores: LineScores, reason: str) -> Iterator[Clue]:
-        top = max((max(lines.values()) for path, lines in scores.items() if not is_test(path)), default=1)
-        for path, lines in scores.items():
-            held: dict[Symbol, list[int]] = {}
-            for line in sorted(lines, key=lambda line: (-lines[line], line)):
-                if symbol := self._index.module(path).symbol_at(line):
-                    held.setdefault(symbol, []).append(line)
-            for symbol, own in held.items():
-                relevant = tuple(line for line in own if lines[line] >= 0.8 * lines[own[0]])
-                yield Clue(symbol, min(1, lines[own[0]] / top), reason, relevant)
-
-    def _discount_unrun(self, traced: LineScores) -> None:
-        languages = {language_of(path).family for path in traced if not is_test(path)}
-        for symbol, one in self._found.items():
-            if symbol.kind == "function" and language_of(symbol.path).family in languages and not is_test(symbol.path):
-                one.factor = 1 if one.clues.keys() & {"traced", "named", "witnessed"} else _NOT_RUN
 
     def _data_of_the_likeliest(self, graph: CallGraph) -> Iterator[Clue]:
         """Tables, patterns and class attributes are set at import, where no trace sees them."""
         users = [one for one in self.candidates if "traced" in one.clues][:_DATA_USERS]
         for user in users:
             clue = user.clues["traced"]
-            used = [
-                *graph.used_by(user.symbol, clue.lines),
-                *([(user.symbol.parent, 0.7)] if user.symbol.parent else []),
-            ]
-            for symbol, share in used:
+            for symbol, share in graph.used_by(user.symbol, clue.lines):
                 if symbol.kind in ("statement", "type"):
                     yield Clue(symbol, clue.weight * share, f"{user.symbol.full_name} uses it")
 
-    def _similar(self, symbols: list[Symbol], text: str, starts: list[Clue]) -> Iterator[Clue]:
-        """By the rare words that they share with the failing tests."""
-        tests = (clue.symbol for clue in starts if is_test(clue.symbol.path))
-        wanted = _words("\n".join((*(self._index.module(test.path).code(test) for test in tests), text[:2000])))
-        own = {one: _words(self._index.module(one.path).code(one)) for one in symbols if not is_test(one.path)}
-        spread = Counter(word for words in own.values() for word in words)
-        scores = {
-            symbol: sum(math.log(len(own) / spread[word]) ** 2 for word in words & wanted) / math.sqrt(len(words) + 20)
-            for symbol, words in own.items()
-        }
-        top = max(scores.values(), default=0)
-        for symbol, score in scores.items():
-            if score > top / 5:
-                yield Clue(symbol, score / top, "it shares rare words with the failure")
+
+def _best_traced(observed: Observed, likeness: Likeness) -> list[str]:
+    """Parsing is slow, so only these files are looked into."""
+    best = {path: max(lines.values()) for path, lines in observed.traced.items() if not is_test(path)}
+    return sorted(best, key=lambda path: (-best[path] * (1 + likeness.of_file(path)), path))[:_TRACED_FILES]
 
 
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]{3,}(?![a-z])|[A-Za-z][a-z]{2,}", text)}
+def _is_harness(symbol: Symbol) -> bool:
+    """The project's own assertions are on the stack of every test that fails."""
+    return not symbol.is_test and bool(_HARNESS_NAME.match(symbol.name) or _HARNESS_FILE.search(symbol.path))

@@ -32,9 +32,14 @@ class ImportResolver:
         return [file for file in dict.fromkeys(found) if file != path]
 
     def same_package(self, path: str) -> list[str]:
-        """The files that it sees with no import. For a header, those that implement it."""
+        """The files that it sees with no import. For a header, those that implement it.
+
+        A Rust test outside `src/` imports its crate by a name that no path holds, so it sees the crate's root.
+        """
         if language_of(path).family in _FOLDER_PACKAGES:
             return self._best(path, re.sub(r".*\bsrc/test/java/", "", os.path.dirname(path)), everywhere=True)
+        if crate := re.fullmatch(r"(.*?)(?:tests|examples|benches)/.*\.rs", path):
+            return [file for _, file in self._by_name.get("lib", ()) if file == f"{crate[1]}src/lib.rs"]
         stem, _, ending = path.rpartition(".")
         return self._best(path, os.path.basename(stem), everywhere=True) if ending.startswith("h") else []
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from cc.knowledge.outline import Definition, definitions_under, parse
+from cc.workspace.kinds import is_test
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,6 +19,8 @@ DEFAULT_EXPORT = "default"
 _COMMENT_START = re.compile(r"\s*(?://|/\*|\*(?: |/|$)|#(?!\w))")  # only for a language with no grammar
 _IMPORT = re.compile(r"\s*(?:import|from|(?:pub\S* )?(?:use|mod)|#\s*include|package)\b|.*(?:\brequire\(|\bfrom ['\"])")
 _EXPORT = re.compile(r"\s*(?:module\.exports\s*=|export (?:default|=))")
+_TEST_MARK = re.compile(r"\s*#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:rs)?test\b)")
+_MAX_OWN_LINES = 12  # A class or namespace with more lines between its members is divided into its statements.
 _NAME_FIELDS = ("alias", "name", "left", "declarator", "property", "attribute")
 _CONTENT_FIELDS = ("value", "right", "parameters", "arguments", "condition", "module_name")
 _BINDINGS = ("assignment", "declarat", "_spec", "_def", "_item", "enumerator", "import", "_as_clause")
@@ -33,6 +36,11 @@ class Symbol:
     signature: tuple[int, int]
     defines: frozenset[str] = frozenset()
     parent: "Symbol | None" = None
+    is_inline_test: bool = False  # as Rust has them, beside the code
+
+    @property
+    def is_test(self) -> bool:
+        return self.is_inline_test or is_test(self.path)
 
     @property
     def full_name(self) -> str:
@@ -53,6 +61,10 @@ class SourceModule:
     @cached_property
     def symbols(self) -> list[Symbol]:
         return list(dict.fromkeys(self._owners[line] for line in sorted(self._owners)))
+
+    @property
+    def is_parsed(self) -> bool:
+        return "_parsed" in vars(self)
 
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost one. None between symbols."""
@@ -96,7 +108,8 @@ class SourceModule:
                 head = self.lines[first - 1]
                 names = [*names, DEFAULT_EXPORT] if _EXPORT.match(head) else names
                 kind: Literal["import", "statement"] = "import" if _IMPORT.match(head) else "statement"
-                symbol = Symbol(self.path, next(iter(names), ""), kind, lines, (first, first), frozenset(names))
+                name, is_inline_test = next(iter(names), ""), bool(holder and holder.is_inline_test)
+                symbol = Symbol(self.path, name, kind, lines, (first, first), frozenset(names), holder, is_inline_test)
                 owners |= dict.fromkeys(lines, symbol)
         return owners
 
@@ -113,6 +126,7 @@ class SourceModule:
             names = set(WORD.findall(one.name)[-1:])
             if _EXPORT.match(head):
                 names.add(DEFAULT_EXPORT)
+            is_marked = any(map(_TEST_MARK.match, self.lines[one.first_line - 1 : one.signature[0]]))
             symbol = Symbol(
                 self.path,
                 one.name,
@@ -121,6 +135,7 @@ class SourceModule:
                 one.signature,
                 frozenset(() if " " in one.name and one.is_function else names),  # A test's title defines nothing.
                 nest[-1] if nest else None,
+                is_marked or bool(nest and nest[-1].is_inline_test),
             )
             nest.append(symbol)
             owners |= dict.fromkeys(symbol.lines, symbol)
@@ -129,15 +144,23 @@ class SourceModule:
     def _statements(
         self, root: "Node", owners: dict[int, Symbol], comments: set[int]
     ) -> Iterator[tuple[int, int, list[str]]]:
-        """Those outside every definition. What holds a definition, as `#ifdef` may, is looked into."""
+        """Those outside every definition, or between the members of a long one.
+
+        What holds a definition, as `#ifdef` may, is looked into.
+        """
+        taken = set(owners)
+        for holder in {one.parent for one in owners.values() if one.parent and one.parent.kind == "type"}:
+            code = (line for line in holder.lines if line not in comments and self.lines[line - 1].strip(" \t\r};"))
+            if len(between := [line for line in code if line > holder.signature[1]]) > _MAX_OWN_LINES:
+                taken -= set(range(between[0], between[-1] + 1)).intersection(holder.lines)
         waiting = root.named_children[::-1]
         while waiting:
             node = waiting.pop()
             first, last = node.start_point[0] + 1, min(node.end_point[0] + bool(node.end_point[1]), len(self.lines))
             lines = range(first, last + 1)
-            if all(line in owners or line in comments for line in lines):
+            if all(line in taken or line in comments for line in lines):
                 continue
-            if node.type.startswith("preproc_if") or any(line in owners for line in lines):
+            if node.type.startswith("preproc_if") or any(line in taken for line in lines):
                 waiting += node.named_children[::-1]
             else:
                 yield first, last, _names(node)

@@ -19,7 +19,7 @@ from cc.debug.experiments import Experiments
 from cc.debug.hangs import plain_run
 from cc.debug.investigation import Investigation
 from cc.debug.neighbours import with_neighbours
-from cc.debug.report import has_news, report
+from cc.debug.report import has_news, report, report_for_model
 from cc.knowledge.suspects.clues import Observed
 from cc.sandbox.endings import why_unrunnable
 from cc.tasks.fix.request import FixRequest
@@ -34,6 +34,7 @@ class FirstRun(NamedTuple):
     run: CheckRun
     observed: Observed | None = None  # None if it passes
     report: str = ""  # of the experiments, if they have shown anything
+    report_for_model: str = ""
 
 
 def check_unedited(
@@ -109,8 +110,11 @@ def _examined(
     if request.is_fix:
         Investigation(experiments, traced=observed.traced).explain(run, found.chance)
     runner.chance = found.chance
-    text = report(experiments, SCREEN_CHARS, with_output=False) if has_news(experiments) else ""
-    return FirstRun(run, with_findings(observed, run, found), text)
+    first = FirstRun(run, with_findings(observed, run, found))
+    if not has_news(experiments):
+        return first
+    text = report(experiments, SCREEN_CHARS, with_output=False)
+    return first._replace(report=text, report_for_model=report_for_model(experiments))
 
 
 def _fail_in_sandbox(experiments: Experiments, reference: CheckRun) -> CheckRun:

@@ -33,10 +33,11 @@ def first_prompt(
     conversation: Conversation, request: FixRequest, editing: EditSession, prefetch: Prefetch, first: FirstRun | None
 ) -> Prompt:
     runtime, snapshot = conversation.runtime, prefetch.wait()
-    run, observed, report = first or (None, Observed() if request.is_fix and request.inputs.texts else None, "")
+    unrun = Observed() if request.is_fix and request.inputs.texts else None
+    run, observed, report, for_model = first or (None, unrun, "", "")
     failure = (_spool(runtime, without_quotes(runtime.guard, run.output), "check"),) if run and not run.passed else ()
     given = guarded_diffs(runtime, request.inputs, runtime.guard)
-    experiments = (_spool(runtime, report, EXPERIMENTS),) if report else ()
+    experiments = (_spool(runtime, for_model, EXPERIMENTS),) if for_model else ()
     inputs = given._replace(texts=(*failure, *experiments, *given.texts))
     runtime.user.show(report)
     try:

@@ -111,6 +111,7 @@ def test_go_is_traced(cc, project):
     subprocess.run(["go", "test", "-vet=off", "-cover", "."], capture_output=True)  # Building Go's library takes long.
     _, reasons, notes = preview(cc, "fix", "--", "go test -vet=off .")
     assert "failing tests run it" in reasons["second"], notes
+    assert "failing tests run it" not in reasons.get("first", ())
 
 
 def test_a_check_that_passes_when_traced_keeps_its_verdict(cc, project):
@@ -176,3 +177,26 @@ def test_with_no_model_the_suspects_are_printed(cc, project, monkeypatch):
     assert result.code in (2, 3)  # There is no embedded model, or it cannot be downloaded.
     assert "shop/rules.py:5-6 second: failing tests run it" in result.err
     assert "cc bisect -- python3 -m unittest" in result.err
+
+
+def test_a_check_of_one_test_borrows_those_beside_it(cc, project):
+    make_repository(project, PYTHON)
+    _, reasons, notes = preview(cc, "fix", "--", f"{PYTEST} -x test_shop.py::T::test_b")
+    assert "tracing 1 test beside it" in notes
+    assert "running the test alone" not in notes
+    assert next(iter(reasons)) == "second"
+
+
+def test_every_failing_node_test_is_traced(cc, project):
+    slow = "test('N', async () => { await new Promise((go) => setTimeout(go, 400)); assert.equal(price(1, 1), 1); });\n"
+    tests = NODE["shop.test.js"] + "".join(slow.replace("N", str(number)) for number in range(4))
+    make_repository(project, NODE | {"shop.test.js": tests})
+    assert "traced 5 failing" in preview(cc, "fix", "--", "node --test", env={"CC_DEBUG_TIMEOUT": "0"})[2]
+
+
+def test_a_task_brings_the_definition_and_uses_of_what_it_names(cc, project):
+    make_repository(project, PYTHON)
+    text, _, _ = preview(cc, "do", "give `price` a docstring, and leave `absent` alone")
+    assert "9\tdef price(kind, n):" in text
+    assert "shop/__init__.py:1: from shop.rules import price" in text
+    assert "def first" not in text
