@@ -137,13 +137,13 @@ def _cases_between(data: Path, project: LargeProject, version: str, before: str)
     for path, text, name in reverted[:MAX_TRIES]:
         write_files(work, {path: text})
         failed = failures(*sorted(set().union(*in_old.values()))) if in_old else None
-        if failed and (file := min(failed).partition("::")[0]) in in_old:
-            if (in_file := failures(file)) and in_file <= in_old[file]:
-                places = _places(path, text, (new / path).read_text())
-                title = f"{project.name}-{version}-{name}"
-                yield Case(title, project.name, version, "", {path: text}, places, False), min(in_file)
-                in_old[file] -= in_file  # One fix may have changed several functions.
-                in_old = {path: failed for path, failed in in_old.items() if failed}
+        file = min(failed).partition("::")[0] if failed else ""
+        if file in in_old and (in_file := failures(file)) and in_file <= in_old[file]:
+            places = _places(path, text, (new / path).read_text())
+            title = f"{project.name}-{version}-{name}"
+            yield Case(title, project.name, version, "", {path: text}, places, False), min(in_file)
+            in_old[file] -= in_file  # One fix may have changed several functions.
+            in_old = {path: failed for path, failed in in_old.items() if failed}
         write_files(work, {path: (new / path).read_text()})
 
 

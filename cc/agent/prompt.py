@@ -35,6 +35,7 @@ class ToolScope(NamedTuple):
     project: Project | None = None  # a trial, in place of the project itself
     sandbox: Sandbox | None = None
     extra: Sequence[Tool] = ()
+    without: Sequence[str] = ()  # the names of built-in tools that do not apply
     check: str | None = None  # in a trial: the user's check, which may be empty
     earlier_inputs: Sequence[Spool] | None = None  # None outside a conversation
     read_only: bool = False
@@ -125,7 +126,8 @@ def _toolset(runtime: Runtime, scope: ToolScope, skills: Choice, inputs: Sequenc
         project, result_tokens(budget), scope.sandbox, settings.deny, scope.check
     )
     external = runtime.registry.external_tools(read_only=read_only)
-    tools, from_servers = [*built_in, *external], [tool for tool in external if tool.name.startswith("mcp_")]
+    tools = [*(tool for tool in built_in if tool.name not in scope.without), *external]
+    from_servers = [tool for tool in external if tool.name.startswith("mcp_")]
     is_big = from_servers and estimate_tokens(describe_tools(from_servers)) > budget * MCP_TOOLS_SHARE
     if skills.offered or any(skill.folder for skill in active.skills):
         from cc.tools.builtin.use_skill import skill_tool

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cc.checks.probes.spectrum import Coverage, score_lines
+from cc.checks.spectrum import Coverage, score_lines
 from cc.core.results import LineScores, RunRecord
 from cc.core.sandbox import Finished
 from cc.sandbox.endings import ending

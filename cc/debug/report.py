@@ -25,7 +25,7 @@ def report(experiments: Experiments, chars: int, *, with_output: bool = True) ->
 
 
 def report_for_model(experiments: Experiments) -> str:
-    """Shorter for a wrong value, whose calls matter less beside the code. Calls long before the failure only mislead."""
+    """Shorter for a wrong value, whose calls matter less beside the code. Calls long before the failure mislead."""
     found = experiments.found
     if found.calls_are_early:
         found = replace(found, calls=[], passing_calls=[], calls_are_early=False)

@@ -49,7 +49,7 @@ class EditSession:
 
     @property
     def tools(self) -> ToolScope:
-        return ToolScope(self.trial, self.sandbox, self._editing_tools, self.sandbox.check, network=self._network)
+        return ToolScope(self.trial, self.sandbox, self._editing_tools, check=self.sandbox.check, network=self._network)
 
     @property
     def _network(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from cc.checks.probes.probe import whole_lines
-from cc.checks.probes.spectrum import Coverage
+from cc.checks.spectrum import Coverage
 
 _GO_OUTCOMES = (".failed", ".passed", ".mixed")
 _GO_BLOCK = re.compile(r"^(.+):(\d{1,6})\.\d+,(\d{1,6})\.\d+ \d+ [1-9]\d*$", re.MULTILINE)

@@ -12,8 +12,8 @@ from cc.base.languages import suffixes_of
 from cc.base.text_files import read_text
 from cc.checks.probes.coverage import read_coverage
 from cc.checks.probes.probe import Site, Written, export_root, files_in, without_hooks
-from cc.checks.probes.spectrum import Coverage, failing_runs
 from cc.checks.run import CheckRun, Trace
+from cc.checks.spectrum import Coverage, failing_runs
 from cc.core.results import TestResult
 from cc.core.wording import counted
 from cc.text.failures.identity import function_of

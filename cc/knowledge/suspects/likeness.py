@@ -11,7 +11,7 @@ from cc.core.results import LineScores, TestId
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.suspects.failing_tests import FailingTest
 from cc.knowledge.symbols.index import SymbolIndex
-from cc.knowledge.symbols.module import WORD, Symbol
+from cc.knowledge.symbols.module import Symbol
 
 _FAILURE_CHARS = 2500
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\]){3,200})\1""")
@@ -39,13 +39,6 @@ class Likeness:
             if shared := words & self._title:
                 weight = sum(rarity[word] for word in shared) / (sum(rarity[word] for word in words) + 0.3)
                 yield Clue(symbol, weight, "it is named like the failing test")
-
-    def by_mention(self, symbols: Sequence[Symbol]) -> Iterator[Clue]:
-        words = set(WORD.findall(self._code))
-        namesakes = Counter(symbol.name for symbol in symbols)
-        for symbol in symbols:
-            if symbol.name in words and symbol.kind == "function":
-                yield Clue(symbol, 1 / math.sqrt(namesakes[symbol.name]), "the failing test calls it")
 
     def by_file(self, symbols: Sequence[Symbol]) -> Iterator[Clue]:
         weights = {path: self.of_file(path) for path in {symbol.path for symbol in symbols}}

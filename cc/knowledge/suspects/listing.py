@@ -14,13 +14,15 @@ from cc.knowledge.suspects.changes import Edit
 from cc.knowledge.suspects.failing_tests import FailingTest
 from cc.knowledge.suspects.ranking import Contender
 from cc.knowledge.symbols.index import SymbolIndex
-from cc.knowledge.symbols.module import Symbol
+from cc.knowledge.symbols.module import SourceModule, Symbol
 from cc.text.tokens import estimate_tokens
 
 MAX_TOKENS = 4500  # More code finds little more, and the model can read on.
 MAX_CANDIDATES = 150
 SUSPECTS_NAMED = 10
-LEAST_WORTH = 0.01  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+LEAST_WORTH = 0.014  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+_DOUBT = 1.3  # Scores are surer than they should be on a project that the weights were not fitted to.
+_DOUBT_FOR_A_TEST = 0.15
 _EXPLAINED = 3  # suspects whose reasons are sent
 _TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
 _LONG_COMMENT = 4  # lines
@@ -106,9 +108,12 @@ class Listing:
         """The failing test and the likeliest suspect, and then what gives the most chance for its size."""
         tests = zip(self._tests, _TEST_WORTHS, strict=False)
         pieces = [Piece(worth, test.symbol.path, (*_heads(test.symbol), *test.shown)) for test, worth in tests]
-        odds = [math.exp(one.score - self._candidates[0].score) for one in self._candidates]
+        # The more tests fail, the likelier it is that there are several faults.
+        doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)
+        odds = [math.exp((one.score - self._candidates[0].score) / doubt) for one in self._candidates]
+        total = sum(odds) / max(1, len(self._tests))
         for candidate, own in zip(self._candidates, odds, strict=True):
-            pieces += self._pieces(candidate, own / sum(odds) + (candidate is self._candidates[0]))
+            pieces += self._pieces(candidate, own / total + (candidate is self._candidates[0]))
         worths = [
             (1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD), piece)
             for piece in pieces
@@ -119,11 +124,12 @@ class Listing:
     def _pieces(self, candidate: Contender, chance: float) -> Iterator[Piece]:
         symbol = candidate.symbol
         module, heads = self._index.module(symbol.path), _heads(symbol)
-        runs = (list(run) for _, run in groupby(symbol.lines, module.comments.__contains__))
-        body = [line for run in runs if run[0] not in module.comments or len(run) <= _LONG_COMMENT for line in run]
-        if symbol.kind == "type":  # What lies between a class's methods is mostly blank lines and headings.
-            body = module.code_lines(symbol)
+        # What lies between a class's methods is mostly blank lines and headings.
+        body = module.code_lines(symbol) if symbol.kind == "type" else _without_prose(module, symbol.lines)
         yield Piece(chance, symbol.path, (*heads, *body))
+        if symbol.kind == "function":  # with the functions inside it
+            first, last = module.span(symbol)
+            yield Piece(chance, symbol.path, (*heads, *_without_prose(module, range(first, last + 1))))
         if len(module.lines) <= _SMALL_FILE_LINES and not symbol.is_test:
             code = dropwhile(lambda line: line in module.comments, range(1, len(module.lines) + 1))
             yield Piece(chance / 10, symbol.path, list(code))
@@ -136,6 +142,11 @@ class Listing:
 
     def _rows(self, path: str, lines: Sequence[int]) -> str:
         return "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in set(lines))
+
+
+def _without_prose(module: SourceModule, lines: Sequence[int]) -> list[int]:
+    runs = (list(run) for _, run in groupby(lines, module.comments.__contains__))
+    return [line for run in runs if run[0] not in module.comments or len(run) <= _LONG_COMMENT for line in run]
 
 
 def _heads(symbol: Symbol) -> list[int]:

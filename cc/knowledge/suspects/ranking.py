@@ -27,21 +27,18 @@ WEIGHTS = {
     "witnessed": 12,
     "uncommitted": 8,
     "recent": 2.5,
-    "named": 1.5,
-    "traced": 2,
-    "rank": 2,
-    "branch": 1,
-    "run": 1,
-    "data": 3,
-    "called": 1,
-    "mention": 1,
-    "name": 1,
-    "file": 1,
-    "words": 1,
-    "string": 1,
-    "size": 1,
-    "not run": -2,
-    "no function": 0,
+    "named": 2.9,
+    "traced": 2.1,
+    "rank": 2.1,
+    "data": 2.9,
+    "called": 1.6,
+    "name": 3.0,
+    "file": 1.9,
+    "words": 3.4,
+    "string": 1.0,
+    "size": 3.2,
+    "not run": -1.6,
+    "no function": -1.8,
     "harness": -3,
 }
 _CAUGHT = frozenset(("blamed", "witnessed", "uncommitted"))  # With these, even a test is a suspect.
@@ -124,8 +121,6 @@ class SuspectRanking:
         scored = ScoredSymbols(self._index, {path: observed.traced[path] for path in paths})
         self._add("traced", scored.by_score())
         self._add("rank", scored.by_rank())
-        self._add("branch", scored.by_branch())
-        self._add("run", scored.by_length())
 
     def _add_likeness(self, likeness: Likeness, observed: Observed, graph: CallGraph) -> None:
         """With a trace, only what it has seen or the tests lead to is compared."""
@@ -134,7 +129,6 @@ class SuspectRanking:
         self._add("words", likeness.by_words(symbols))
         self._add("string", likeness.by_strings(symbols, observed.traced))
         self._add("name", likeness.by_name(symbols))
-        self._add("mention", likeness.by_mention(symbols))
         self._add("file", likeness.by_file([symbol for symbol in symbols if symbol in self._found]))
 
     def _add_kinds(self, observed: Observed) -> None:

@@ -16,16 +16,16 @@ class ScoredSymbols:
     """The symbols that hold scored lines."""
 
     def __init__(self, index: SymbolIndex, scores: LineScores) -> None:
-        self.held: dict[Symbol, dict[int, float]] = {}  # the best line first
+        self._held: dict[Symbol, dict[int, float]] = {}  # the best line first
         for path, lines in scores.items():
             for line in sorted(lines, key=lambda line: (-lines[line], line)):
                 if symbol := index.module(path).symbol_at(line):
-                    self.held.setdefault(symbol, {})[line] = lines[line]
-        self._best = {symbol: max(lines.values()) for symbol, lines in self.held.items()}
+                    self._held.setdefault(symbol, {})[line] = lines[line]
+        self._best = {symbol: max(lines.values()) for symbol, lines in self._held.items()}
         self._order = sorted(best for symbol, best in self._best.items() if not symbol.is_test) or [1]
 
     def by_score(self, reason: str = _RUN) -> Iterator[Clue]:
-        for symbol, lines in self.held.items():
+        for symbol, lines in self._held.items():
             best = self._best[symbol]
             telling = tuple(line for line, score in lines.items() if score >= 0.8 * best)
             yield Clue(symbol, min(1, best / self._order[-1]), reason, telling)
@@ -35,12 +35,3 @@ class ScoredSymbols:
         for symbol, best in self._best.items():
             as_good = len(self._order) - bisect_left(self._order, best)
             yield Clue(symbol, 1 - math.log(max(1, as_good)) / math.log(len(self._order) + 1), _RUN)
-
-    def by_branch(self) -> Iterator[Clue]:
-        """Where failing tests leave the way of passing ones. What only they call may be a mere consequence."""
-        for symbol, lines in self.held.items():
-            if gap := self._best[symbol] - min(lines.values()):
-                yield Clue(symbol, min(1, gap / self._order[-1]), "failing tests take a way of their own through it")
-
-    def by_length(self) -> Iterator[Clue]:
-        return (Clue(symbol, min(1, math.log(1 + len(lines), 40)), "") for symbol, lines in self.held.items())

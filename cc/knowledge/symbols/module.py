@@ -72,8 +72,10 @@ class SourceModule:
 
     def span(self, symbol: Symbol) -> tuple[int, int]:
         """Its first and last line, with the symbols inside it."""
-        inner = (one for one in self.symbols if one.lines[0] >= symbol.lines[0] and one.is_within(symbol))
-        return symbol.lines[0], max(one.lines[-1] for one in inner)
+        last = symbol.lines[-1]
+        while (following := self.symbol_at(last + 1)) and following.is_within(symbol):
+            last += 1
+        return symbol.lines[0], last
 
     def code_lines(self, symbol: Symbol) -> list[int]:
         return [line for line in symbol.lines if line not in self.comments and self.lines[line - 1].strip()]

@@ -58,6 +58,7 @@ def first_prompt(
         keywords=request.text,
         tools=editing.tools._replace(
             extra=(*editing.tools.extra, finish_tool()),
+            without=("diagnostics",) if observed and observed.has_failing_tests else (),
             required=True,
             earlier_inputs=list(conversation.inputs.values()),
         ),

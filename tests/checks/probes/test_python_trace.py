@@ -8,7 +8,7 @@ import pytest
 
 from cc.checks.probes.coverage import read_coverage
 from cc.checks.probes.probe import HOOKS
-from cc.checks.probes.spectrum import score_lines
+from cc.checks.spectrum import score_lines
 from tests.support.doubles import write_files
 from tests.support.suites import TOOLS, require
 
@@ -70,6 +70,14 @@ def test_each_subtest_that_fails_is_a_failing_run(trace):
     failing, passing = trace(body(loop, "  with self.subTest():", "    got = function()", "    assert got == wanted"))
     assert [ran(run) for run in failing] == [{"second"}, {"third"}]
     assert [ran(run) for run in passing] == [{"first"}, {"make"}]
+
+
+@pytest.mark.parametrize(
+    ("runner", "line"), [("unittest", "self.assertIsNone(Box())"), ("pytest", "assert Box() == 0")]
+)
+def test_printing_the_values_of_a_failure_is_not_part_of_it(trace, runner, line):
+    failing, _ = trace(body("class Box: __repr__ = lambda self: str(third())", "second()", line), runner)
+    assert ran(failing[0]) == {"second"}
 
 
 def test_tracing_goes_on_after_a_recursion_error(trace):

@@ -49,7 +49,8 @@ def test_a_string_of_the_failure_counts_only_on_a_line_that_ran(rank):
 
 def test_of_a_long_test_the_failing_assertion_is_sent_with_what_leads_to_it(rank):
     held = "".join(f"    assert go({n}) == {n}\n" for n in range(100))
-    test = f"def test_it():\n    table = [\n        1,\n    ]\n    other = 2\n{held}    assert go(\n        table\n    )\n{held}"
+    test = f"def test_it():\n    table = [\n        1,\n    ]\n    other = 2\n{held}"
+    test += f"    assert go(\n        table\n    )\n{held}"
     _, text = rank({"test_it.py": test}, "test_it.py:106: AssertionError", Id("test_it.py", (), "test_it"))
     assert [int(row.partition("\t")[0]) for row in text.splitlines() if "\t" in row] == [1, 2, 3, 4, 106, 107, 108]
 

@@ -46,6 +46,19 @@ class Lines:
             lines.clear()
         return ran
 
+    def unnoted(self, function: Any) -> Any:
+        """The function, with what it runs left out."""
+
+        def call(*values: Any, **options: Any) -> Any:
+            earlier = {key: set(lines) for key, (_, lines) in list(self._ran.items())}
+            try:
+                return function(*values, **options)
+            finally:
+                for key, (_, lines) in list(self._ran.items()):
+                    lines.intersection_update(earlier.get(key, ()))
+
+        return call
+
     def resume(self) -> None:
         pass
 

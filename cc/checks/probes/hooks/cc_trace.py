@@ -40,41 +40,41 @@ class Recorder:
         self._only = os.open(f"{FOLDER}/only", os.O_RDONLY)
         self._count = 0
         self._paths = Paths(os.environ.get("CC_TRACE_FILES", "").splitlines())
-        self._lines = (MonitoredLines if hasattr(sys, "monitoring") else TracedLines)(self._paths)
+        self.lines = (MonitoredLines if hasattr(sys, "monitoring") else TracedLines)(self._paths)
         self._parent_test = os.environ.get(TEST_VARIABLE, "")
         self._name = os.urandom(8).hex()
         self._file = os.open(f"{FOLDER}/runs/{self._name}.jsonl", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 
     def resume(self) -> None:
         if self._is_wanted:
-            self._lines.resume()
+            self.lines.resume()
 
     def pause(self) -> None:
-        self._lines.pause()
+        self.lines.pause()
 
     def start_test(self, name: str, file: str) -> None:
         if not self._count:
-            self._lines.events = 0
+            self.lines.events = 0
         self._is_wanted = self._wants(name, self._paths[file])
         self._count += 1
         self.test = os.environ[TEST_VARIABLE] = self._parent_test or f"{self._name}-{self._count}"
         self.failed = self.skipped = False
         self._failures = []
-        self._lines.begin(name if self._is_wanted and not (IS_COVERING or self._parent_test) else "")
+        self.lines.begin(name if self._is_wanted and not (IS_COVERING or self._parent_test) else "")
 
     def fail(self, traceback: Any) -> None:
         """A test with subtests may fail several times."""
-        while traceback and traceback.tb_frame.f_code is not self._lines.code:
+        while traceback and traceback.tb_frame.f_code is not self.lines.code:
             traceback = traceback.tb_next
         if traceback and len(self._failures) < MAX_FAILURES:
-            self._failures.append((len(self._lines.step_lines), traceback.tb_lineno))
+            self._failures.append((len(self.lines.step_lines), traceback.tb_lineno))
 
     def end_test(self) -> None:
         # Whichever test comes first imports a module, so its top level says nothing about that test.
-        steps = [[ran for ran in step if ran[0].co_flags & IS_FUNCTION] for step in self._lines.end()]
+        steps = [[ran for ran in step if ran[0].co_flags & IS_FUNCTION] for step in self.lines.end()]
         if self._is_wanted and (self.failed or not self.skipped):
             self._has_failure |= self.failed
-            self._lines.events += EVENTS_OF_A_TEST
+            self.lines.events += EVENTS_OF_A_TEST
             if not (self.failed and self._write_divided(steps)):
                 self._append(self.test, "failed" if self.failed else "passed", self._files(steps))
         self.test = ""
@@ -87,14 +87,14 @@ class Recorder:
             self._append(f"{self._name}-loaded", "unknown", {path: [0] for path in loaded if path})
         if not self._count:
             outcome = "mixed" if hasattr(sys, "last_value") else "unknown"
-            self._append(self._parent_test or self._name, outcome, self._files(self._lines.end()))
+            self._append(self._parent_test or self._name, outcome, self._files(self.lines.end()))
 
     def _wants(self, name: str, path: str) -> bool:
         """Once the free events are spent, it waits for `cc` to list the failing tests and their files.
 
         So the same tests are traced on a busy machine. If `cc` knows none, tracing goes on until one fails.
         """
-        if IS_COVERING or self._lines.events < FREE_EVENTS:
+        if IS_COVERING or self.lines.events < FREE_EVENTS:
             return True
         try:
             while not (only := os.pread(self._only, 1_000_000, 0)) and not self._parent_test:
@@ -102,15 +102,15 @@ class Recorder:
         except OSError:
             return False
         names = set(filter(None, os.fsdecode(only).split("\n")))
-        is_near = path in names and self._lines.events < 2 * FREE_EVENTS
+        is_near = path in names and self.lines.events < 2 * FREE_EVENTS
         return name in names or is_near or not (names or self._has_failure)
 
     def _write_divided(self, steps: list[Ran]) -> bool:
         """Each assertion counts as a run. False if the test cannot be divided."""
-        if not (self._failures and self._lines.is_divisible):
+        if not (self._failures and self.lines.is_divisible):
             return False
         try:
-            failing, passing = divide(self._lines.code, self._lines.step_lines, self._failures)
+            failing, passing = divide(self.lines.code, self.lines.step_lines, self._failures)
         except Exception:  # The source may be gone, or not be what has run.
             return False
         for number, run in enumerate(failing):
@@ -125,7 +125,7 @@ class Recorder:
         for step in steps:
             for code, lines in step:
                 files.setdefault(self._paths[code.co_filename], set()).update(lines)
-        return {path: list(filter(None, lines)) for path, lines in files.items()}
+        return {path: list(filter(None, lines)) for path, lines in files.items() if lines}
 
     def _append(
         self, test: str, outcome: str, files: dict[str, list[int]], around: dict[str, list[int]] | None = None
@@ -208,7 +208,20 @@ def watch_results(module: Any) -> None:
         before(module.TestResult, name, fail)
 
 
-WATCHERS = {"_pytest.config": watch_pytest, "unittest.case": watch_unittest, "unittest.result": watch_results}
+def watch_messages(module: Any) -> None:
+    """A runner prints the values of an assertion that has failed, and so only failing tests run their `__repr__`."""
+    for name in ("_saferepr", "_call_reprcompare", "safe_repr"):
+        if hasattr(module, name) and not IS_COVERING:
+            setattr(module, name, recorder.lines.unnoted(getattr(module, name)))
+
+
+WATCHERS = {
+    "_pytest.config": watch_pytest,
+    "_pytest.assertion.rewrite": watch_messages,
+    "unittest.case": watch_unittest,
+    "unittest.result": watch_results,
+    "unittest.util": watch_messages,
+}
 recorder = Recorder()
 atexit.register(recorder.end_process)
 recorder.resume()
