@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import dropwhile, groupby
+from itertools import chain, dropwhile, groupby, repeat
 from typing import NamedTuple
 
 from cc.core.errors import ToolError
@@ -20,11 +20,12 @@ from cc.text.tokens import estimate_tokens
 MAX_TOKENS = 4500  # More code finds little more, and the model can read on.
 MAX_CANDIDATES = 150
 SUSPECTS_NAMED = 10
-LEAST_WORTH = 0.014  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+LEAST_WORTH = 0.012  # Code is sent if 1,000 characters of it have this chance of holding the fault.
 _DOUBT = 1.3  # Scores are surer than they should be on a project that the weights were not fitted to.
 _DOUBT_FOR_A_TEST = 0.15
 _EXPLAINED = 3  # suspects whose reasons are sent
 _TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
+_LEAST_CHANCES = (1, 0.06, 0.04)  # The best suspects are sent even where one of them stands out.
 _LONG_COMMENT = 4  # lines
 _WHOLE_LINES = 80  # Of a longer function, the lines that the evidence names are sent first.
 _NEAR = 3  # lines
@@ -112,8 +113,8 @@ class Listing:
         doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)
         odds = [math.exp((one.score - self._candidates[0].score) / doubt) for one in self._candidates]
         total = sum(odds) / max(1, len(self._tests))
-        for candidate, own in zip(self._candidates, odds, strict=True):
-            pieces += self._pieces(candidate, own / total + (candidate is self._candidates[0]))
+        for candidate, own, least in zip(self._candidates, odds, chain(_LEAST_CHANCES, repeat(0)), strict=False):
+            pieces += self._pieces(candidate, max(own / total, least))
         worths = [
             (1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD), piece)
             for piece in pieces
