@@ -47,14 +47,14 @@ class SymbolIndex:
 
     def definitions(self, *names: str) -> Iterator[Symbol]:
         """Of any of the names, in any language. An import is not a definition."""
-        for path in self.files_with(*names):
+        for path in self._files_that_may_define(names):
             symbols = self.module(path).symbols
             yield from (symbol for symbol in symbols if symbol.kind != "import" and symbol.defines.intersection(names))
 
     def named(self, name: str, paths: Sequence[str] = ()) -> list[Symbol]:
         """The definitions of `f`, `Type.f` or `module::f`, in the files at `paths` or else in any."""
         *owners, last = WORD.findall(name) or [name]
-        modules = map(self.module, paths or self.files_with(last))
+        modules = map(self.module, paths or self._files_that_may_define([last]))
         symbols = [one for module in modules for one in module.symbols if one.kind != "import"]
         if titled := [one for one in symbols if " " in name and one.name == name]:
             return titled
@@ -84,7 +84,16 @@ class SymbolIndex:
 
     def files_with(self, *names: str) -> Iterator[str]:
         """The source files that hold any of the names as a word."""
-        paths, pattern = self.sources if names else [], _any_word(names)
+        return self._files_matching(names, _any_word(names))
+
+    def _files_that_may_define(self, names: Sequence[str]) -> Iterator[str]:
+        """Redacting and parsing are slow, so this skips a file that only imports the name or reaches through it."""
+        name = f"(?:{'|'.join(map(re.escape, names))})"
+        line = rf"^(?![ \t]*(?:import|from|#|//) ).*?(?:(?<![\w.]){name}(?![\w.])|\.{name} *=)"
+        return self._files_matching(names, re.compile(line, re.MULTILINE))
+
+    def _files_matching(self, names: Sequence[str], pattern: re.Pattern[str]) -> Iterator[str]:
+        paths = self.sources if names else []
         if len(paths) > MAX_SCANNED and self.guard.project.is_git:
             options = ("-lzIFw", "--no-color", "--no-textconv", *(f"-e{name}" for name in names))
             found = set((try_git(self.guard.project.root, "grep", *options) or "").split("\0"))

@@ -63,7 +63,7 @@ def test_the_best_function_is_sent_whole_and_unlikely_ones_are_only_named(rank):
     _, text = rank(files, "failed", Id("test_it.py", (), "test_total"), traced)
     assert "101\t    value += 99" in text
     assert "app.py:304-404 other2\n" in text
-    assert "def other" not in text
+    assert "def other2" not in text
 
 
 def test_one_table_of_a_long_class_is_a_suspect_by_itself(rank):

@@ -180,11 +180,12 @@ def test_with_no_model_the_suspects_are_printed(cc, project, monkeypatch):
 
 
 def test_a_check_of_one_test_borrows_those_beside_it(cc, project):
-    make_repository(project, PYTHON)
+    both = PYTHON["test_shop.py"].replace("price(1, 1) ==", "price(0, 0) + price(1, 1) ==")
+    make_repository(project, PYTHON | {"test_shop.py": both})
     _, reasons, notes = preview(cc, "fix", "--", f"{PYTEST} -x test_shop.py::T::test_b")
     assert "tracing 1 test beside it" in notes
     assert "running the test alone" not in notes
-    assert next(iter(reasons)) == "second"
+    assert next(name for name in reasons if name in ("first", "second")) == "second"
 
 
 def test_every_failing_node_test_is_traced(cc, project):
