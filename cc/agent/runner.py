@@ -14,7 +14,7 @@ from cc.core.excerpt import Part
 from cc.core.loop import Outcome, run_loop
 from cc.core.messages import Event, Message, Reply, Request, ToolCall
 from cc.text.budget import usable_window
-from cc.tools.builtin.finish import explanation_in
+from cc.tools.builtin.finish import FINISH, explanation_in
 from cc.tools.gate import Gate
 
 NOT_RUN = "Not run: a limit was reached."
@@ -76,7 +76,7 @@ def run_prompt(
             on_event=on_event,
             on_step=on_step,
             notice=limits.notice,
-            conclude=explanation_in,
+            conclude=explanation_in if FINISH in gate.tools else None,
         )
     except ToolsUnsupported:
         if prompt.tools is None or prompt.tools.required:

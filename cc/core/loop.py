@@ -31,7 +31,7 @@ def run_loop(
     on_event: Callable[[Event], None],
     on_step: Callable[[Sequence[Message]], None] = lambda messages: None,
     notice: Callable[[], str] = str,
-    conclude: Callable[[Message], str | None] = lambda turn: None,
+    conclude: Callable[[Message], str | None] | None = None,
 ) -> Outcome:
     """Run until the model answers, repeats itself, or meets a limit.
 
@@ -54,7 +54,7 @@ def run_loop(
             key = (call.name, call.arguments, result.text)
             seen[key] += 1
             results.append(replace(result, text=result.text + REPEAT_WARNING) if seen[key] > 1 else result)
-        if not any(result.failed for result in results) and (answer := conclude(turn)) is not None:
+        if conclude and not any(result.failed for result in results) and (answer := conclude(turn)) is not None:
             # Some providers refuse a question that follows a tool's result, so the answer gets a message of its own.
             step = (turn, *results, Message("assistant", answer))
             on_step(step)

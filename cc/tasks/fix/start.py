@@ -23,7 +23,7 @@ from cc.text.command_line import redact_command
 from cc.text.failures.places import list_errors
 from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
-from cc.tools.builtin.finish import finish_tool
+from cc.tools.builtin.finish import FINISH
 from cc.tools.toolset import Toolset
 from cc.workspace.printed import without_quotes
 from cc.workspace.project import Project
@@ -62,7 +62,7 @@ def first_prompt(
         context="at_least_rules" if conversation.job else "always",
         keywords=request.text,
         tools=editing.tools._replace(
-            extra=(*editing.tools.extra, finish_tool()),
+            extra=(*editing.tools.extra, FINISH),
             without=("diagnostics",) if observed and observed.has_failing_tests else (),
             required=True,
             earlier_inputs=list(conversation.inputs.values()),
