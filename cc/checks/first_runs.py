@@ -59,7 +59,7 @@ class SandboxRuns:
         """The run outside has just ended."""
         self._most_seconds = _SLOWER * reference.seconds + _COLD_SECONDS
         if self._tracing:
-            self._tracing.pace(reference.seconds, reference.record.failed)
+            self._tracing.pace(reference.seconds, reference.record.failed, has_passed=reference.passed)
 
     def confined(self, reference: CheckRun) -> CheckRun:
         if reference.finished.stopped:  # It need only get as far.

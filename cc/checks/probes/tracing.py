@@ -20,6 +20,8 @@ from cc.text.failures.identity import function_of
 from cc.workspace.project import Project
 
 _SPARE_SECONDS = 3
+_MAX_LISTED = 60
+_NO_TEST = "-"  # An empty list would mean that the failing tests are not known.
 _NO_TIME = "it ran out of time before a test failed"
 _TRACED_SUFFIXES = suffixes_of("python", "javascript", "go")
 
@@ -38,10 +40,10 @@ class Tracing:
         self._started = 0.0
         self._only: IO[str] | None = None
 
-    def pace(self, plain_seconds: float, failed: Sequence[TestResult]) -> None:
+    def pace(self, plain_seconds: float, failed: Sequence[TestResult], *, has_passed: bool = False) -> None:
         """Tell it how long a plain run takes, and which tests fail. It may be running already."""
         names = (name for test in failed if test.id.name for name in (function_of(test.id), test.id.file))
-        self._failing = list(dict.fromkeys(names))
+        self._failing = [_NO_TEST] if has_passed else list(dict.fromkeys(names))[:_MAX_LISTED]
         self._plain_seconds = plain_seconds
 
     def start(self, site: Site) -> str:

@@ -1,12 +1,13 @@
 """Looks names up in the project's source. Nothing is stored: files are read and parsed as they are needed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from cc.base.git import try_git
+from cc.base.languages import language_of
 from cc.base.text_files import ReadError
 from cc.core.errors import ToolError
 from cc.knowledge.outline import can_outline
@@ -15,6 +16,11 @@ from cc.knowledge.symbols.module import WORD, SourceModule, Symbol
 from cc.workspace.guard import Guard
 
 MAX_SCANNED = 2_000  # files; git searches more than these faster
+_KEYWORDS = (
+    "class|def|fn|func|function|type|struct|enum|union|trait|interface|record|namespace|mod|const|static|mut|var|let"
+    "|define|macro_rules!"
+)
+_WITH_KEYWORDS = ("python", "go", "rust")  # In the other languages, a call looks much like a definition.
 
 
 class Use(NamedTuple):
@@ -84,26 +90,28 @@ class SymbolIndex:
 
     def files_with(self, *names: str) -> Iterator[str]:
         """The source files that hold any of the names as a word."""
-        return self._files_matching(names, _any_word(names))
+        pattern = _any_word(names)
+        return self._files_matching(names, lambda path: pattern)
 
     def _files_that_may_define(self, names: Sequence[str]) -> Iterator[str]:
-        """Redacting and parsing are slow, so this skips a file that only imports the name or reaches through it."""
-        name = f"(?:{'|'.join(map(re.escape, names))})"
-        line = rf"^(?![ \t]*(?:import|from|#|//) ).*?(?:(?<![\w.]){name}(?![\w.])|\.{name} *=)"
-        return self._files_matching(names, re.compile(line, re.MULTILINE))
+        """Redacting and parsing are slow, so this skips the files in which no line could be a definition."""
+        name = _any_word(names).pattern
+        keyworded = rf"(?m)(?:\b(?:{_KEYWORDS})|\)) +{name}|^[ \t]*{name}(?![.(])|{name}(?: =|: [^=\n]+ =)"
+        patterns = {True: re.compile(keyworded), False: re.compile(rf"{keyworded}|{name} *[=:(<{{\[;,]")}
+        return self._files_matching(names, lambda path: patterns[language_of(path).family in _WITH_KEYWORDS])
 
-    def _files_matching(self, names: Sequence[str], pattern: re.Pattern[str]) -> Iterator[str]:
+    def _files_matching(self, names: Sequence[str], pattern_for: Callable[[str], re.Pattern[str]]) -> Iterator[str]:
         paths = self.sources if names else []
         if len(paths) > MAX_SCANNED and self.guard.project.is_git:
             options = ("-lzIFw", "--no-color", "--no-textconv", *(f"-e{name}" for name in names))
             found = set((try_git(self.guard.project.root, "grep", *options) or "").split("\0"))
             paths = [path for path in paths if path in found]
 
-        def has_name(text: str) -> bool:
-            return any(name in text for name in names) and bool(pattern.search(text))
+        def matches(path: str, text: str) -> bool:
+            return any(name in text for name in names) and bool(pattern_for(path).search(text))
 
         for path in paths[:MAX_SCANNED]:
-            if self.guard.holds(path, has_name) and has_name(self.module(path).text):
+            if self.guard.holds(path, partial(matches, path)) and matches(path, self.module(path).text):
                 yield path
 
     def _read(self, path: str) -> str:

@@ -32,11 +32,12 @@ def read_places(guard: Guard, places: list[str], tokens: int) -> str:
     index = cache(lambda: SymbolIndex(guard))
     blocks: list[str] = []
     failures = 0
-    for place in dict.fromkeys(places):
+    for done, place in enumerate(dict.fromkeys(places), 1):
         try:
             spans = _in_file(guard, place.strip()) or _named(index(), place.strip())
             for span in spans:
-                room = tokens - estimate_tokens("\n\n".join(blocks)) - NOTE_TOKENS * len(places) // 2
+                notes = NOTE_TOKENS * (len(places) - done + len(spans) - 1)  # on what may have to be left out
+                room = tokens - estimate_tokens("\n\n".join(blocks)) - notes
                 blocks.append(_page(guard, span, room))
         except Error as error:
             failures += 1

@@ -27,6 +27,7 @@ IS_FUNCTION = 1  # CO_OPTIMIZED
 FREE_EVENTS = 4_000_000  # about a second's worth; as many again go to the files that have a failing test
 EVENTS_OF_A_TEST = 2000
 MAX_FAILURES = 8  # of one test
+MAX_DIVIDED = 20  # tests; each needs its file parsed
 sleep = time.sleep  # Tests replace it.
 
 
@@ -35,7 +36,7 @@ class Recorder:
         self.test = ""
         self.failed = self.skipped = False
         self._is_wanted = True
-        self._has_failure = False
+        self._failed_tests = 0
         self._failures: list[tuple[int, int]] = []
         self._only = os.open(f"{FOLDER}/only", os.O_RDONLY)
         self._count = 0
@@ -73,7 +74,7 @@ class Recorder:
         # Whichever test comes first imports a module, so its top level says nothing about that test.
         steps = [[ran for ran in step if ran[0].co_flags & IS_FUNCTION] for step in self.lines.end()]
         if self._is_wanted and (self.failed or not self.skipped):
-            self._has_failure |= self.failed
+            self._failed_tests += self.failed
             self.lines.events += EVENTS_OF_A_TEST
             if not (self.failed and self._write_divided(steps)):
                 self._append(self.test, "failed" if self.failed else "passed", self._files(steps))
@@ -97,17 +98,17 @@ class Recorder:
         if IS_COVERING or self.lines.events < FREE_EVENTS:
             return True
         try:
-            while not (only := os.pread(self._only, 1_000_000, 0)) and not self._parent_test:
+            while not (only := os.pread(self._only, 100_000, 0)) and not self._parent_test:
                 sleep(0.02)
         except OSError:
             return False
         names = set(filter(None, os.fsdecode(only).split("\n")))
         is_near = path in names and self.lines.events < 2 * FREE_EVENTS
-        return name in names or is_near or not (names or self._has_failure)
+        return name in names or is_near or not (names or self._failed_tests)
 
     def _write_divided(self, steps: list[Ran]) -> bool:
         """Each assertion counts as a run. False if the test cannot be divided."""
-        if not (self._failures and self.lines.is_divisible):
+        if not (self._failures and self.lines.is_divisible) or self._failed_tests > MAX_DIVIDED:
             return False
         try:
             failing, passing = divide(self.lines.code, self.lines.step_lines, self._failures)
