@@ -50,6 +50,11 @@ PROJECTS = (
     LargeProject("dulwich", "dulwich", "", "1.2.22 1.2.21 1.2.20 1.2.19 1.2.18 1.2.17 1.2.16"),
     LargeProject("xarray", "xarray", "pytz pytest-asyncio", "2026.9.0 2026.7.0 2026.4.0 2026.2.0 2026.1.0"),
     LargeProject("mpmath", "mpmath", "hypothesis", "1.4.1 1.4.0 1.3.0 1.2.1"),
+    LargeProject(
+        "streamlink", "src/streamlink", "freezegun pytest-trio requests-mock", "8.6.3 8.6.2 8.6.1 8.6.0 8.5.0 8.4.0"
+    ),
+    LargeProject("pvlib", "pvlib", "pytest-mock requests-mock pytest-remotedata", "0.16.1 0.16.0 0.15.2 0.15.1 0.15.0"),
+    LargeProject("beets", "beets", "responses requests-mock", "2.14.1 2.14.0 2.13.1 2.13.0 2.12.0 2.11.0"),
     LargeProject("fonttools", "Lib/fontTools", "", "4.69.1 4.68.0 4.67.0 4.66.1 4.66.0 4.65.0 4.64.0", True),
     LargeProject("dnspython", "dns", "", "2.9.2 2.9.1 2.9.0 2.8.0 2.7.0", True),
     LargeProject("celery", "celery", "pytest-celery pytest-subtests", "5.7.0 5.6.3 5.6.2 5.6.1 5.6.0 5.5.3", True),

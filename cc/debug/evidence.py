@@ -15,17 +15,15 @@ def with_findings(observed: Observed, run: CheckRun, found: Findings) -> Observe
         observed = observed._replace(blamed={})  # Without those lines, it may have passed by luck.
     failed = tuple(test.id for test in run.record.failed)
     is_explained = bool(found.test and found.test.message and found.stacks)
-    return observed._replace(
-        failed=failed, witnessed=_witnessed(found), polluters=tuple(found.polluters), is_explained=is_explained
-    )
+    observed = observed._replace(failed=failed, polluters=tuple(found.polluters), is_explained=is_explained)
+    if found.kind == FailureKind.EXCEPTION:
+        return observed._replace(raised=_frames(found, "it is on the stack of the exception"))
+    return observed._replace(witnessed=_frames(found, _REASONS[found.kind])) if found.kind in _REASONS else observed
 
 
-def _witnessed(found: Findings) -> tuple[Witnessed, ...]:
-    """An exception's frames are in the output already."""
-    if found.kind not in _REASONS:
-        return ()
+def _frames(found: Findings, reason: str) -> tuple[Witnessed, ...]:
     return tuple(
-        Witnessed(frame.path, frame.line, 0.7**depth * (0.5 if is_test(frame.path) else 1), _REASONS[found.kind])
+        Witnessed(frame.path, frame.line, 0.7**depth * (0.5 if is_test(frame.path) else 1), reason)
         for stack in found.stacks[:_STACKS]
         for depth, frame in enumerate(stack.own_frames[:_FRAMES])
         if frame.line

@@ -90,7 +90,7 @@ class Gatherer:
             shown = [*named, *whole, *(suspect.path for part in suspects for suspect in part.suspects)]
             parts += self._current_file(editors.result(), found, shown, question, guess=not suspects)
         state = {
-            "git status": self._describe(found, here),
+            "git status": "" if is_narrow and here == "." and not changed else self._describe(found, here),
             "project files": "" if is_narrow else describe_tree(self._snapshot.files, near, self._project.withholds),
             "this machine": versions.result(),
         }

@@ -24,6 +24,7 @@ class Observed(NamedTuple):
     blamed: LineScores = MappingProxyType({})  # uncommitted lines without which the check passes
     failed: tuple[TestId, ...] = ()
     witnessed: tuple[Witnessed, ...] = ()
+    raised: tuple[Witnessed, ...] = ()  # the frames of an exception
     polluters: tuple[TestId, ...] = ()  # the tests after which the failing one fails
     is_explained: bool = False  # The experiments tell the first failure's message and stack.
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import chain, dropwhile, groupby, repeat
+from itertools import chain, dropwhile, groupby, islice, repeat
 from typing import NamedTuple
 
 from cc.core.errors import ToolError
@@ -20,7 +20,7 @@ from cc.text.tokens import estimate_tokens
 MAX_TOKENS = 4500  # More code finds little more, and the model can read on.
 MAX_CANDIDATES = 150
 SUSPECTS_NAMED = 10
-LEAST_WORTH = 0.012  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+LEAST_WORTH = 0.016  # Code is sent if 1,000 characters of it have this chance of holding the fault.
 _DOUBT = 1.3  # Scores are surer than they should be on a project that the weights were not fitted to.
 _DOUBT_FOR_A_TEST = 0.15
 _EXPLAINED = 3  # suspects whose reasons are sent
@@ -60,8 +60,18 @@ class Listing:
                 round(one.score, 2),
                 tuple(dict.fromkeys(clue.reason for clue in one.evidence))[:2],
             )
-            for one in self._candidates[:SUSPECTS_NAMED]
+            for one in islice(self._distinct(), SUSPECTS_NAMED)
         )
+
+    def _distinct(self) -> Iterator[Contender]:
+        """A function inside a short one that ranks higher is part of that."""
+        short: set[Symbol | None] = set()
+        for one in self._candidates:
+            if one.symbol.parent not in short:
+                yield one
+            first, last = self._index.module(one.symbol.path).span(one.symbol)
+            if one.symbol.kind == "function" and last - first < _WHOLE_LINES:
+                short.add(one.symbol)
 
     def fit(self, tokens: int) -> Excerpt:
         tokens = min(tokens, MAX_TOKENS)

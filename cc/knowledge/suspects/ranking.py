@@ -11,7 +11,7 @@ from cc.knowledge.outline import can_outline
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects import changes, output
 from cc.knowledge.suspects.calls import CallGraph
-from cc.knowledge.suspects.clues import Clue, Observed
+from cc.knowledge.suspects.clues import Clue, Observed, Witnessed
 from cc.knowledge.suspects.failing_tests import definitions_of, failing_tests
 from cc.knowledge.suspects.likeness import Likeness
 from cc.knowledge.suspects.traced import ScoredSymbols
@@ -22,23 +22,25 @@ from cc.workspace.kinds import is_test
 from cc.workspace.project import Project
 
 # What each kind of evidence adds to the logarithm of a symbol's odds. A symbol gets the best clue of each kind.
+# Those from "raised" to "no function" were fitted to the tuning cases of `benchmarks.faults`.
 WEIGHTS = {
     "blamed": 14,
     "witnessed": 12,
     "uncommitted": 8,
     "recent": 2.5,
-    "named": 2.9,
-    "traced": 2.1,
-    "rank": 2.1,
-    "data": 2.9,
+    "raised": 1.5,
+    "named": 2.3,
+    "traced": 2.7,
+    "rank": 1.4,
+    "data": 3.5,
     "called": 1.6,
-    "name": 3.0,
-    "file": 1.9,
-    "words": 3.4,
-    "string": 1.0,
-    "size": 3.2,
-    "not run": -1.6,
-    "no function": -1.8,
+    "name": 2.4,
+    "file": 2.0,
+    "words": 3.7,
+    "string": 0.8,
+    "size": 2.8,
+    "not run": -1.5,
+    "no function": -1.7,
     "harness": -3,
 }
 _CAUGHT = frozenset(("blamed", "witnessed", "uncommitted"))  # With these, even a test is a suspect.
@@ -85,7 +87,8 @@ class SuspectRanking:
         likeness = Likeness(index, self.tests, failed, text, list(dict.fromkeys(test_files)))
         traced = _best_traced(observed, likeness)
         self._add("named", output.clues_in(index, text, named, among=traced))
-        self._add("witnessed", self._witnessed(observed))
+        self._add("raised", self._at_lines(observed.raised))
+        self._add("witnessed", (*self._at_lines(observed.witnessed), *self._polluters(observed)))
         starts = [clue for one in self._found.values() if not _is_harness(one.symbol) for clue in one.clues.values()]
         starts += (Clue(test.symbol, 1 / (1 + 0.15 * at), "", test.shown) for at, test in enumerate(self.tests))
         if not (starts or traced or paths):
@@ -136,7 +139,7 @@ class SuspectRanking:
         languages = {language_of(path).family for path in observed.traced if not is_test(path)}
         for symbol, one in self._found.items():
             length = len(self._index.module(symbol.path).code_lines(symbol))
-            is_seen = one.clues.keys() & {"traced", "named", "witnessed"}
+            is_seen = one.clues.keys() & {"traced", "named", "raised", "witnessed"}
             facts = {
                 "size": min(1, math.log(1 + length, 60)),
                 "not run": symbol.kind == "function" and language_of(symbol.path).family in languages and not is_seen,
@@ -159,10 +162,12 @@ class SuspectRanking:
             self._add("recent", (clue for clue in clues if clue.symbol in self._found))
         self.edits += committed
 
-    def _witnessed(self, observed: Observed) -> Iterator[Clue]:
-        for path, line, weight, reason in observed.witnessed:
+    def _at_lines(self, places: Sequence[Witnessed]) -> Iterator[Clue]:
+        for path, line, weight, reason in places:
             if path in self._index.files and (symbol := self._index.module(path).symbol_at(line)):
                 yield Clue(symbol, weight, reason, (line,))
+
+    def _polluters(self, observed: Observed) -> Iterator[Clue]:
         reason = "the failing test passes alone, and fails after this"
         for test in observed.polluters:
             symbols = list(definitions_of(self._index, [test], {}))
