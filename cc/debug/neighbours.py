@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
+from cc.base.languages import language_of
 from cc.checks.probes.tracing import Tracing
 from cc.checks.run import CheckRun, Trace
 from cc.core.errors import Error
@@ -11,13 +12,14 @@ from cc.core.results import TestId, TestOutcome
 from cc.core.wording import counted
 from cc.debug.experiments import Experiments
 from cc.debug.selection import selection_for
+from cc.knowledge.suspects.failing_tests import definitions_of
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD, SourceModule, Symbol
 from cc.text.failures.identity import function_of
 
 ENOUGH = 4  # passing tests of the same file
 BORROWED = 12
-_TITLED_TEST = re.compile(r"\s*(?:it|test)\(")
+_TITLE = re.compile(r"""(?m)^\s*(?:it|test)\(\s*(["'`])((?:(?!\1)[^\\\n$])+)\1""")
 
 
 def with_neighbours(experiments: Experiments, run: CheckRun, trace: Trace) -> Trace:
@@ -26,7 +28,7 @@ def with_neighbours(experiments: Experiments, run: CheckRun, trace: Trace) -> Tr
     selection = selection_for(experiments.check, run, experiments.project) if test and trace.failing else None
     if not (test and selection):
         return trace
-    beside = [one for one in run.record.tests if one.id.file == test.file]
+    beside = [one for one in run.record.tests if one.id.file == test.file and one.outcome != TestOutcome.SKIPPED]
     is_exact = any(one.outcome == "failed" for one in trace.failing)
     if is_exact and sum(one.outcome == TestOutcome.PASSED for one in beside) >= ENOUGH:
         return trace
@@ -51,21 +53,23 @@ def with_neighbours(experiments: Experiments, run: CheckRun, trace: Trace) -> Tr
 
 
 def _alike(experiments: Experiments, test: TestId) -> Iterator[TestId]:
-    """The other tests of its file. Those that share the most words with it come first."""
-    index, name = SymbolIndex(experiments.guard), function_of(test)
-    paths = [test.file] if test.file in index.files else list(index.files_with(name))[:1]
-    for module in map(index.module, paths):
-        namesakes = [symbol for symbol in module.symbols if symbol.name in (name, test.name)]
-        namesakes.sort(key=lambda symbol: not (symbol.parent and symbol.parent.name in "".join(test.suites[-1:])))
-        for own in namesakes[:1]:
-            others = [one for one in module.symbols if one is not own and _is_sibling(module, one, own)]
-            others.sort(key=lambda one: (-_likeness(module, one, own), abs(one.lines[0] - own.lines[0])))
-            yield from (test._replace(name=one.name) for one in others)
+    """The tests that are defined beside it. Those that share the most words with it come first."""
+    index = SymbolIndex(experiments.guard)
+    if language_of(test.file).family == "javascript":  # A test may be one line, or have its title made as it runs.
+        words = set(WORD.findall(test.name))
+        titles = dict.fromkeys(title for _, title in _TITLE.findall(index.module(test.file).text))
+        alike = sorted(titles, key=lambda title: -len(words.intersection(WORD.findall(title))))
+        yield from (test._replace(suites=(), name=title) for title in alike)
+        return
+    for own in definitions_of(index, [test], ()):
+        module = index.module(own.path)
+        others = [one for one in module.symbols if one is not own and _is_sibling(one, own)]
+        others.sort(key=lambda one: (-_likeness(module, one, own), abs(one.lines[0] - own.lines[0])))
+        yield from (test._replace(name=one.name) for one in others)
 
 
-def _is_sibling(module: SourceModule, symbol: Symbol, test: Symbol) -> bool:
-    head = module.lines[symbol.signature[0] - 1]
-    is_a_test = re.match(r"[Tt]est(?!Main$)\w", symbol.name) or _TITLED_TEST.match(head)
+def _is_sibling(symbol: Symbol, test: Symbol) -> bool:
+    is_a_test = re.match(r"[Tt]est(?!Main$)\w", symbol.name)
     return symbol.kind == "function" and symbol.parent is test.parent and bool(is_a_test)
 
 

@@ -14,7 +14,7 @@ _NAME = r"(?P<name>@?[\w./-]{1,200})"
 _VERSION = r"(?P<version>v?\d[\w.+!-]{0,80})"
 _ENTRIES = (
     rf'^name = "{_NAME}"\nversion = "{_VERSION}"',  # uv, Poetry, PDM, Cargo
-    rf'node_modules/(?!\S*node_modules/){_NAME}": {{\n +"version": "{_VERSION}"',  # npm
+    rf'"node_modules/(?P<name>[@\w./-]+)": {{\n +"version": "{_VERSION}"',  # npm
     rf'^ {{8,}}"name": "{_NAME}",\n +"version": "{_VERSION}"',  # Composer
     rf'^"?{_NAME}@.*:\n  version:? "?{_VERSION}',  # Yarn
     rf"^  '?/?{_NAME}@{_VERSION}",  # pnpm
@@ -42,8 +42,13 @@ def _rows(file: FileDiff, failure: str) -> Iterator[str]:
     names = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
     names.sort(key=lambda name: (name not in failure, not (name in old and name in new)))
     for name in names[:MAX_SHOWN]:
-        before, after = (", ".join(sorted(side.get(name, ()))) or "none" for side in (old, new))
-        yield f"{file.path}: {name} {before} -> {after}"
+        # Another version of it may stand outside the hunks, so only what has come and gone is stated.
+        before, after = old.get(name, set()), new.get(name, set())
+        gone, come = ", ".join(sorted(before - after)), ", ".join(sorted(after - before))
+        if gone and come:
+            yield f"{file.path}: {name} {gone} -> {come}"
+        else:
+            yield f"{file.path}: {name} {gone or come} {'removed' if gone else 'added'}"
     if len(names) > MAX_SHOWN:
         yield f"{file.path}: and {len(names) - MAX_SHOWN:,} more"
 

@@ -3,7 +3,7 @@
 from types import MappingProxyType
 from typing import NamedTuple
 
-from cc.core.results import LineScores, TestId
+from cc.core.results import LineScores, Place, TestId
 from cc.knowledge.symbols.module import Symbol
 
 
@@ -23,6 +23,8 @@ class Observed(NamedTuple):
     traced: LineScores = MappingProxyType({})  # how closely running a line goes with failing
     blamed: LineScores = MappingProxyType({})  # uncommitted lines without which the check passes
     failed: tuple[TestId, ...] = ()
+    places: tuple[Place, ...] = ()  # where they have failed, which a condensed output may not show
+    warnings: tuple[Place, ...] = ()
     witnessed: tuple[Witnessed, ...] = ()
     raised: tuple[Witnessed, ...] = ()  # the frames of an exception
     polluters: tuple[TestId, ...] = ()  # the tests after which the failing one fails

@@ -11,10 +11,9 @@ from cc.core.results import LineScores, TestId
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.suspects.failing_tests import FailingTest
 from cc.knowledge.symbols.index import SymbolIndex
-from cc.knowledge.symbols.module import Symbol
+from cc.knowledge.symbols.module import STRING, Symbol
 
 _FAILURE_CHARS = 2500
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\]){3,200})\1""")
 _VARIABLE_TEXT = re.compile(r"\$?\{[^{}]*\}|%\S{1,4}|\\.")
 _LEAST_STRING = 4
 _IDLE_WORDS = frozenset(("test", "spec", "unit", "init", "index", "src", "lib", "mod", "main", "case", "py", "js"))
@@ -28,7 +27,8 @@ class Likeness:
         self._index = index
         self._text = text[:_FAILURE_CHARS]
         self._code = "\n".join(index.module(one.symbol.path).lines[line - 1] for one in tests for line in one.shown)
-        titles = [test.symbol.full_name for test in tests] + [" ".join((*one.suites, one.name)) for one in failed[:6]]
+        titles = [test.symbol.full_name for test in tests if not test.is_helper]
+        titles += [" ".join((*one.suites, one.name)) for one in failed[:6]]
         self._title = stems(" ".join(titles))
         self._files = files
 
@@ -83,7 +83,7 @@ class Likeness:
             yield from (Clue(symbol, weight, reason, (line,)) for symbol, line in found.items())
 
     def _shared_strings(self, line: str) -> Iterator[str]:
-        for _, string in _STRING.findall(line[:400]):
+        for _, string in STRING.findall(line[:400]):
             for piece in map(str.strip, _VARIABLE_TEXT.split(string)):
                 if len(piece) >= _LEAST_STRING and (piece in self._text or piece in self._code):
                     yield piece

@@ -25,6 +25,7 @@ _DOUBT = 1.3  # Scores are surer than they should be on a project that the weigh
 _DOUBT_FOR_A_TEST = 0.15
 _EXPLAINED = 3  # suspects whose reasons are sent
 _TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
+_HELPER_WORTH = 0.1
 _LEAST_CHANCES = (1, 0.06, 0.04)  # The best suspects are sent even where one of them stands out.
 _LONG_COMMENT = 4  # lines
 _WHOLE_LINES = 80  # Of a longer function, the lines that the evidence names are sent first.
@@ -46,7 +47,8 @@ class Listing:
     ) -> None:
         self._sent = sent
         self._index = index
-        self._tests = tests
+        self._tests = [test for test in tests if not test.is_helper]
+        self._helpers = [test for test in tests if test.is_helper]
         self._candidates = candidates[:MAX_CANDIDATES]
 
     @property
@@ -117,7 +119,7 @@ class Listing:
 
     def _worthwhile(self) -> list[Piece]:
         """The failing test and the likeliest suspect, and then what gives the most chance for its size."""
-        tests = zip(self._tests, _TEST_WORTHS, strict=False)
+        tests = [*zip(self._tests, _TEST_WORTHS, strict=False), *zip(self._helpers, repeat(_HELPER_WORTH))]
         pieces = [Piece(worth, test.symbol.path, (*_heads(test.symbol), *test.shown)) for test, worth in tests]
         # The more tests fail, the likelier it is that there are several faults.
         doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)

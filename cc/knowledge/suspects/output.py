@@ -6,16 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from cc.core.results import Place
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.failures.record import failed_tests
+from cc.text.failures.record import failed_tests, read_record
 from cc.text.failures.signs import may_show_failure
 
 _MAX_PHRASES = 6
 _MAX_NAMESAKES = 4
 _VARIABLE_TEXT = r"[:()'\"`=]|\d+"
+_PYTHON_WARNING = re.compile(r"(?m)^ *(\S+):(\d{1,7}): \w*Warning: .*")
 _Q = r"[`'\"‘’]"
 _NAMED_SYMBOL = re.compile(
     rf"(?:undefined reference to|undefined symbol:?|unresolved external symbol|multiple definition of|undefined:"
@@ -47,6 +49,26 @@ def points_at_code(text: str) -> bool:
 def lacks_package(text: str) -> bool:
     """Then little of the code matters."""
     return bool(re.search(r"No module named '\w+'|Cannot find (?:module|package) '[^./]", text))
+
+
+def without_warnings(
+    named: Mapping[str, Sequence[FileReference]], text: str, known: Sequence[Place]
+) -> dict[str, list[FileReference]]:
+    """Where a test has failed, the lines that a compiler or Python has warned of say nothing."""
+    places = [*known, *(one.place for one in read_record(text).diagnostics if one.severity == "warning")]
+    places += (Place(path, int(line)) for path, line in _PYTHON_WARNING.findall(text))
+    warned = {(os.path.basename(place.path), place.line) for place in places}
+    kept = {
+        path: [one for one in references if (os.path.basename(path), one.line) not in warned]
+        for path, references in named.items()
+    }
+    return {path: references for path, references in kept.items() if references}
+
+
+def failure_itself(text: str) -> str:
+    """The text from its first failed test on, and without Python's warnings. A build may have said much before."""
+    starts = [min(test.lines) for test in read_record(text).failed if test.lines]
+    return _PYTHON_WARNING.sub("", "\n".join(text.split("\n")[min(starts, default=1) - 1 :]))
 
 
 def clues_in(

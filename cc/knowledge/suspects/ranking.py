@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from cc.base.languages import language_of
+from cc.core.results import Place
 from cc.knowledge.outline import can_outline
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects import changes, output
@@ -80,10 +81,15 @@ class SuspectRanking:
         self._found: dict[Symbol, Contender] = {}
         self.edits = changes.uncommitted_edits(project, index) if project.is_git else []
         failed = observed.failed or failed_tests(text)
-        self.tests = failing_tests(index, failed, named)
+        if failed:
+            named = output.without_warnings(named, text, observed.warnings)
+            text = output.failure_itself(text)
+        places = [place for place in observed.places if place.path in index.files]
+        places += (Place(path, one.line) for path, references in named.items() for one in references if one.line)
+        self.tests = failing_tests(index, failed, places, text)
         mentioned = dict.fromkeys(filter(can_outline, re.findall(r"\w[\w./-]*", f"{observed.check} {text}")))
         paths = [*named, *(path for path in mentioned if path in index.files)]
-        test_files = [test.symbol.path for test in self.tests] or list(filter(is_test, paths))
+        test_files = [test.symbol.path for test in self.tests if not test.is_helper] or list(filter(is_test, paths))
         likeness = Likeness(index, self.tests, failed, text, list(dict.fromkeys(test_files)))
         traced = _best_traced(observed, likeness)
         self._add("named", output.clues_in(index, text, named, among=traced))

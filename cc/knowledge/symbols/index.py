@@ -68,6 +68,8 @@ class SymbolIndex:
         if not owners:
             return found
         members = [one for one in found if owners[-1] in WORD.findall(self._owner_text(one))]
+        if owners[1:]:
+            members = [one for one in members if one.parent and owners[-2] in one.parent.full_name] or members
         return members or [one for one in found if not one.parent and owners[-1] in WORD.findall(one.path)]
 
     def _owner_text(self, symbol: Symbol) -> str:

@@ -26,7 +26,9 @@ def mention_parts(index: SymbolIndex, names: Sequence[str], sent: Container[str]
         blocks = [_definition(index, symbol) for symbol in symbols if symbol.path not in sent]
         uses = list(islice(index.uses(WORD.findall(name)[-1]), MAX_USES + 1))
         rows = [f"{use.path}:{use.line}: {index.module(use.path).lines[use.line - 1].strip()}" for use in uses]
-        if len(rows) > MAX_USES:
+        if len(rows) > MAX_USES and not WORD.fullmatch(name):
+            rows = []  # Most are some other type's member of that name.
+        elif len(rows) > MAX_USES:
             rows[-1] = "[There are more matches. Narrow the search.]"
         if rows:
             blocks.append("\n".join(("Lines of source that hold the name:", *(clip(row, _USE_CHARS) for row in rows))))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 WORD = re.compile(r"[^\W\d]\w*")
+STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\]){3,200})\1""")
 DEFAULT_EXPORT = "default"
 
 _COMMENT_START = re.compile(r"\s*(?://|/\*|\*(?: |/|$)|#(?!\w))")  # only for a language with no grammar

@@ -1,8 +1,6 @@
 """Reads several places in one call: definitions by their names, and ranges of lines."""
 
 import re
-from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from cc.core.errors import Error, ToolError
@@ -16,25 +14,27 @@ MAX_PLACES = 20
 MAX_NAMESAKES = 3  # More than these are listed, for the model to choose from.
 _MAX_LISTED = 30
 _AROUND = 15  # lines before and after one that is asked for by itself
-_PLACE = re.compile(r"(?P<path>.+?):+(?:(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?(?: .*)?|(?P<name>.+))")
+_IN_FILE = re.compile(r"(?P<path>[^:]*[/.][^:]*|\w+(?=:\d)):+(?P<rest>.+)")
+_LINES = re.compile(r"(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?(?: .*)?")
 
 
 class Span(NamedTuple):
     path: str
     first: int
     last: int
+    name: str = ""
 
 
-def read_places(guard: Guard, places: list[str], tokens: int) -> str:
-    """A place that cannot be read does not spoil the others."""
+def read_places(guard: Guard, path: str, places: list[str], tokens: int) -> str:
+    """A place that names no file is sought in the one at `path` first. One that cannot be read spoils no other."""
     if len(places) > MAX_PLACES:
         raise ToolError(f"give at most {MAX_PLACES} places.")
-    index = cache(lambda: SymbolIndex(guard))
+    index = SymbolIndex(guard)
     blocks: list[str] = []
     failures = 0
     for done, place in enumerate(dict.fromkeys(places), 1):
         try:
-            spans = _in_file(guard, place.strip()) or _named(index(), place.strip())
+            spans = _spans(index, path, place.strip())
             for span in spans:
                 notes = NOTE_TOKENS * (len(places) - done + len(spans) - 1)  # on what may have to be left out
                 room = tokens - estimate_tokens("\n\n".join(blocks)) - notes
@@ -47,32 +47,31 @@ def read_places(guard: Guard, places: list[str], tokens: int) -> str:
     return "\n\n".join(blocks)
 
 
-def _in_file(guard: Guard, place: str) -> list[Span]:
-    """Nothing if the place is a name."""
-    found = _PLACE.fullmatch(place)
-    if found and found["first"]:
-        path, first = existing_path(guard.project, found["path"]), int(found["first"])
-        if found["last"]:
-            return [Span(path, first, int(found["last"]))]
-        return [Span(path, first - _AROUND, first + _AROUND)]
-    if not found and ("/" in place or guard.project.location(place).is_file()):
-        return [Span(existing_path(guard.project, place), 1, PAGE_LINES)]
-    return []
+def _spans(index: SymbolIndex, scope: str, place: str) -> list[Span]:
+    found = _IN_FILE.fullmatch(place)
+    path, rest = (found["path"], found["rest"]) if found else (scope, place)
+    if (lines := _LINES.fullmatch(rest)) and path:
+        first = int(lines["first"])
+        first, last = (first, int(lines["last"])) if lines["last"] else (first - _AROUND, first + _AROUND)
+        return [Span(_file(index, path), first, last)]
+    if not found and ("/" in place or place in index.files):
+        return [Span(_file(index, place), 1, PAGE_LINES)]
+    symbols = index.named(rest, [_file(index, path)]) if path else []
+    if not (symbols or found):
+        symbols = index.named(rest)
+    if 0 < len(symbols) <= MAX_NAMESAKES:
+        return [Span(one.path, *index.module(one.path).span(one), one.full_name) for one in symbols]
+    # The model may have named a class that only inherits the member.
+    others = symbols or index.named(re.split(r"[.:]", rest)[-1])
+    rows = [f"{one.path}:{one.lines[0]}-{one.lines[-1]} {one.full_name}" for one in others[:_MAX_LISTED]]
+    problem = f"{len(symbols)} definitions have this name." if symbols else "no definition has this name."
+    raise ToolError("\n".join((f"{problem} {'Choose:' if rows else 'Try grep.'}", *rows)))
 
 
-def _named(index: SymbolIndex, place: str) -> list[Span]:
-    found, project = _PLACE.fullmatch(place), index.guard.project
-    if found and re.search(r"[/.]", found["path"]):
-        symbols = index.named(found["name"], [existing_path(project, found["path"])])
-    else:
-        symbols = index.named(place)
-    if not symbols:
-        raise ToolError("no definition has this name. Try grep.")
-    spans = [Span(one.path, *index.module(one.path).span(one)) for one in symbols]
-    if len(spans) > MAX_NAMESAKES:
-        rows = (f"{s.path}:{s.first}-{s.last} {one.full_name}" for s, one in zip(spans, symbols, strict=True))
-        raise ToolError("\n".join((f"{len(spans)} definitions have this name. Choose:", *islice(rows, _MAX_LISTED))))
-    return spans
+def _file(index: SymbolIndex, path: str) -> str:
+    """The end of a path is enough, if only one file has it."""
+    matches = [] if path in index.files else [name for name in index.files if name.endswith(f"/{path}")]
+    return existing_path(index.guard.project, matches[0] if len(matches) == 1 else path)
 
 
 def _page(guard: Guard, span: Span, tokens: int) -> str:
@@ -85,4 +84,4 @@ def _page(guard: Guard, span: Span, tokens: int) -> str:
         rows, _ = fill_page((f"{number}\t{line}" for number, line in lines), tokens)
     if first + len(rows) <= last:
         rows.append(f"[{file.line_count:,} lines in all. Go on with offset={first + len(rows)}.]")
-    return "\n".join((f"{span.path}:", *rows))
+    return "\n".join((f"{span.path}: {span.name}".rstrip(), *rows))

@@ -18,13 +18,13 @@ def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[T
         path: str = "",
         offset: Annotated[int, "first line"] = 1,
         limit: Annotated[int, "lines"] = PAGE_LINES,
-        places: Annotated[list[str] | None, "instead of path: Class.method, a.py:name, a.py:10-40"] = None,
+        places: Annotated[list[str] | None, "such as Class.method, a.py:name, a.py:10-40"] = None,
     ) -> str:
         """Read a project file, or several definitions and ranges, with line numbers."""
         if places:
             from cc.tools.builtin.places import read_places
 
-            return read_places(Guard(project, redactor), [*filter(None, [path]), *places], page_tokens)
+            return read_places(Guard(project, redactor), path, places, page_tokens)
         if not path:
             raise ToolError("give a path, or places.")
         relative = existing_path(project, path)

@@ -6,7 +6,7 @@ from tests.support.doubles import make_repository, write_files
 
 ENTRIES = {
     "uv.lock": '[[package]]\nname = "NAME"\nversion = "VERSION"\nsource = { registry = "x" }\n',
-    "package-lock.json": '    "node_modules/a/node_modules/NAME": {\n      "version": "VERSION",\n    },\n',
+    "package-lock.json": '    "node_modules/NAME": {\n      "version": "VERSION",\n    },\n',
     "composer.lock": '        {\n            "name": "NAME",\n            "version": "VERSION",\n        },\n',
     "yarn.lock": '"NAME@^1.0.0":\n  version "VERSION"\n\n',
     "web/pnpm-lock.yaml": "  NAME@VERSION:\n    resolution: {}\n\n",
@@ -30,7 +30,7 @@ def test_each_kind_of_lock_file_gives_the_versions_that_changed(project, newline
     make_repository(project, locks(gone="1.0", same="2.0", tidal="4.17.1"))
     write_files(project, locks(same="2.0", tidal="5.0.0-rc.1"))
     rows = changed_versions(Project(project), [*ENTRIES, "a.py"], "").splitlines()
-    changes = ("tidal 4.17.1 -> 5.0.0-rc.1", "gone 1.0 -> none")
+    changes = ("tidal 4.17.1 -> 5.0.0-rc.1", "gone 1.0 removed")
     assert rows == [f"{path}: {change}" for path in sorted(ENTRIES) for change in changes]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cc.core.results import Place
 from cc.core.results import TestId as Id
 from cc.knowledge.references import find_references
 from cc.knowledge.suspects.clues import Observed
@@ -14,13 +15,15 @@ from tests.support.doubles import write_files
 
 @pytest.fixture
 def rank(project):
-    def run(files, text, failed, traced=None):
+    def run(files, text, failed, traced=None, places=()):
         write_files(project, files)
         named = {}
         for reference in find_references("", text):
             named.setdefault(reference.path, []).append(reference)
         guard = Guard(Project(project), Redactor())
-        part = suspect_parts(guard, sorted(files), text, named, Observed("", traced or {}, failed=(failed,)), set())[0]
+        part = suspect_parts(
+            guard, sorted(files), text, named, Observed("", traced or {}, failed=(failed,), places=places), set()
+        )[0]
         return [f"{suspect.path} {suspect.name}" for suspect in part.suspects], part.fit(9000).text
 
     return run
@@ -51,8 +54,27 @@ def test_of_a_long_test_the_failing_assertion_is_sent_with_what_leads_to_it(rank
     held = "".join(f"    assert go({n}) == {n}\n" for n in range(100))
     test = f"def test_it():\n    table = [\n        1,\n    ]\n    other = 2\n{held}"
     test += f"    assert go(\n        table\n    )\n{held}"
-    _, text = rank({"test_it.py": test}, "test_it.py:106: AssertionError", Id("test_it.py", (), "test_it"))
+    _, text = rank({"test_it.py": test}, "failed", Id("test_it.py", (), "test_it"), places=[Place("test_it.py", 106)])
     assert [int(row.partition("\t")[0]) for row in text.splitlines() if "\t" in row] == [1, 2, 3, 4, 106, 107, 108]
+
+
+def test_the_failing_row_of_a_table_and_the_helper_that_checks_it_are_sent(rank):
+    rows = "".join(f'\t\t{{"case {n}.", {n}}},\n' for n in range(80))
+    files = {
+        "a_test.go": f"package a\n\nfunc TestAll(t *testing.T) {{\n\tlist{{\n{rows}\t}}.validate(t)\n}}\n",
+        "common_test.go": "package a\n\nfunc (l list) validate(t *testing.T) {\n\tt.Errorf(l.name)\n}\n",
+    }
+    _, text = rank(files, "--- FAIL: TestAll\n    common_test.go:4: On case 50., got 1\n", Id("", (), "TestAll"))
+    assert '"case 50."' in text
+    assert '"case 30."' not in text
+    assert "t.Errorf(l.name)" in text
+
+
+@pytest.mark.parametrize("warning", ["app.py:2:1: warning: unused", "  app.py:2: DeprecationWarning: old"])
+def test_a_warning_is_no_clue_to_a_failed_test(rank, warning):
+    files = {"app.py": function("old") + function("new"), "test_it.py": "def test_it():\n    go()\n"}
+    names, _ = rank(files, f"{warning}\n", Id("test_it.py", (), "test_it"), {"app.py": {2: 0.9, 4: 1}})
+    assert names[0] == "app.py new"
 
 
 def test_the_best_function_is_sent_whole_and_unlikely_ones_are_only_named(rank):

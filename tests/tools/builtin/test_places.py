@@ -31,14 +31,25 @@ def read(project, user):
         ("shop/cart.py::Cart::size", "shop/cart.py", [5, 6]),
         ("shop/cart.py:2-3", "shop/cart.py", [2, 3]),
         ("shop/cart.py:5-6 Cart.size", "shop/cart.py", [5, 6]),
+        ("cart.py:add", "shop/cart.py", [2, 3]),
         ("Ring.Len", "list.go", [7, 8, 9]),
         (".ccignore", ".ccignore", [1]),
     ],
 )
 def test_a_place_is_a_name_a_range_or_a_file(read, place, path, lines):
     heading, *rows = read(place).split("\n")
-    assert heading == f"{path}:"
+    assert heading.startswith(f"{path}:")
     assert [int(row.partition("\t")[0]) for row in rows] == lines
+
+
+def test_a_path_is_where_bare_places_are_sought_first(read, project, user):
+    text = open_tools(project, user)("read_file", path="shop/box.py", places=["1-1", "size", "add"])
+    headings = [row for row in text.split("\n") if row.startswith("shop/")]
+    assert headings == ["shop/box.py:", "shop/box.py: Box.size", "shop/cart.py: Cart.add"]
+
+
+def test_a_member_that_may_be_inherited_is_pointed_to(read):
+    assert read("Box.add").endswith("Choose:\nshop/cart.py:2-3 Cart.add")
 
 
 def test_a_bad_place_does_not_spoil_the_others(read):
@@ -61,4 +72,4 @@ def test_what_does_not_fit_says_where_to_go_on(read, project):
     (project / "long.py").write_text("def long():\n" + "    value = 1\n" * 500)
     text = read("long", "Cart", tokens=400)
     assert "[501 lines in all. Go on with offset=" in text
-    assert "shop/cart.py:\n" in text
+    assert "shop/cart.py: Cart\n" in text
