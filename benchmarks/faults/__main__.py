@@ -56,16 +56,16 @@ def main() -> None:
         sizes.append(request.size)
         if request.plain.seconds > 1:
             waits.append(request.cost.seconds / request.plain.seconds)
-            work.append(request.cost.cpu_seconds / request.plain.cpu_seconds)
+        work.append(request.cost.cpu_seconds / request.plain.cpu_seconds)
         times = f"{request.cost.seconds:.1f} s against {request.plain.seconds:.1f} s"
         print(f"{case.name}, {kind}: {sum(sent)} of {len(sent)}; rank {rank}; {request.size:,}; {times}", flush=True)
         shutil.rmtree(folder)
     for kind, hits in shares.items():
         print(f"{kind}: {sum(hits)} of {len(hits)}")
     print(f"median size, with the tools: {statistics.median(sizes):,.0f} characters")
+    print(f"median CPU time: {statistics.median(work):.1f} plain runs")
     if waits:
-        wait, cpu = statistics.median(waits), statistics.median(work)
-        print(f"for the {len(waits)} checks over a second: median wait {wait:.1f} plain runs, and CPU {cpu:.1f}")
+        print(f"median wait, for the {len(waits)} checks over a second: {statistics.median(waits):.1f} plain runs")
 
 
 main()

@@ -9,7 +9,7 @@ from cc.text.shorten import SCREEN_CHARS, Limit, shorten
 from cc.text.spool.spool import Spool
 from cc.workspace.printed import without_quotes
 
-_VALUE_CHARS = 1600
+_VALUE_CHARS = 1200
 
 
 def report(experiments: Experiments, chars: int, *, with_output: bool = True) -> str:

@@ -12,11 +12,12 @@ from cc.text.failures.identity import function_of
 from cc.workspace.kinds import is_test
 
 MAX_TESTS = 6
-WHOLE_LINES = 24  # A test of no more lines is shown whole.
+WHOLE_LINES = 36  # A test of no more lines is shown whole, since its later assertions must hold too.
 MAX_LINES = 36
 MAX_HELPERS = 2
 _MAX_FILES = 20
 _MAX_ROWS = 3
+_STATEMENT_LINES = 24
 _ENDS = 10  # lines
 _NO_HELPER = re.compile(r"(?i)test|_*(?:assert|expect|raises|eq_|is_|wrap)|.* ")
 _ASSERTION = re.compile(
@@ -82,12 +83,12 @@ def _telling_lines(module: SourceModule, test: Symbol, failing: int, text: str) 
         return tuple(sorted({*head, *body[:_ENDS], *rows, *body[-_ENDS:]}))
     statements = _statements(module, [line for line in body if line not in module.comments])
     own, *earlier = [*_leading(module, list(takewhile(lambda lines: lines[0] <= failing, statements)))] or [[]]
-    kept = [*own[:WHOLE_LINES], *(line for lines in earlier for line in _abridged(lines))][:MAX_LINES]
+    kept = [*own[:_STATEMENT_LINES], *(line for lines in earlier for line in _abridged(lines))][:MAX_LINES]
     return tuple(sorted({*head, failing, *kept, *(row for row in rows if row < failing)}))
 
 
 def _abridged(lines: list[int]) -> list[int]:
-    return lines if len(lines) <= WHOLE_LINES else [*lines[:_ENDS], lines[-1]]
+    return lines if len(lines) <= _STATEMENT_LINES else [*lines[:_ENDS], lines[-1]]
 
 
 def _rows_of_the_failure(module: SourceModule, lines: range, text: str) -> list[int]:

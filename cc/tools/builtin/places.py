@@ -30,21 +30,25 @@ def read_places(guard: Guard, path: str, places: list[str], tokens: int) -> str:
     if len(places) > MAX_PLACES:
         raise ToolError(f"give at most {MAX_PLACES} places.")
     index = SymbolIndex(guard)
-    blocks: list[str] = []
-    failures = 0
-    for done, place in enumerate(dict.fromkeys(places), 1):
+    spans: list[Span] = []
+    problems: list[str] = []
+    for place in dict.fromkeys(places):
         try:
-            spans = _spans(index, path, place.strip())
-            for span in spans:
-                notes = NOTE_TOKENS * (len(places) - done + len(spans) - 1)  # on what may have to be left out
-                room = tokens - estimate_tokens("\n\n".join(blocks)) - notes
-                blocks.append(_page(guard, span, room))
+            spans += _spans(index, path, place.strip())
         except Error as error:
-            failures += 1
-            blocks.append(f"{place}: {error}")
-    if failures == len(blocks):
-        raise ToolError("\n".join(blocks))
-    return "\n\n".join(blocks)
+            problems.append(f"{place}: {error}")
+    pages: dict[Span, str] = {}
+    # The shortest come first, so that the long ones share what they leave.
+    waiting = sorted(set(spans), key=lambda span: (span.last - span.first, span))
+    for done, span in enumerate(waiting):
+        room = tokens - estimate_tokens("\n\n".join((*problems, *pages.values())))
+        try:
+            pages[span] = _page(guard, span, room // (len(waiting) - done))
+        except Error as error:
+            problems.append(f"{span.path}: {error}")
+    if not pages:
+        raise ToolError("\n".join(problems))
+    return "\n\n".join((*(pages[span] for span in dict.fromkeys(spans) if span in pages), *problems))
 
 
 def _spans(index: SymbolIndex, scope: str, place: str) -> list[Span]:
@@ -83,5 +87,5 @@ def _page(guard: Guard, span: Span, tokens: int) -> str:
         lines = show(file.lines(first, last, guard.redactor)) if tokens > NOTE_TOKENS else iter(())
         rows, _ = fill_page((f"{number}\t{line}" for number, line in lines), tokens)
     if first + len(rows) <= last:
-        rows.append(f"[{file.line_count:,} lines in all. Go on with offset={first + len(rows)}.]")
+        rows.append(f"[{file.line_count:,} lines in all. No room for more. Use offset={first + len(rows)}.]")
     return "\n".join((f"{span.path}: {span.name}".rstrip(), *rows))

@@ -71,5 +71,5 @@ def test_what_is_off_limits_stays_so(read, place):
 def test_what_does_not_fit_says_where_to_go_on(read, project):
     (project / "long.py").write_text("def long():\n" + "    value = 1\n" * 500)
     text = read("long", "Cart", tokens=400)
-    assert "[501 lines in all. Go on with offset=" in text
-    assert "shop/cart.py: Cart\n" in text
+    assert "[501 lines in all. No room for more. Use offset=" in text
+    assert text.endswith("6\t        return 0")
