@@ -59,6 +59,7 @@ MAY_READ_TEXT = {
     "agent/editing/question.py": "a patch that the user has edited",
     "agent/request/inputs.py": "the files that the user attaches",
     "agent/request/scrollback.py": "the logs of cc run",
+    "knowledge/gather/locks.py": "the names and versions of packages",
     "knowledge/gather/machine.py": "the versions of the system and of Python",
     "knowledge/gather/rule_files.py": "the user's own rules",
     "knowledge/skills/catalog.py": "the shipped skills",

@@ -18,7 +18,7 @@ _IN_FILE = re.compile(r"(?P<path>[^:]*[/.][^:]*|\w+(?=:\d)):+(?P<rest>.+)")
 _LINES = re.compile(r"(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?(?: .*)?")
 
 
-class Span(NamedTuple):
+class FileRange(NamedTuple):
     path: str
     first: int
     last: int
@@ -30,14 +30,14 @@ def read_places(guard: Guard, path: str, places: list[str], tokens: int) -> str:
     if len(places) > MAX_PLACES:
         raise ToolError(f"give at most {MAX_PLACES} places.")
     index = SymbolIndex(guard)
-    spans: list[Span] = []
+    spans: list[FileRange] = []
     problems: list[str] = []
     for place in dict.fromkeys(places):
         try:
             spans += _spans(index, path, place.strip())
         except Error as error:
             problems.append(f"{place}: {error}")
-    pages: dict[Span, str] = {}
+    pages: dict[FileRange, str] = {}
     # The shortest come first, so that the long ones share what they leave.
     waiting = sorted(set(spans), key=lambda span: (span.last - span.first, span))
     for done, span in enumerate(waiting):
@@ -51,20 +51,20 @@ def read_places(guard: Guard, path: str, places: list[str], tokens: int) -> str:
     return "\n\n".join((*(pages[span] for span in dict.fromkeys(spans) if span in pages), *problems))
 
 
-def _spans(index: SymbolIndex, scope: str, place: str) -> list[Span]:
+def _spans(index: SymbolIndex, scope: str, place: str) -> list[FileRange]:
     found = _IN_FILE.fullmatch(place)
     path, rest = (found["path"], found["rest"]) if found else (scope, place)
     if (lines := _LINES.fullmatch(rest)) and path:
         first = int(lines["first"])
         first, last = (first, int(lines["last"])) if lines["last"] else (first - _AROUND, first + _AROUND)
-        return [Span(_file(index, path), first, last)]
+        return [FileRange(_file(index, path), first, last)]
     if not found and ("/" in place or place in index.files):
-        return [Span(_file(index, place), 1, PAGE_LINES)]
+        return [FileRange(_file(index, place), 1, PAGE_LINES)]
     symbols = index.named(rest, [_file(index, path)]) if path else []
     if not (symbols or found):
         symbols = index.named(rest)
     if 0 < len(symbols) <= MAX_NAMESAKES:
-        return [Span(one.path, *index.module(one.path).span(one), one.full_name) for one in symbols]
+        return [FileRange(one.path, *index.module(one.path).span(one), one.full_name) for one in symbols]
     # The model may have named a class that only inherits the member.
     others = symbols or index.named(re.split(r"[.:]", rest)[-1])
     rows = [f"{one.path}:{one.lines[0]}-{one.lines[-1]} {one.full_name}" for one in others[:_MAX_LISTED]]
@@ -78,9 +78,10 @@ def _file(index: SymbolIndex, path: str) -> str:
     return existing_path(index.guard.project, matches[0] if len(matches) == 1 else path)
 
 
-def _page(guard: Guard, span: Span, tokens: int) -> str:
-    show = guard.project.reader(span.path)
-    with guard.among([span.path]).open(span.path) as file:
+def _page(guard: Guard, span: FileRange, tokens: int) -> str:
+    path = span.path
+    show = guard.project.reader(path)
+    with guard.among([path]).open(path) as file:
         first, last = max(1, span.first), min(span.last, file.line_count)
         if first > last:
             raise ToolError(f"no such lines: the file has {file.line_count:,}.")

@@ -26,7 +26,7 @@ def file_tools(project: Project, redactor: Redactor, page_tokens: int) -> list[T
 
             return read_places(Guard(project, redactor), path, places, page_tokens)
         if not path:
-            raise ToolError("give a path, or places.")
+            raise ToolError("path or places is required.")
         relative = existing_path(project, path)
         if project.location(relative).is_dir():
             raise ToolError(f"{path} is not a regular file. Use list_files.")

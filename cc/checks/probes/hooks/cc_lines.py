@@ -19,7 +19,7 @@ DEPTH_MARGIN = 150  # frames below the limit of recursion
 CALLS_BETWEEN_LOOKS = 64
 
 
-class Lines:
+class LineLog:
     def __init__(self, paths: Any) -> None:
         self.events = 0  # a measure of what tracing has cost, which the machine's load does not change
         self._paths = paths
@@ -73,7 +73,7 @@ class Lines:
         return self.is_divisible
 
 
-class MonitoredLines(Lines):
+class MonitoredLines(LineLog):
     """From 3.12 on. Each line reports once in a step, and then runs at full speed."""
 
     def __init__(self, paths: Any) -> None:
@@ -104,7 +104,7 @@ class MonitoredLines(Lines):
         return None if is_step else self._monitoring.DISABLE
 
 
-class TracedLines(Lines):
+class TracedLines(LineLog):
     """Before 3.12 every event costs time, so this gives up on a test that has long reached no new line."""
 
     def __init__(self, paths: Any) -> None:
