@@ -17,10 +17,12 @@ from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import SourceModule, Symbol
 from cc.text.tokens import estimate_tokens
 
-MAX_TOKENS = 4500  # More code finds little more, and the model can read on.
+MAX_TOKENS = 5800  # More code finds little more, and the model can read on.
 MAX_CANDIDATES = 150
 SUSPECTS_NAMED = 10
 LEAST_WORTH = 0.016  # Code is sent if 1,000 characters of it have this chance of holding the fault.
+# All the code that is sent must have this chance of holding it. With no trace, the chances are mere guesses.
+COVERED_IF_TRACED, COVERED_IF_NOT = 0.7, 0.95
 _DOUBT = 1.3  # Scores are surer than they should be on a project that the weights were not fitted to.
 _DOUBT_FOR_A_TEST = 0.15
 _EXPLAINED = 3  # suspects whose reasons are sent
@@ -124,17 +126,22 @@ class Listing:
         # The more tests fail, the likelier it is that there are several faults.
         doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)
         odds = [math.exp((one.score - self._candidates[0].score) / doubt) for one in self._candidates]
-        total = sum(odds) / max(1, len(self._tests))
-        for candidate, own, least in zip(self._candidates, odds, chain(_LEAST_CHANCES, repeat(0)), strict=False):
-            pieces += self._pieces(candidate, max(own / total, least))
-        worths = [
-            (1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD), piece)
-            for piece in pieces
-            if piece.path not in self._sent
-        ]
-        return [piece for worth, piece in sorted(worths, key=lambda pair: -pair[0]) if worth >= LEAST_WORTH]
+        chances = [own / sum(odds) for own in odds]
+        wholes = []
+        for candidate, chance, least in zip(self._candidates, chances, chain(_LEAST_CHANCES, repeat(0)), strict=False):
+            own = list(self._pieces(candidate, max(chance * max(1, len(self._tests)), least)))
+            wholes.append((self._worth(own[0]), chance))
+            pieces += own
+        is_traced = any("traced" in one.clues for one in self._candidates)
+        least_worth = _least_worth(wholes, COVERED_IF_TRACED if is_traced else COVERED_IF_NOT)
+        wanted = (piece for piece in pieces if piece.path not in self._sent and self._worth(piece) >= least_worth)
+        return sorted(wanted, key=lambda piece: -self._worth(piece))
+
+    def _worth(self, piece: Piece) -> float:
+        return 1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD)
 
     def _pieces(self, candidate: Contender, chance: float) -> Iterator[Piece]:
+        """The first is the symbol itself."""
         symbol = candidate.symbol
         module, heads = self._index.module(symbol.path), _heads(symbol)
         # What lies between a class's methods is mostly blank lines and headings.
@@ -155,6 +162,16 @@ class Listing:
 
     def _rows(self, path: str, lines: Sequence[int]) -> str:
         return "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in set(lines))
+
+
+def _least_worth(suspects: list[tuple[float, float]], wanted: float) -> float:
+    """Each has its worth and its chance. Where none stands out, each is worth little, and yet more must be sent."""
+    covered = 0.0
+    for worth, chance in sorted(suspects, reverse=True):
+        covered += chance
+        if covered >= wanted:
+            return min(worth, LEAST_WORTH)
+    return LEAST_WORTH
 
 
 def _without_prose(module: SourceModule, lines: Sequence[int]) -> list[int]:

@@ -88,6 +88,16 @@ def test_the_best_function_is_sent_whole_and_unlikely_ones_are_only_named(rank):
     assert "def other2" not in text
 
 
+def test_where_no_suspect_stands_out_more_code_is_sent(rank):
+    steps = "".join(f"    value += {n}\n" for n in range(20))
+    files = {
+        "app.py": "".join(f"def step{n}(value):\n{steps}" for n in range(140)),
+        "test_it.py": "def test_it(): ...\n",
+    }
+    traced = {"app.py": {21 * n + 2: 1 for n in range(140)}}
+    assert rank(files, "failed", Id("test_it.py", (), "test_it"), traced)[1].count("def step") > 10
+
+
 def test_one_table_of_a_long_class_is_a_suspect_by_itself(rank):
     tables = "".join(f"    TABLE_{name} = {{\n        1: 2,\n    }}\n" for name in "ABCDEFGH")
     files = {"app.py": f"class App:\n{tables}    def go(self):\n        return self.TABLE_C[1]\n"}
