@@ -125,8 +125,9 @@ class Listing:
         pieces = [Piece(worth, test.symbol.path, (*_heads(test.symbol), *test.shown)) for test, worth in tests]
         # The more tests fail, the likelier it is that there are several faults.
         doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)
-        odds = [math.exp((one.score - self._candidates[0].score) / doubt) for one in self._candidates]
-        chances = [own / sum(odds) for own in odds]
+        with_hints = _chances([one.score / doubt for one in self._candidates])
+        without = _chances([one.score_without_hints / doubt for one in self._candidates])
+        chances = [(first + second) / 2 for first, second in zip(with_hints, without, strict=True)]
         wholes = []
         for candidate, chance, least in zip(self._candidates, chances, chain(_LEAST_CHANCES, repeat(0)), strict=False):
             own = list(self._pieces(candidate, max(chance * max(1, len(self._tests)), least)))
@@ -162,6 +163,11 @@ class Listing:
 
     def _rows(self, path: str, lines: Sequence[int]) -> str:
         return "".join(f"{numbered_row(self._index.module(path).lines, line)}\n" for line in set(lines))
+
+
+def _chances(scores: list[float]) -> list[float]:
+    odds = [math.exp(score) for score in scores]
+    return [own / sum(odds) for own in odds]
 
 
 def _least_worth(suspects: list[tuple[float, float]], wanted: float) -> float:

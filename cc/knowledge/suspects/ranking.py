@@ -45,6 +45,7 @@ WEIGHTS = {
     "harness": -3,
 }
 _CAUGHT = frozenset(("blamed", "witnessed", "uncommitted"))  # With these, even a test is a suspect.
+_HINTS = ("witnessed", "uncommitted", "recent")
 _TRACED_FILES = 24
 _DATA_USERS = 12
 _HARNESS_FILE = re.compile(r"(?i)(?:^|[/_-])(?:assert\w*|harness|test(?:er|utils?|ing|case)\w*|\w+tester)[/.]")
@@ -59,6 +60,11 @@ class Contender:
     @property
     def score(self) -> float:
         return sum(WEIGHTS[kind] * clue.weight for kind, clue in self.clues.items())
+
+    @property
+    def score_without_hints(self) -> float:
+        """A crash may come long after its cause, and what has just been changed may be innocent."""
+        return sum(WEIGHTS[kind] * clue.weight for kind, clue in self.clues.items() if kind not in _HINTS)
 
     @property
     def evidence(self) -> list[Clue]:

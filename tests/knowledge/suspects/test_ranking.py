@@ -5,7 +5,7 @@ import pytest
 from cc.core.results import Place
 from cc.core.results import TestId as Id
 from cc.knowledge.references import find_references
-from cc.knowledge.suspects.clues import Observed
+from cc.knowledge.suspects.clues import Observed, Witnessed
 from cc.knowledge.suspects.parts import suspect_parts
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.guard import Guard
@@ -15,14 +15,14 @@ from tests.support.doubles import write_files
 
 @pytest.fixture
 def rank(project):
-    def run(files, text, failed, traced=None, places=()):
+    def run(files, text, failed, traced=None, **more):
         write_files(project, files)
         named = {}
         for reference in find_references("", text):
             named.setdefault(reference.path, []).append(reference)
         guard = Guard(Project(project), Redactor())
         part = suspect_parts(
-            guard, sorted(files), text, named, Observed("", traced or {}, failed=(failed,), places=places), set()
+            guard, sorted(files), text, named, Observed("", traced or {}, failed=(failed,), **more), set()
         )[0]
         return [f"{suspect.path} {suspect.name}" for suspect in part.suspects], part.fit(9000).text
 
@@ -96,6 +96,15 @@ def test_where_no_suspect_stands_out_more_code_is_sent(rank):
     }
     traced = {"app.py": {21 * n + 2: 1 for n in range(140)}}
     assert rank(files, "failed", Id("test_it.py", (), "test_it"), traced)[1].count("def step") > 10
+
+
+def test_the_place_of_a_crash_comes_first_and_does_not_crowd_out_the_rest(rank):
+    steps = "".join(f"    value += {n}\n" for n in range(20))
+    files = {"app.py": "".join(f"def step{n}(value):\n{steps}" for n in range(8)), "test_it.py": "def test_it(): ...\n"}
+    traced, crash = {"app.py": {21 * n + 2: 1 for n in range(8)}}, Witnessed("app.py", 160, 1, "it crashed")
+    names, text = rank(files, "failed", Id("test_it.py", (), "test_it"), traced, witnessed=[crash])
+    assert names[0] == "app.py step7"
+    assert text.count("def step") == 8
 
 
 def test_one_table_of_a_long_class_is_a_suspect_by_itself(rank):
