@@ -25,6 +25,7 @@ LEAST_WORTH = 0.016  # Code is sent if 1,000 characters of it have this chance o
 COVERED_IF_TRACED, COVERED_IF_NOT = 0.7, 0.95
 _DOUBT = 1.3  # Scores are surer than they should be on a project that the weights were not fitted to.
 _DOUBT_FOR_A_TEST = 0.15
+_HINTS_WRONG = 0.25  # the chance that a crash or a recent change is not where the fault is
 _EXPLAINED = 3  # suspects whose reasons are sent
 _TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
 _HELPER_WORTH = 0.1
@@ -127,7 +128,7 @@ class Listing:
         doubt = _DOUBT + _DOUBT_FOR_A_TEST * max(0, len(self._tests) - 1)
         with_hints = _chances([one.score / doubt for one in self._candidates])
         without = _chances([one.score_without_hints / doubt for one in self._candidates])
-        chances = [(first + second) / 2 for first, second in zip(with_hints, without, strict=True)]
+        chances = [own + _HINTS_WRONG * (other - own) for own, other in zip(with_hints, without, strict=True)]
         wholes = []
         for candidate, chance, least in zip(self._candidates, chances, chain(_LEAST_CHANCES, repeat(0)), strict=False):
             own = list(self._pieces(candidate, max(chance * max(1, len(self._tests)), least)))
