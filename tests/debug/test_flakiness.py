@@ -2,11 +2,14 @@
 
 import subprocess
 import sys
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import pytest
 
 from cc.checks.chance import Chance
 from cc.debug.factors import serial_forms
+from cc.debug.flakiness import count_failures
 from tests.support.doubles import make_repository
 from tests.support.suites import require
 
@@ -65,6 +68,17 @@ def test_where_nothing_decides_it_the_rate_is_given_and_nothing_is_blamed(debug,
     assert found["failures"] == {"failed": 3, "of": 9}
     assert found["decider"] is None
     assert always_fails(found["command"])
+
+
+def test_counting_stops_early_only_while_every_run_fails():
+    def counted(*outcomes):
+        experiments = SimpleNamespace(found=SimpleNamespace(chance=Chance(1, 1)))
+        results = chain(outcomes, repeat(True))
+        count_failures(experiments, SimpleNamespace(fails_in=lambda command: next(results)), "check", runs=20)
+        return experiments.found.chance
+
+    assert counted() == Chance(8, 8)
+    assert counted(*[True] * 6, False) == Chance(19, 20)
 
 
 def test_a_check_that_never_fails_runs_as_often_as_was_asked(cc, project, tmp_path):

@@ -30,6 +30,7 @@ _EXPLAINED = 3  # suspects whose reasons are sent
 _TEST_WORTHS = (math.inf, 0.05, 0.02)  # the chance that the model needs each failing test
 _HELPER_WORTH = 0.1
 _LEAST_CHANCES = (1, 0.06, 0.04)  # The best suspects are sent even where one of them stands out.
+_SENT_FIRST = 5  # suspects; otherwise many short functions of little chance could fill the room of a long one
 _LONG_COMMENT = 4  # lines
 _WHOLE_LINES = 80  # Of a longer function, the lines that the evidence names are sent first.
 _NEAR = 3  # lines
@@ -121,7 +122,7 @@ class Listing:
         return "\n".join(blocks)
 
     def _worthwhile(self) -> list[Piece]:
-        """The failing test and the likeliest suspect, and then what gives the most chance for its size."""
+        """The failing test and the likeliest suspects, and then what gives the most chance for its size."""
         tests = [*zip(self._tests, _TEST_WORTHS, strict=False), *zip(self._helpers, repeat(_HELPER_WORTH))]
         pieces = [Piece(worth, test.symbol.path, (*_heads(test.symbol), *test.shown)) for test, worth in tests]
         # The more tests fail, the likelier it is that there are several faults.
@@ -129,15 +130,19 @@ class Listing:
         with_hints = _chances([one.score / doubt for one in self._candidates])
         without = _chances([one.score_without_hints / doubt for one in self._candidates])
         chances = [own + _HINTS_WRONG * (other - own) for own, other in zip(with_hints, without, strict=True)]
-        wholes = []
+        wholes: list[tuple[float, float]] = []
+        leading = pieces[:1] if self._tests else []
         for candidate, chance, least in zip(self._candidates, chances, chain(_LEAST_CHANCES, repeat(0)), strict=False):
             own = list(self._pieces(candidate, max(chance * max(1, len(self._tests)), least)))
+            if len(wholes) < _SENT_FIRST:
+                leading.append(own[0])
             wholes.append((self._worth(own[0]), chance))
             pieces += own
         is_traced = any("traced" in one.clues for one in self._candidates)
         least_worth = _least_worth(wholes, COVERED_IF_TRACED if is_traced else COVERED_IF_NOT)
-        wanted = (piece for piece in pieces if piece.path not in self._sent and self._worth(piece) >= least_worth)
-        return sorted(wanted, key=lambda piece: -self._worth(piece))
+        valued = [(self._worth(piece), piece) for piece in pieces if piece.path not in self._sent]
+        valued.sort(key=lambda pair: (pair[1] not in leading, -pair[0]))
+        return [piece for worth, piece in valued if worth >= least_worth]
 
     def _worth(self, piece: Piece) -> float:
         return 1000 * piece.chance / (len(self._rows(piece.path, piece.lines)) + _OVERHEAD)

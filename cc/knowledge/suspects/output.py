@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from cc.core.results import Place
+from cc.core.results import Place, RunRecord
 from cc.knowledge.references import FileReference
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.failures.record import failed_tests, read_record
+from cc.text.failures.record import failed_tests
 from cc.text.failures.signs import may_show_failure
 
 _MAX_PHRASES = 6
@@ -52,10 +52,10 @@ def lacks_package(text: str) -> bool:
 
 
 def without_warnings(
-    named: Mapping[str, Sequence[FileReference]], text: str, known: Sequence[Place]
+    named: Mapping[str, Sequence[FileReference]], text: str, record: RunRecord, known: Sequence[Place]
 ) -> dict[str, list[FileReference]]:
     """Where a test has failed, the lines that a compiler or Python has warned of say nothing."""
-    places = [*known, *(one.place for one in read_record(text).diagnostics if one.severity == "warning")]
+    places = [*known, *(one.place for one in record.diagnostics if one.severity == "warning")]
     places += (Place(path, int(line)) for path, line in _PYTHON_WARNING.findall(text))
     warned = {(os.path.basename(place.path), place.line) for place in places}
     kept = {
@@ -65,9 +65,9 @@ def without_warnings(
     return {path: references for path, references in kept.items() if references}
 
 
-def failure_itself(text: str) -> str:
+def failure_itself(text: str, record: RunRecord) -> str:
     """The text from its first failed test on, and without Python's warnings. A build may have said much before."""
-    starts = [min(test.lines) for test in read_record(text).failed if test.lines]
+    starts = [min(test.lines) for test in record.failed if test.lines]
     return _PYTHON_WARNING.sub("", "\n".join(text.split("\n")[min(starts, default=1) - 1 :]))
 
 

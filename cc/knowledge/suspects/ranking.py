@@ -18,7 +18,7 @@ from cc.knowledge.suspects.likeness import Likeness
 from cc.knowledge.suspects.traced import ScoredSymbols
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import Symbol
-from cc.text.failures.record import failed_tests
+from cc.text.failures.record import failed_tests, read_record
 from cc.workspace.kinds import is_test
 from cc.workspace.project import Project
 
@@ -88,8 +88,9 @@ class SuspectRanking:
         self.edits = changes.uncommitted_edits(project, index) if project.is_git else []
         failed = observed.failed or failed_tests(text)
         if failed:
-            named = output.without_warnings(named, text, observed.warnings)
-            text = output.failure_itself(text)
+            record = read_record(text)
+            named = output.without_warnings(named, text, record, observed.warnings)
+            text = output.failure_itself(text, record)
         places = [place for place in observed.places if place.path in index.files]
         places += (Place(path, one.line) for path, references in named.items() for one in references if one.line)
         self.tests = failing_tests(index, failed, places, text)

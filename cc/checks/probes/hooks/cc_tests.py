@@ -32,17 +32,23 @@ def watchers(listener: Any) -> dict[str, Callable[[Any], None]]:
     def start(test: Any) -> None:
         listener.start_test(str(test), getattr(test, "_testMethodName", ""))
 
-    def fail(*values: Any) -> None:
-        if values and values[-1]:  # A subtest that passes has no error.
-            listener.fail(*values[-1][1:])
-
     def watch_unittest(module: Any) -> None:
         before(module.TestResult, "startTest", start)
         before(module.TestResult, "stopTest", lambda test: listener.end_test())
-        for name in ("addError", "addFailure", "addSubTest"):
-            before(module.TestResult, name, fail)
+        watch_failures(module, listener.fail)
 
     return {"_pytest.config": watch_pytest, "unittest.result": watch_unittest}
+
+
+def watch_failures(module: Any, fail: Callable[[Any, Any], None]) -> None:
+    """`module` is `unittest.result`, and `fail` gets each error with its traceback."""
+
+    def watch(*values: Any) -> None:
+        if values and isinstance(values[-1], tuple):  # A subtest that passes has no error.
+            fail(*values[-1][1:])
+
+    for name in ("addError", "addFailure", "addSubTest"):
+        before(module.TestResult, name, watch)
 
 
 def before(owner: Any, name: str, watch: Callable[..., None]) -> None:

@@ -10,7 +10,7 @@ import time
 from cc_lines import MonitoredLines, TracedLines  # type: ignore[import-not-found]
 from cc_paths import ROOT, Paths  # type: ignore[import-not-found]
 from cc_steps import divide  # type: ignore[import-not-found]
-from cc_tests import before  # type: ignore[import-not-found]
+from cc_tests import watch_failures  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
@@ -114,9 +114,10 @@ class Recorder:
             failing, passing = divide(self.lines.code, self.lines.step_lines, self._failures)
         except Exception:  # The source may be gone, or not be what has run.
             return False
+        around = self._files(steps)
         for number, run in enumerate(failing):
             test = f"{self.test}-failure-{number}" if number else self.test
-            self._append(test, "failed", self._files(steps[at] for at in run), self._files(steps))
+            self._append(test, "failed", self._files(steps[at] for at in run), around)
         for number, run in enumerate(passing):
             self._append(f"{self.test}-{number}", "passed", self._files(steps[at] for at in run))
         return True
@@ -201,12 +202,7 @@ def watch_unittest(case: Any) -> None:
 
 
 def watch_results(module: Any) -> None:
-    def fail(*values: Any) -> None:
-        if values and isinstance(values[-1], tuple):  # A subtest that passes has no error.
-            recorder.fail(values[-1][-1])
-
-    for name in ("addError", "addFailure", "addSubTest"):
-        before(module.TestResult, name, fail)
+    watch_failures(module, lambda error, traceback: recorder.fail(traceback))
 
 
 def watch_messages(module: Any) -> None:
