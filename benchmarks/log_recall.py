@@ -14,6 +14,7 @@ from statistics import mean
 from benchmarks import ci_logs, log_training
 from cc.base.text_files import decode_text
 from cc.text.cleaning import clean
+from cc.text.failures.overview import with_overview
 from cc.text.logs.rank.cutting import cut
 from cc.text.logs.rank.ranking import rank
 from cc.text.logs.rank.scoring import Weights
@@ -68,10 +69,13 @@ def main() -> None:
         with Spool.read(io.BytesIO(log.data), log.name) as spool:
             ranking, redactor = rank(spool, weights=weights), Redactor()
             for chars in BUDGETS:
+                own = cut(spool, ranking, redactor, chars, None)
+                if ranking.leaves_out_failure(own):
+                    own = with_overview(own, spool, ranking, redactor, chars, None)
                 excerpts = {
                     "tail": tail(plain, chars),
                     "grep and tail": grep_and_tail(plain, chars),
-                    "cc condense": cut(spool, ranking, redactor, chars, None).text,
+                    "cc condense": own.text,
                 }
                 for method, excerpt in excerpts.items():
                     shares[log.source, method, chars].append(ci_logs.share_kept(log, excerpt))

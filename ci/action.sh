@@ -10,7 +10,7 @@ if [ "$INPUT_COMMAND" != verify ]; then
 fi
 case $INPUT_COMMAND in
 triage)
-    arguments+=(--history "$RUNNER_TEMP/cc-history.db" --job "$JOB")
+    arguments+=(--history "${INPUT_HISTORY:-$RUNNER_TEMP/cc-history.db}" --job "$JOB")
     [ -n "$INPUT_MODEL" ] || arguments+=(--no-model)
     [ -z "$INPUT_RUN" ] || arguments+=(--run "$INPUT_RUN")
     arguments+=(--)
@@ -47,28 +47,8 @@ status=0
 cc-ai "${arguments[@]}" </dev/null || status=$?
 cat "$summary" >>"$GITHUB_STEP_SUMMARY"
 
-api() {
-    curl --silent --show-error --fail --header @<(echo "Authorization: Bearer $GH_TOKEN") \
-        --header "Accept: application/vnd.github+json" "${@:2}" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues/$1"
-}
-
-comment() {
-    local mark="<!-- cc $INPUT_COMMAND $JOB -->" page=1 comments id="" body
-    while [ -z "$id" ]; do
-        comments=$(api "$PULL_REQUEST/comments?per_page=100&page=$((page++))") || return
-        id=$(jq --arg mark "$mark" 'map(select(.user.type == "Bot" and (.body | startswith($mark))))[0].id // empty' <<<"$comments")
-        [ "$(jq length <<<"$comments")" = 100 ] || break
-    done
-    # A comment may hold 65,536 characters.
-    body=$(jq --raw-input --slurp --arg mark "$mark" '{body: ($mark + "\n" + .[:65000])}' "$summary")
-    if [ -n "$id" ]; then
-        api "comments/$id" --request PATCH --json @- <<<"$body"
-    else
-        api "$PULL_REQUEST/comments" --json @- <<<"$body"
-    fi >/dev/null
-}
-
 if [ "$INPUT_COMMENT" = true ] && [ -n "$PULL_REQUEST" ] && [ -s "$summary" ]; then
-    comment || echo "::warning::cc could not write its comment. The token needs the permission pull-requests: write."
+    GH_TOKEN=$GH_TOKEN bash "$(dirname "$0")/comment.sh" "$summary" ||
+        echo "::warning::cc could not write its comment. The token needs the permission pull-requests: write."
 fi
 exit $status

@@ -45,12 +45,14 @@ def planted_cases(data: Path, package: Package) -> Iterator[Case]:
     folder = release(data, package, version)
     if not _passes(data, package, folder, {}):
         raise SystemExit(f"the tests of {folder.name} do not pass here")
-    swaps = [(path, *swap) for path in _sources(package, folder) for swap in _swaps(path, (folder / path).read_text())]
+    swaps = [
+        (path, *swap) for path in _sources(package, folder) for swap in swaps_in(path, (folder / path).read_text())
+    ]
     random.Random(package.name).shuffle(swaps)
     caught = (
         (path, line, files)
         for path, line, start, old in swaps[:MAX_TRIES]
-        if _passes(data, package, folder, files := {path: _swapped((folder / path).read_text(), start, old)}) is False
+        if _passes(data, package, folder, files := {path: swapped((folder / path).read_text(), start, old)}) is False
     )
     for number, (path, line, files) in enumerate(islice(caught, PLANTED)):
         check = _stopping(package.check) if number % 2 else package.check
@@ -108,7 +110,7 @@ def _sources(package: Package, folder: Path) -> list[str]:
     return sorted(path for path in paths if not is_test(path))
 
 
-def _swaps(path: str, text: str) -> Iterator[tuple[int, int, str]]:
+def swaps_in(path: str, text: str) -> Iterator[tuple[int, int, str]]:
     """The line, offset and text of each token that has an opposite."""
     waiting = [parse(path, text)]
     while waiting:
@@ -119,7 +121,7 @@ def _swaps(path: str, text: str) -> Iterator[tuple[int, int, str]]:
             yield node.start_point[0] + 1, node.start_byte, token
 
 
-def _swapped(text: str, start: int, old: str) -> str:
+def swapped(text: str, start: int, old: str) -> str:
     data = text.encode()
     return (data[:start] + _SWAPS[old].encode() + data[start + len(old) :]).decode()
 

@@ -35,7 +35,8 @@ class ShortFailure(NamedTuple):
 
 
 def short_failure(runtime: Runtime, log: Spool, status: int | None = None) -> ShortFailure:
-    shown = shorten(log, runtime.redactor, Limit(CAUSE_CHARS), brief=True, lines_only=True, status=status or 1)
+    limit = Limit(CAUSE_CHARS)
+    shown = shorten(log, runtime.redactor, limit, brief=True, lines_only=True, with_list=False, status=status or 1)
     lines = [(number, line) for number, line in shown.numbered_lines() if number]
     text = "\n".join(line for _, line in lines)
     parts = [text_part("Output", text, Priority.INPUT, 1)]

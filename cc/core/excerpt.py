@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from itertools import repeat
 from typing import NamedTuple
 
 LineRange = tuple[int, int]  # first and last, counted from 1
@@ -24,14 +25,16 @@ class Excerpt(NamedTuple):
     records: int = 0  # how many records the text describes, if it is a summary and holds no line of the source
     causes: tuple[int, ...] = ()  # in the brief form of a failure, the lines that name it
     warnings: int = 0  # in the brief form of a success, how many warnings the log has
+    listed: int = 0  # how many lines of the text list the failures, above those of the source
 
     @property
     def whole(self) -> bool:
         return not self.omitted and not self.shortened
 
     def numbered_lines(self) -> Iterator[tuple[int | None, str]]:
-        """Each line of a condensed log with its number in the source, or None for a gap's marker."""
+        """Each line of a condensed log with its number in the source, 0 in the list, or None for a gap's marker."""
         lines = iter(self.text.split("\n"))
+        yield from zip(repeat(0, self.listed), lines, strict=False)
         for first, last in sorted((*self.kept, *self.omitted)):
             numbers = range(first, last + 1) if (first, last) in self.kept else (None,)
             yield from zip(numbers, lines, strict=False)

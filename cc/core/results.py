@@ -41,6 +41,7 @@ class TestResult(NamedTuple):
     place: Place | None = None  # where it failed
     lines: tuple[int, ...] = ()  # the lines of the output that name it and then explain it, counted from 1
     flaky: bool = False  # it passed, but only when it was run again
+    retried: bool = False  # it was run again, and failed every time
 
 
 class Diagnostic(NamedTuple):

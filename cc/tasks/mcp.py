@@ -12,7 +12,7 @@ from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.base.scratch import Scratch
 from cc.core.errors import Error, ToolError
-from cc.store.runs import runs_dir
+from cc.store.runs import run_folders
 from cc.tasks.triage import run as triaging
 from cc.tasks.triage.groups import Triage
 from cc.tasks.triage.sources import MAX_LOGS, LogFinder
@@ -88,7 +88,7 @@ class LogTools:
             if not 0 < len(logs) <= MAX_LOGS:
                 raise ToolError(f"there must be between 1 and {MAX_LOGS:,} logs, and there are {len(logs):,}.")
             found = triaging.read_logs(runtime, logs, [])
-            triaging.add_verdicts(runtime, found, ask=False, path=None)
+            triaging.add_verdicts(runtime, found, ask=False)
         return "\n".join((self._format_triage(found), *map(str, found.unreadable.values())))
 
     def _files_in(self, path: Path) -> list[str]:
@@ -103,7 +103,7 @@ class LogTools:
         """Logs are usually ignored by git, so that does not withhold one."""
         project = self._runtime.project
         real = Path(os.path.realpath(project.root / path.replace("\0", "")))
-        if not real.is_relative_to(os.path.realpath(runs_dir())):
+        if not any(real.is_relative_to(os.path.realpath(folder)) for folder in run_folders()):
             if project.is_broad:
                 raise ToolError(f"{project.root} is not a project, so only the logs of cc run can be read.")
             for name in {project.confine(path), os.path.relpath(project.root / path, project.root)} - {"."}:

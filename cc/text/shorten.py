@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from cc.core.excerpt import Excerpt
-from cc.text.logs.condense import condense, whole
+from cc.text.logs.condense import condense, ranking_of, whole
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 
@@ -32,6 +32,7 @@ def shorten(
     question: str = "",
     brief: bool = False,
     lines_only: bool = False,
+    with_list: bool = True,
     status: int | None = None,
     baseline: Spool | None = None,
 ) -> Excerpt:
@@ -39,6 +40,7 @@ def shorten(
 
     With `brief`, a log is cut to its cause or its closing summary, even if more would fit. `status` is then that of its
     command, where it is known. With `lines_only`, data is never described. `baseline` is the log of a run that passed.
+    With `with_list`, the failures are listed first, unless the lines show them all.
     """
     chars, tokens = limit
     everything = whole(spool, redactor, chars, tokens)
@@ -49,12 +51,19 @@ def shorten(
     if brief:
         from cc.text.failures.brief import brief_form
 
-        return brief_form(spool, redactor, chars, tokens, status=status, question=question, baseline=baseline)
+        return brief_form(
+            spool, redactor, chars, tokens, status=status, question=question, baseline=baseline, with_list=with_list
+        )
     if everything:
         return everything
     if data := _data_in(spool, redactor):
         question = " ".join((question, *data.odd_words()))
-    return condense(spool, redactor, chars=chars, tokens=tokens, question=question, baseline=baseline)
+    excerpt = condense(spool, redactor, chars=chars, tokens=tokens, question=question, baseline=baseline)
+    if with_list and (ranking := ranking_of(spool, question, baseline)).leaves_out_failure(excerpt):
+        from cc.text.failures.overview import with_overview
+
+        return with_overview(excerpt, spool, ranking, redactor, chars, tokens)
+    return excerpt
 
 
 def shorten_text(text: str, redactor: Redactor, limit: Limit, *, question: str = "", lines_only: bool = False) -> str:

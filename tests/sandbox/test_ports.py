@@ -1,11 +1,8 @@
 """`sandbox_ports`, with a real Redis and a real PostgreSQL."""
 
 import json
-import os
 import shutil
 import socket
-import subprocess
-from contextlib import contextmanager
 
 import pytest
 from hypothesis import given
@@ -17,28 +14,9 @@ from cc.core.errors import Error
 from cc.sandbox.choose import open_sandbox
 from cc.sandbox.ports import listening_ports, ports_in_netstat
 from tests.support.doubles import make_repository, write_files
-from tests.support.program import wait_until
 from tests.support.sandboxes import BOTH, require
 from tests.support.server import call
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as holder:
-        return holder.getsockname()[1]
-
-
-def output_of(command):
-    return subprocess.run(command, shell=True, capture_output=True, text=True).stdout.strip()
-
-
-@contextmanager
-def serving(command, ready):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            wait_until(lambda: output_of(ready), "the service")
-            yield
-        finally:
-            process.terminate()
+from tests.support.services import free_port, output_of, postgres_in, psql, serving
 
 
 @pytest.fixture
@@ -53,19 +31,8 @@ def redis(tmp_path):
 
 @pytest.fixture
 def postgres(tmp_path):
-    if not shutil.which("postgres"):
-        pytest.skip("PostgreSQL is not installed")
-    # It refuses to run as root.
-    as_user = [] if os.getuid() else ["unshare", "--user", "--map-user=65534", "--map-group=65534"]
-    data, port = tmp_path / "data", free_port()
-    subprocess.run([*as_user, "initdb", "-N", "-A", "trust", "-U", "shop", data], check=True, capture_output=True)
-    options = ["-p", str(port), "-h", "127.0.0.1", "-k", "/tmp", "-F"]
-    with serving([*as_user, "postgres", "-D", data, *options], psql(port, "select 1")):
+    with postgres_in(tmp_path) as port:
         yield port
-
-
-def psql(port, statement, host="localhost"):
-    return f"psql -XAtq -h {host} -p {port} -U shop postgres -c '{statement}'"
 
 
 def test_postgres_is_reached_by_port_and_by_socket_and_redis_is_not(confined, postgres, redis):

@@ -143,4 +143,5 @@ def evidence(texts: Sequence[Spool], redactor: Redactor, question: str, chars: i
     """The lines that matter most. The experiments' report is left out, since it names innocent calls too."""
     texts = [spool for spool in texts if spool.name != EXPERIMENTS]
     each = Limit(chars=max(200, chars // max(1, len(texts))))
-    return "\n".join(shorten(spool, redactor, each, question=question, lines_only=True).text for spool in texts)
+    excerpts = (shorten(spool, redactor, each, question=question, lines_only=True, with_list=False) for spool in texts)
+    return "\n".join(excerpt.text for excerpt in excerpts)

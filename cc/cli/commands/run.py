@@ -16,10 +16,12 @@ from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
+from cc.store.runs import RunLog
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
 from cc.tasks.run.output import Ran, wait_for
 from cc.tasks.run.programs import prints_its_result
+from cc.tasks.run.so_far import OutputSoFar
 from cc.text.command_line import join_command, learn_command, redact_command
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.shorten import SCREEN_CHARS
@@ -52,7 +54,7 @@ def run(
         from cc.tasks.run.agents import answer_hook
 
         with open(0, "rb", closefd=False) as stdin:
-            return console.print_json(answer_hook(hook, stdin.read()))
+            return console.print_json(answer_hook(hook, stdin.read(), console.note))
     if not command:
         raise Error("name a command, as in: cc run -- make")
     if not console.as_json:
@@ -79,11 +81,19 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
     strict = _redactor(console, Path(child.folder))
     learn_command(join_command(child.words), strict)
     redactor = Redactor(enabled=False) if no_redact else strict
+    log = report.log_for(child.folder, child.words)
+    so_far, live = OutputSoFar(log, strict), LiveTail(console, redactor.redact, "running", _TAIL_ROWS)
+
+    def watch(data: bytes) -> None:
+        live.take(data)
+        live.show(log.path)
+        so_far.take(data)
+
     try:
-        with LiveTail(console, redactor.redact, "running", _TAIL_ROWS) as live:
-            ran = wait_for(child, live, console.warn)
+        with live:
+            ran = wait_for(child, watch, console.warn)
         with ran.output:
-            _report(console, ran, chars, redactor, strict, reports)
+            _report(console, ran, log, chars, redactor, strict, reports)
     except Error as error:
         console.error(str(error))
         raise typer.Exit(-child.fatal_signal or child.status or error.exit_code) from None
@@ -104,7 +114,9 @@ def _redactor(console: Console, folder: Path) -> Redactor:
     return redactor_for(settings, folder)
 
 
-def _report(console: Console, ran: Ran, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None) -> None:
+def _report(
+    console: Console, ran: Ran, log: RunLog, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None
+) -> None:
     """The output is printed first, since saving a long one takes a while."""
 
     @contextmanager
@@ -125,8 +137,13 @@ def _report(console: Console, ran: Ran, chars: int, redactor: Redactor, strict: 
     finally:
         with dispensable("the output cannot be saved"):
             earlier = report.last_log(ran)
-            saved = report.save(ran, shown, strict, terminal_id())
+            saved = report.save(ran, log, shown, strict, terminal_id())
     with suppress(OutputClosed):
+        if shown and not shown.whole and not saved:  # Nothing is cut that is not saved.
+            shown = None
+            if not console.as_json:
+                console.print("cc: the whole output follows")
+                _print_output(console, ran, None, redactor)
         if console.as_json:
             from cc.cli.reports.record import describe_record
             from cc.tasks.run.record import whole_record

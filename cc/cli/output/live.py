@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Protocol, Self
 
 from cc.base.text_files import stream_decoder
@@ -16,6 +17,7 @@ _FIRST_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 _FIRST_NOTE_SECONDS, _MOST_NOTE_SECONDS = 10, 60
 _NOTE_CHARS = 120
+_SILENT_SECONDS, _SILENT_ROWS = 5, 10
 STDERR = 2
 
 
@@ -42,6 +44,8 @@ class LiveTail:
         self._decode = stream_decoder()
         self._tail = ""
         self._lines = 0
+        self._last_heard = self._started
+        self._lines_told = 0
         self._drawn: list[str] = []
 
     def __enter__(self) -> Self:
@@ -60,9 +64,11 @@ class LiveTail:
         text = self._decode(data, False)
         self._tail = (self._tail + text)[-_KEPT_CHARS:]
         self._lines += text.count("\n")
+        if data:
+            self._last_heard = time.monotonic()
 
-    def show(self) -> None:
-        """Where it cannot draw, it writes a line now and then."""
+    def show(self, log: Path | None = None) -> None:
+        """Where it cannot draw, it writes a line now and then. `log` holds the output so far."""
         now = time.monotonic()
         seconds = int(now - self._started)
         if self.is_on and now >= self._next:
@@ -73,7 +79,12 @@ class LiveTail:
         elif not self.is_on and now >= self._next and seconds >= _FIRST_NOTE_SECONDS:
             self._next = now + min(seconds, _MOST_NOTE_SECONDS)
             last = "".join(f", the last: {clip(line.strip(), _NOTE_CHARS)}" for line in self._last_lines()[-1:])
-            self._console.note(self._heading(seconds) + last)
+            self._console.note(self._heading(seconds) + last + (f"; the output so far: {log}" if log else ""))
+            # A watcher or a server has said its piece, and will not end.
+            if log and now - self._last_heard >= _SILENT_SECONDS and (new := self._lines - self._lines_told):
+                self._lines_told = self._lines
+                for line in self._last_lines()[-min(new, _SILENT_ROWS) : -1]:
+                    self._console.note(f"  {clip(line, 2 * _NOTE_CHARS)}")
 
     def clear(self) -> None:
         if self._drawn:

@@ -10,17 +10,15 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.context import project_parts
-from cc.agent.request.inputs import CHECK_TOKENS, EXPERIMENTS, Inputs, evidence, guarded_diffs, input_part
+from cc.agent.request.inputs import EXPERIMENTS, Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.checks.run import CheckRun
 from cc.core.errors import Error
-from cc.core.excerpt import Excerpt, Part
 from cc.knowledge.suspects.clues import Observed
 from cc.tasks.fix.first_runs import FirstRun
 from cc.tasks.fix.request import FixRequest
 from cc.text.command_line import redact_command
-from cc.text.failures.places import list_errors
 from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
 from cc.tools.builtin.finish import FINISH
@@ -29,8 +27,6 @@ from cc.workspace.printed import without_quotes
 from cc.workspace.project import Project
 
 _SMALL_CHARS = 700
-_MANY_ERRORS = 8
-_ERRORS_SHARE = 0.2
 
 
 def first_prompt(
@@ -58,7 +54,6 @@ def first_prompt(
         render_prompt("fix"),
         _question(request._replace(check=redact_command(request.check, runtime.redactor)), editing.trial, run),
         inputs,
-        parts=_errors(runtime, run),
         context="at_least_rules" if conversation.job else "always",
         keywords=request.text,
         tools=editing.tools._replace(
@@ -73,19 +68,6 @@ def first_prompt(
     )
     conversation.compact()
     return prompt.after(conversation.history)
-
-
-def _errors(runtime: Runtime, run: CheckRun | None) -> tuple[Part, ...]:
-    """Condensing keeps one of many errors that are alike, but the model has to mend them all."""
-    errors = run.record.errors if run and not run.passed else []
-    if len(errors) < _MANY_ERRORS:
-        return ()
-
-    def fit(tokens: int) -> Excerpt:
-        listed = list_errors(errors, min(tokens, CHECK_TOKENS))
-        return listed._replace(text=without_quotes(runtime.guard, listed.text))
-
-    return (Part("where its errors are", fit, share=_ERRORS_SHARE),)
 
 
 def _small_prompt(runtime: Runtime, request: FixRequest, editing: EditSession, failure: Spool) -> Prompt:
@@ -107,9 +89,7 @@ def with_check_output(runtime: Runtime, prompt: Prompt, run: CheckRun, keywords:
     if runtime.info.small:
         return prompt._replace(parts=(input_part(output, runtime.redactor, keywords, chars=_SMALL_CHARS),))
     part = input_part(output, runtime.redactor, keywords)._replace(share=0.5)
-    return prompt._replace(
-        parts=(part, *_errors(runtime, run)), tools=prompt.tools and prompt.tools._replace(inputs=(output, *earlier))
-    )
+    return prompt._replace(parts=(part,), tools=prompt.tools and prompt.tools._replace(inputs=(output, *earlier)))
 
 
 def with_text(runtime: Runtime, request: FixRequest, text: str, name: str) -> FixRequest:

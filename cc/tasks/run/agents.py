@@ -4,23 +4,20 @@ import json
 import os
 import re
 import shlex
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cc.base.prompts import render_prompt
-from cc.base.text_files import read_text
 from cc.core.errors import Error
-from cc.tasks.run.programs import builds_or_tests
+from cc.tasks.run.permissions import SHELL_TOOLS, rule_in_the_way
+from cc.tasks.run.programs import asks_for_output, builds_or_tests
 
-_SHELL_TOOLS = {"claude": ("PreToolUse", "Bash"), "gemini": ("BeforeTool", "run_shell_command")}
+# The event before a tool is used, and the field of the answer that changes its arguments.
+_REWRITES = {"claude": ("PreToolUse", "updatedInput"), "gemini": ("BeforeTool", "tool_input")}
 # One simple command, in which the shell expands nothing but file names.
 _SIMPLE = re.compile(r"""((?:cd [\w./-]+ && )?)([\w./](?:[\w ./:=,@+*-]|'[^'\n]*'|"[^"\n$`\\!]*")*?)( 2>&1)?""")
-_SYSTEM_FOLDERS = {
-    "claude": ("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
-    "gemini": ("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
-}
+_NEVER_WRAPPED = ("sudo", "env", "time", "nice")  # An agent or a shell treats these in its own way.
 _STOP_SECONDS = 600
 _SECONDS_TO_ANSWER = 30  # `cc verify` gives up this much sooner, to clean up and say so.
 
@@ -42,9 +39,12 @@ STOP_HOOKS = {
 def setup_for(agent: str, check: str) -> str:
     """A Codex hook can change a command only by also approving it, so for `cc run` Codex gets a rule."""
     hooks: dict[str, Any] = {}
-    if agent in _SHELL_TOOLS:
-        event, tool = _SHELL_TOOLS[agent]
-        hooks[event] = [{"matcher": tool, "hooks": [{"type": "command", "command": f"cc-ai run --hook {agent}"}]}]
+    if agent in _REWRITES:
+        # The settings may be shared with someone who has no cc.
+        command = f"command -v cc-ai >/dev/null && cc-ai run --hook {agent} || echo '{{}}'"
+        hooks[_REWRITES[agent][0]] = [
+            {"matcher": SHELL_TOOLS[agent], "hooks": [{"type": "command", "command": command}]}
+        ]
     if check:
         stop = STOP_HOOKS[agent]
         verify = f"cc-ai verify --hook {agent} --timeout {_STOP_SECONDS - _SECONDS_TO_ANSWER} -- {shlex.quote(check)}"
@@ -54,54 +54,27 @@ def setup_for(agent: str, check: str) -> str:
     return json.dumps({"hooks": hooks}, indent=2) if hooks else render_prompt("agent_rule")
 
 
-def answer_hook(agent: str, message: bytes) -> dict[str, Any]:
+def answer_hook(agent: str, message: bytes, explain: Callable[[str], None]) -> dict[str, Any]:
     """An empty answer leaves the call as it is. An error would block it."""
-    event, tool = _SHELL_TOOLS[agent]
     try:
         call = json.loads(message)
         arguments = call["tool_input"]
         match = _SIMPLE.fullmatch(arguments["command"].strip())
-        if call["tool_name"] != tool or not match or any(map(arguments.get, ("run_in_background", "is_background"))):
+        is_background = any(map(arguments.get, ("run_in_background", "is_background")))
+        if call["tool_name"] != SHELL_TOOLS[agent] or not match or is_background:
             return {}
         words = shlex.split(match[2])
-        if (
-            "=" in words[0]
-            or words[0] in ("sudo", "env")
-            or not builds_or_tests(words)
-            or _is_restricted(agent, words, Path(call.get("cwd") or "."))
-        ):
+        if "=" in words[0] or words[0] in _NEVER_WRAPPED or not builds_or_tests(words) or asks_for_output(words):
             return {}
-    except (ValueError, KeyError, TypeError, AttributeError, OSError, Error):
+        # An agent may match a rule against the whole line too, and may know a program by its name alone.
+        plain = [match[2], match[0], " ".join((os.path.basename(words[0]), *words[1:]))]
+        wrapped = [f"cc-ai run -- {match[2]}", f"{match[1]}cc-ai run -- {match[2]}{match[3] or ''}"]
+        asks = call.get("permission_mode") != "bypassPermissions"
+        if rule := rule_in_the_way(agent, Path(call.get("cwd") or "."), plain, wrapped, asks=asks):
+            explain(f"the command is left alone because of {rule}")
+            return {}
+    except (ValueError, KeyError, TypeError, AttributeError, OSError, Error) as error:
+        explain(f"the command is left alone, since the call or the agent's settings cannot be read: {error}")
         return {}
-    changed = {**arguments, "command": f"{match[1]}cc-ai run -- {match[2]}{match[3] or ''}"}
-    if agent == "claude":
-        return {"hookSpecificOutput": {"hookEventName": event, "updatedInput": changed}}
-    return {"hookSpecificOutput": {"hookEventName": event, "tool_input": changed}}
-
-
-def _is_restricted(agent: str, words: list[str], folder: Path) -> bool:
-    """A rule against the program would not match it behind `cc run`. An allowed `cc run` would let anything pass."""
-    program = os.path.basename(words[0])
-    for restricts, rule in _rules(agent, folder.absolute()):
-        if restricts and (program in rule or re.search(r"\(\S*\*|Regex|Pattern", rule)):
-            return True
-        if not restricts and re.search(r"\bcc-ai(?: run(?: --)?)?[ :]*(?:\*|['\")]|$)", rule):
-            return True
-    return False
-
-
-def _rules(agent: str, folder: Path) -> Iterator[tuple[bool, str]]:
-    """The agent's rules on shell commands, as text, each with whether it denies or asks."""
-    homes = [Path.home(), folder, *folder.parents, *map(Path, filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")]))]
-    places = [*(home / f".{agent}" for home in homes), *map(Path, _SYSTEM_FOLDERS[agent])]
-    places += map(Path, filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")]))
-    for place in dict.fromkeys(places):
-        for path in place.glob("*settings*.json"):
-            settings = json.loads(read_text(path))
-            lists = {**settings, **settings.get("permissions", {}), **settings.get("tools", {})}
-            for key in ("deny", "ask", "exclude", "excludeTools", "allow", "allowed"):
-                shell_rules = (rule for rule in lists.get(key, ()) if rule.startswith(_SHELL_TOOLS[agent][1]))
-                yield from ((not key.startswith("allow"), rule) for rule in shell_rules)
-        for path in place.glob("policies/*.toml"):
-            rules = tomllib.loads(read_text(path)).get("rule", ())
-            yield from ((rule.get("decision") != "allow", str(rule)) for rule in rules)
+    event, field = _REWRITES[agent]
+    return {"hookSpecificOutput": {"hookEventName": event, field: {**arguments, "command": wrapped[1]}}}

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from cc.core.errors import Error
 from cc.tasks.run.child import Child
-from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.tasks.run.programs import asks_for_output, builds_or_tests, prints_its_result
 from cc.text.command_line import join_command
 from cc.text.reading import keep_up
 from cc.text.shorten import warm_up
@@ -49,6 +49,7 @@ def wait_for(child: Child, watch: Callable[[bytes], None], warn: Callable[[str],
 
         builds_or_tests(child.words)
         prints_its_result(child.words)
+        asks_for_output(child.words)
         warm_up(brief=True)
         read_record("a.c:1:2: error: sample\n1 failed, 1 passed in 0.1s\n")
 

@@ -1,6 +1,7 @@
 """Decides how much of a command's output is shown, and saves all of it."""
 
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from cc.core.errors import Error
@@ -8,7 +9,7 @@ from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
 from cc.store import runs
 from cc.tasks.run.output import Ran
-from cc.tasks.run.programs import builds_or_tests, prints_its_result
+from cc.tasks.run.programs import asks_for_output, builds_or_tests, prints_its_result
 from cc.text.command_line import redact_command
 from cc.text.diffs.sniff import looks_like_diff
 from cc.text.failures.brief import SHORT_LINES, reads_as_log
@@ -18,6 +19,8 @@ from cc.text.reading import open_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
+
+_MAX_JSON_BYTES = 50_000_000
 
 
 def excerpt_to_show(ran: Ran, redactor: Redactor, chars: int) -> Excerpt | None:
@@ -32,7 +35,11 @@ def excerpt_to_show(ran: Ran, redactor: Redactor, chars: int) -> Excerpt | None:
         )
 
 
-def save(ran: Ran, shown: Excerpt | None, redactor: Redactor, terminal: str | None) -> Path:
+def log_for(folder: str, words: list[str]) -> runs.RunLog:
+    return runs.RunLog(_key(folder, words))
+
+
+def save(ran: Ran, log: runs.RunLog, shown: Excerpt | None, redactor: Redactor, terminal: str | None) -> Path:
     """Redacting is slow, so of a huge output the middle becomes blank lines, except around those that were shown."""
     kept = shown.kept if shown else ()
     half = runs.MAX_RUN_BYTES // 2
@@ -41,13 +48,13 @@ def save(ran: Ran, shown: Excerpt | None, redactor: Redactor, terminal: str | No
         is_shown = any(first <= last_line and last >= first_line for first, last in kept)
         return start < half or start > ran.output.size - half or is_shown
 
-    pieces = ran.output.redacted_pieces(redactor, is_wanted)
-    return runs.save_run(_key(ran), redact_command(ran.line, redactor), ran.folder, ran.status, terminal, pieces).path
+    pieces = partial(ran.output.redacted_pieces, redactor, is_wanted)
+    return log.finish(redact_command(ran.line, redactor), ran.folder, ran.status, terminal, pieces)
 
 
 def last_log(ran: Ran) -> Path | None:
     """Of this command in this folder."""
-    return runs.last_run(_key(ran))
+    return runs.last_run(_key(ran.folder, ran.words))
 
 
 def footer(ran: Ran, shown: Excerpt | None, saved: Path | None, earlier: Path | None) -> str:
@@ -68,6 +75,8 @@ def footer(ran: Ran, shown: Excerpt | None, saved: Path | None, earlier: Path | 
 
 
 def _is_result(ran: Ran) -> bool:
+    if asks_for_output(ran.words) or _is_json(ran.output):
+        return True
     if builds_or_tests(ran.words):
         return False
     # grep and diff exit with 1 when all is well.
@@ -76,12 +85,24 @@ def _is_result(ran: Ran) -> bool:
     return not ran.status and (not reads_as_log(ran.output) or is_document("", scan_of(ran.output).lines()))
 
 
+def _is_json(output: Spool) -> bool:
+    """One value, since a log may well have a value on each line."""
+    if output.size > _MAX_JSON_BYTES or not output.store.text(0, 100).lstrip().startswith(("{", "[")):
+        return False
+    import json
+
+    with suppress(ValueError, RecursionError):
+        json.loads(output.store.text(0, output.size))
+        return True
+    return False
+
+
 def _baseline(ran: Ran) -> Spool | None:
     with suppress(OSError, Error):  # Another run may just have removed it.
-        if path := runs.last_run(_key(ran), passing=True):
+        if path := runs.last_run(_key(ran.folder, ran.words), passing=True):
             return open_log(path)
     return None
 
 
-def _key(ran: Ran) -> str:
-    return "\0".join((ran.folder, *ran.words))
+def _key(folder: str, words: list[str]) -> str:
+    return "\0".join((folder, *words))

@@ -1,6 +1,5 @@
 """Reads logs, on all cores, and keeps of each only its failures."""
 
-import hashlib
 import os
 import re
 import signal
@@ -11,21 +10,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cc.core.errors import Error
-from cc.core.results import RunRecord, TestResult
+from cc.core.results import RunRecord, TestOutcome, TestResult
 from cc.core.wording import clip
-from cc.store.failure_history import Earlier
+from cc.store.history.jobs import Earlier, short_key
+from cc.store.history.standing import Standing
 from cc.tasks.triage.format_1 import OldReport, OldStep
+from cc.tasks.triage.keys import keys_of_run, without_secrets
 from cc.tasks.triage.sources import LogFile
 from cc.text.failures.causes import Causes
 from cc.text.failures.comparison import compare
 from cc.text.failures.identity import identity_of_failure
-from cc.text.failures.in_logs import MESSAGE_LINES, Failure, find_failures
-from cc.text.failures.record import in_project, record_of_lists, tests_in_lines
+from cc.text.failures.in_logs import MESSAGE_LINES, Failure, find_failures, safe_message
+from cc.text.failures.record import cut_short, in_project, record_of_lists, tests_in_lines
 from cc.text.failures.reports.read import read_report
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import scan_of
 from cc.text.logs.scan.template import without_stamp
-from cc.text.secrets.redactor import PLACEHOLDER, Redactor, placeholders_in
+from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 
 EVIDENCE_CHARS = 400
@@ -50,7 +51,9 @@ class Occurrence(NamedTuple):
     ending: str = ""  # how the CI system says that the job ended
     test: TestResult | None = None
     is_from_report: bool = False
-    earlier: tuple[Earlier, ...] = ()  # what a history of format 1 has for it
+    earlier: tuple[Earlier, ...] = ()  # what a history of an earlier format has for it
+    standing: Standing | None = None
+    source: tuple[str, int] | None = None  # its test's file in the project, and the line or 0
 
     @property
     def passed_later(self) -> bool:
@@ -61,6 +64,26 @@ class Examined(NamedTuple):
     failures: tuple[Occurrence, ...] = ()
     cancelled: bool = False
     error: str = ""
+    runners: tuple[str, ...] = ()
+    totals: Mapping[TestOutcome, int] | None = None
+    test_keys: str = ""  # if it names every test that ran
+
+    @property
+    def tests_run(self) -> int:
+        return sum(count for outcome, count in (self.totals or {}).items() if outcome != TestOutcome.SKIPPED)
+
+    @property
+    def has_failed(self) -> bool:
+        return not all(failure.passed_later for failure in self.failures)
+
+    @property
+    def is_empty(self) -> bool:
+        """A runner has ended without running any test."""
+        return self.totals is not None and not (self.tests_run or self.failures or self.error)
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failures or self.cancelled or self.error or self.is_empty)
 
 
 class Examiner:
@@ -93,7 +116,8 @@ class Examiner:
             with log.read() as spool:
                 if spool.is_blank:
                     raise Error(f"{log.name} is empty.")
-                return self._of_log(spool, Causes(spool, baseline.shapes), in_project(baseline.record, self._root))
+                causes = Causes(spool, baseline.shapes, has_failed=log.ending == "failed")
+                return self._of_log(log, spool, causes, in_project(baseline.record, self._root))
         except Error as error:
             return Examined(error=str(error))
         except Exception as error:  # Whatever one file holds, the others are still worth reading.
@@ -101,19 +125,21 @@ class Examiner:
                 raise
             return Examined(error=f"cannot read {log.name}: internal error: {type(error).__name__}: {error}")
 
-    def _of_log(self, spool: Spool, causes: Causes, baseline: RunRecord) -> Examined:
+    def _of_log(self, log: LogFile, spool: Spool, causes: Causes, baseline: RunRecord) -> Examined:
         lines, failures = causes.lines, find_failures(causes, baseline, self._root)
         ends = (text for text, found in zip(lines.texts, lines.kinds, strict=True) if found & kinds.EXIT_FAILED)
         ending = "\n".join(list(ends)[-3:])
         closing = "\n".join((ending, *lines.texts[-60:]))
-        is_cancelled = _CANCELLED.search(closing) and not _NOT_BY_CHOICE.search(closing)
+        is_cancelled = (log.ending == "cancelled" or _CANCELLED.search(closing)) and not _NOT_BY_CHOICE.search(closing)
         if is_cancelled and not _has_failed_itself(causes, failures):
             return Examined(cancelled=True)
+        if log.ending == "failed" and not failures:
+            raise Error(f"{log.name} has failed, but its log does not show why.")
         old_steps = {step: OldStep(causes, step) for step in {failure.step for failure in failures}}
         wanted = {number for failure in failures for number in failure.lines}
         wanted.update(*(step.lines for step in old_steps.values()))
         texts = {number: as_evidence(text) for number, text in spool.full_lines(sorted(wanted), self._redactor)}
-        plain = {number: _without_secrets(text) for number, text in texts.items()}
+        plain = {number: without_secrets(text) for number, text in texts.items()}
         ending = self._redactor.redact(ending[-1000:])
         found, seen = [], Counter[str]()
         for failure in failures:
@@ -121,19 +147,26 @@ class Examiner:
             if failure.test:
                 occurrence = self._of_test(self._redacted(failure.test, texts), evidence, seen)
             else:
-                occurrence = Occurrence(_fingerprint(failure.identity(plain)), texts[failure.lines[0]], evidence)
-            earlier = (Earlier(_fingerprint(old)) for old in old_steps[failure.step].identities(failure, plain))
+                occurrence = Occurrence(short_key(failure.identity(plain)), texts[failure.lines[0]], evidence)
+            earlier = (Earlier(short_key(old)) for old in old_steps[failure.step].identities(failure, plain))
             found.append(occurrence._replace(ending=ending, earlier=tuple(earlier)))
-        return Examined(tuple(found))
+        record = in_project(record_of_lists(tests_in_lines(lines.texts, lines.numbers)), self._root)
+        if len(lines.texts) < spool.line_count:  # Of a huge log, only parts are read.
+            record = cut_short(record)
+        return self._with_tests(Examined(tuple(found)), record)
+
+    def _with_tests(self, examined: Examined, record: RunRecord) -> Examined:
+        """A failure that is not reported, as when the baseline has it too, must not be taken for a pass."""
+        reported = {failure.test.id for failure in examined.failures if failure.test}
+        ran = (test.id for test in record.tests if test.outcome == TestOutcome.PASSED or test.id in reported)
+        keys = keys_of_run(ran, self._redactor.redact) if record.tests_complete else ""
+        return examined._replace(runners=record.runners, totals=record.totals, test_keys=keys)
 
     def _redacted(self, test: TestResult, texts: Mapping[int, str]) -> TestResult:
-        """A line is redacted with all that stands around it. If that has hidden anything, it stands for the message."""
         redact, shown = self._redactor.redact, [texts[number] for number in test.lines if number in texts]
-        message = "\n".join(test.message.split("\n")[:MESSAGE_LINES])
-        if any(map(placeholders_in, shown)):
-            message = "\n".join(shown[1:] or shown)
+        message = safe_message("\n".join(test.message.split("\n")[:MESSAGE_LINES]), shown, self._redactor)
         place = test.place and test.place._replace(path=redact(test.place.path))
-        return test._replace(id=test.id.redacted(redact), message=redact(message), place=place)
+        return test._replace(id=test.id.redacted(redact), message=message, place=place)
 
     def _of_report(self, log: LogFile, baseline: RunRecord) -> Examined:
         with log.open() as stream:
@@ -149,28 +182,18 @@ class Examiner:
             evidence += (Evidence(test.lines[-1], as_evidence(line)) for line in said)
             occurrence = self._of_test(test, tuple(evidence), seen)._replace(is_from_report=True)
             if old := old_report.identity(test):
-                occurrence = occurrence._replace(
-                    earlier=(Earlier(_fingerprint(old[0]), self._redactor.redact(old[1])),)
-                )
+                occurrence = occurrence._replace(earlier=(Earlier(short_key(old[0]), self._redactor.redact(old[1])),))
             found.append(occurrence)
-        return Examined(tuple(found), error=report.problem)
+        record = RunRecord(tests, (), (report.runner,), report.listed.totals, tests_complete=not report.problem)
+        return self._with_tests(Examined(tuple(found), error=report.problem), record)
 
     def _of_test(self, test: TestResult, evidence: tuple[Evidence, ...], seen: Counter[str]) -> Occurrence:
         """`seen` counts the identities in this log. Failures that share one are numbered, so that each is reported."""
-        identity, title = _without_secrets(identity_of_failure(test)), f"{test.id} fails"
+        identity, title = without_secrets(identity_of_failure(test)), f"{test.id} fails"
         seen[identity] += 1
         if seen[identity] > 1:
             identity, title = f"{identity} {seen[identity]}", f"{test.id} ({seen[identity]}) fails"
-        return Occurrence(_fingerprint(identity), title, evidence, test=test)
-
-
-def _without_secrets(text: str) -> str:
-    """A placeholder's number depends on what came before it."""
-    return re.sub(PLACEHOLDER, "", text)
-
-
-def _fingerprint(identity: str) -> str:
-    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+        return Occurrence(short_key(identity), title, evidence, test=test)
 
 
 _workers_examiner: list[Examiner] = []

@@ -1,8 +1,8 @@
-"""One triage: reads and groups the logs, looks each failure up, and asks the model about the rest."""
+"""One triage: reads and groups the logs, gives each group a verdict, and finds its place in the project."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from itertools import chain
 
 from cc.agent.parallel import run_each
 from cc.agent.runtime import Runtime
@@ -10,16 +10,15 @@ from cc.core.errors import Error, NoModel
 from cc.core.results import TestResult
 from cc.core.user import User
 from cc.core.wording import first_names
-from cc.store import failure_history as history
 from cc.tasks.triage.examine import Evidence, Examined, Examiner, as_evidence
 from cc.tasks.triage.groups import Group, Triage, group_logs, title_of
+from cc.tasks.triage.rerun import in_python_file, runner_of
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict, judge
 from cc.tasks.triage.verdict_rules import built_in_rules, first_match, project_rules
 from cc.text.failures.identity import key_of
 from cc.text.spool.spool import Spool
 
-_STORED = ("category", "cause", "next_step", "retry")
 _PASSED_LATER = TriageVerdict("flaky", "The test passed when it was run again.", "Make it reliable.", True, (), "rule")
 
 
@@ -41,76 +40,62 @@ def read_logs(runtime: Runtime, logs: Sequence[LogFile], passing: Sequence[LogFi
     return triage
 
 
-def remember(runtime: Runtime, triage: Triage, path: Path, run: history.CiRun, prefix: str) -> None:
-    """`prefix` tells jobs apart whose logs have the same name."""
-    redact = runtime.strict_redactor.redact
+def add_verdicts(runtime: Runtime, triage: Triage, *, ask: bool) -> list[Group]:
+    """The project's rules come first, then the history, the model, and the built-in rules.
 
-    def job_name(job: str) -> str:
-        return redact(f"{prefix} {job}".strip())
-
-    records = [
-        history.FailureRecord(
-            failure.fingerprint, title, job_name(log.job), name, failure.passed_later, failure.earlier
-        )
-        for group in triage.groups
-        for failure in group.failures
-        if (title := redact(title_of(failure)))
-        for log, name in zip(group.sources, group.logs, strict=True)
-    ]
-    known = history.record(path, run, records, map(job_name, triage.passed_jobs))
-    for group in triage.groups:
-        own = [known[fingerprint] for fingerprint in group.fingerprints]
-        group.new, group.seen = any(one.new for one in own), min(one.seen for one in own)
-        group.flaky = all(one.flaky for one in own)
-        if all(one.verdict for one in own) and (verdict := own[0].verdict):
-            group.verdict = TriageVerdict(*(verdict[key] for key in _STORED))
-
-
-def add_verdicts(runtime: Runtime, triage: Triage, *, ask: bool, path: Path | None) -> None:
-    """The project's rules come first, then the history, the model, and the built-in rules."""
+    Returns the groups that the model was asked about.
+    """
     known, general = project_rules(runtime.project.root), built_in_rules()
     for group in triage.groups:
         rerun = _PASSED_LATER if group.failures[0].passed_later else None
         group.verdict = first_match(known, _text(group)) or rerun or group.verdict
-    if ask and (unknown := [group for group in triage.groups if not group.verdict]):
-        _ask(runtime, unknown, Counter(log for group in triage.groups for log in group.sources))
-        redact = runtime.strict_redactor.redact
-        verdicts = {
-            fingerprint: {key: redact(value) if isinstance(value, str) else value for key, value in stored.items()}
-            for group in unknown
-            if (stored := group.verdict and {key: getattr(group.verdict, key) for key in _STORED})
-            for fingerprint in group.fingerprints
-        }
-        if path and verdicts:
-            history.save_verdicts(path, verdicts)
+    unknown = [group for group in triage.groups if ask and not group.verdict]
+    if unknown:
+        _ask(runtime, unknown, Counter({log: len(one.failures) for log, one in triage.examined.items()}))
     for group in triage.groups:
         if not group.verdict and isinstance(group.error, NoModel | None):
             group.verdict = first_match(general, _text(group))
+    return unknown
 
 
 def add_places(runtime: Runtime, triage: Triage) -> None:
-    """The first line of the project that each group's evidence names."""
+    """The first line of the project that each group's evidence names, and the source of each test."""
     from cc.knowledge.gather.locate import locate
     from cc.knowledge.gather.snapshot import ProjectSnapshot
-    from cc.knowledge.references import find_references
+    from cc.knowledge.references import FileReference, find_references
 
     if runtime.project.is_broad:
         return
     snapshot = ProjectSnapshot(runtime.project)
     for group in triage.groups:
         references = [reference for reference in find_references("", _text(group)) if reference.line]
-        files = locate(snapshot, references)
-        group.place = next(((files[one.path], one.line) for one in references if one.path in files), None)
+        sources = [[FileReference(*place) for place in _sources(failure.test)] for failure in group.failures]
+        files = locate(snapshot, [*references, *chain.from_iterable(sources)])
+        group.place, *found = (
+            next(((files[one.path], one.line) for one in own if one.path in files), None)
+            for own in (references, *sources)
+        )
+        group.failures = [one._replace(source=source) for one, source in zip(group.failures, found, strict=True)]
+
+
+def _sources(test: TestResult | None) -> Iterator[tuple[str, int]]:
+    if not test:
+        return
+    if test.place:
+        yield test.place.path, test.place.line
+    yield (in_python_file(test.id).file if runner_of(test.id, ()) else test.id.file) or "".join(test.id.suites[:1]), 0
 
 
 def _ask(runtime: Runtime, groups: list[Group], failures_in: Counter[LogFile]) -> None:
     def ask(group: Group) -> None:
-        if group.failures[0].is_from_report:  # Its markup would tell the model nothing, and the reader less.
+        """The verdict is on the group's first failure. The others may have nothing to do with it."""
+        first = group.failures[0]
+        if first.is_from_report:  # Its markup would tell the model nothing, and the reader less.
             with Spool.of_text("\n\n".join(map(_described, group.tests)), group.logs[0]) as tests:
-                group.verdict = judge(runtime, tests)
+                group.verdict = judge(runtime, tests, title_of(first) if len(group.tests) > 1 else "")
             return
         with group.sources[0].read() as log:
-            verdict = group.verdict = judge(runtime, log, group.title if failures_in[group.sources[0]] > 1 else "")
+            verdict = group.verdict = judge(runtime, log, title_of(first) if failures_in[group.sources[0]] > 1 else "")
             cited = log.full_lines(verdict.evidence, runtime.redactor)
             group.evidence = [Evidence(number, as_evidence(text)) for number, text in cited] or group.evidence
 

@@ -1,5 +1,6 @@
 """Finds the logs behind the paths that were given: files, folders, archives, and a run's jobs as `gh` prints them."""
 
+import glob
 import gzip
 import io
 import lzma
@@ -9,6 +10,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -44,6 +46,7 @@ class LogFile(NamedTuple):
     path: str
     job: str
     problem: str = ""  # why it cannot be read
+    ending: str = ""  # "failed" or "cancelled", if the CI system has said so
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
@@ -75,7 +78,9 @@ class LogFinder:
         self._room = MAX_UNPACKED_BYTES
 
     def find(self, path: str) -> Iterator[LogFile]:
-        if os.path.isdir(path):
+        if not os.path.lexists(path) and re.search(r"[*?[]", path):
+            yield from self._matching(path)
+        elif os.path.isdir(path):
             yield from self._in_folder(path)
         elif os.path.exists(path) and not os.path.isfile(path):  # A pipe can be read only once.
             yield from self._unpacking(path, partial(self._of_pipe, path))
@@ -84,6 +89,13 @@ class LogFinder:
 
     def of_stream(self, stream: IO[bytes], name: str, job: str = "") -> Iterator[LogFile]:
         return self._in_file(self._saved(stream, name)._replace(job=job or job_of(name)))
+
+    def _matching(self, pattern: str) -> Iterator[LogFile]:
+        paths = sorted(filter(os.path.isfile, glob.glob(pattern, recursive=True)))
+        if not paths:
+            yield LogFile(pattern, "", "", "no file matches")
+        for path in paths:
+            yield from self.find(path)
 
     def _of_pipe(self, path: str) -> Iterator[LogFile]:
         with open(path, "rb") as pipe:
@@ -145,6 +157,12 @@ class LogFinder:
             for member in archive:
                 if member.isfile() and not _is_hidden(member.name) and (stream := archive.extractfile(member)):
                     yield self._saved(stream, f"{log.name}:{member.name}")._replace(job=job_of(member.name))
+            # tarfile takes a damaged header for the end. Only reading on checks the sum of a packed file.
+            packed = cast(IO[bytes], archive.fileobj)
+            packed.seek(archive.offset)
+            if packed.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise tarfile.ReadError("the archive is cut off or damaged")
+            deque(iter(partial(packed.read, 1 << 20), b""), maxlen=0)
 
     def _by_job(self, log: LogFile) -> Iterator[LogFile]:
         """Each line begins with its job and step. The jobs follow one another."""

@@ -59,7 +59,7 @@ def _numbered(runtime: Runtime, log: Spool, tokens: int, subject: str) -> Excerp
     room = tokens
     while True:
         room = room * 4 // 5
-        excerpt = shorten(log, runtime.redactor, Limit(tokens=room), question=subject, lines_only=True)
+        excerpt = shorten(log, runtime.redactor, Limit(tokens=room), question=subject, lines_only=True, with_list=False)
         text = "".join(f"{number}| {line}\n" if number else "...\n" for number, line in excerpt.numbered_lines())
         if measure(text, tokens) <= tokens or room < 20:
             return excerpt._replace(text=text)

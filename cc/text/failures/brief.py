@@ -4,6 +4,7 @@ import re
 
 from cc.core.excerpt import Excerpt
 from cc.text.failures.causes import Causes
+from cc.text.failures.overview import with_overview
 from cc.text.logs.condense import condense, whole
 from cc.text.logs.rank.cutting import cut
 from cc.text.logs.rank.ranking import Ranking, rank
@@ -37,6 +38,7 @@ def brief_form(
     status: int | None,
     question: str,
     baseline: Spool | None,
+    with_list: bool,
 ) -> Excerpt:
     """`status` is that of the command, where it is known. A log that tells of a failure is one, whatever the status."""
     short = whole(spool, redactor, chars, tokens) if spool.line_count <= SHORT_LINES else None
@@ -63,7 +65,10 @@ def brief_form(
     marks = [at for at in ranking.landmarks if at or ranking.lines.kinds[0] & (kinds.STEP | kinds.COMMAND)]
     # With no cause made out, nothing says what could be spared.
     ranking = ranking._replace(landmarks=marks, causes=kept, least_merit=_LEAST_MERIT if causes else _LEAST_MERIT / 10)
-    return cut(spool, ranking, redactor, chars, tokens)._replace(causes=numbers)
+    excerpt = cut(spool, ranking, redactor, chars, tokens)
+    if with_list:
+        excerpt = with_overview(excerpt, spool, ranking, redactor, chars, tokens)
+    return excerpt._replace(causes=numbers)
 
 
 def reads_as_log(spool: Spool) -> bool:

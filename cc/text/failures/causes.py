@@ -45,13 +45,13 @@ def likely_causes(spool: Spool, limit: int = 5) -> list[int]:
 class Causes:
     """Lines are given as indexes into `lines`."""
 
-    def __init__(self, spool: Spool, baseline: frozenset[int] = frozenset()) -> None:
-        """`baseline` holds the shapes of the lines of a run that passed."""
+    def __init__(self, spool: Spool, baseline: frozenset[int] = frozenset(), *, has_failed: bool = False) -> None:
+        """`baseline` holds the shapes of the lines of a run that passed. With `has_failed`, the log need not say so."""
         lines = scan_of(spool).lines((), baseline)
         self._relevant: dict[Step, list[int]] = {}
         self.lines = without_known_errors(lines, baseline) if baseline else lines
         self._baseline = baseline
-        self._steps = find_steps(self.lines) if _shows_failure(self.lines) else []
+        self._steps = find_steps(self.lines) if has_failed or _shows_failure(self.lines) else []
         self.failed_steps = [step for step in self._steps if step.failed]
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from cc.text.failures.record import in_project, record_of_lists, tests_in_lines
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.steps import Step
 from cc.text.logs.scan.template import template
+from cc.text.secrets.redactor import Redactor, placeholders_in
 
 MAX_STEPS = 3
 EVIDENCE_LINES = 5
@@ -40,7 +41,7 @@ def find_failures(causes: Causes, baseline: RunRecord, root: Path) -> list[Failu
     found: list[Failure] = []
     for step in causes.failed_steps[:MAX_STEPS]:
         lists = tests_in_lines(causes.lines.texts[step.start : step.end], causes.lines.numbers[step.start : step.end])
-        if tests := _distinct(compare(baseline, in_project(record_of_lists(lists), root)).newly_failing):
+        if tests := distinct_tests(compare(baseline, in_project(record_of_lists(lists), root)).newly_failing):
             failures = [Failure(step, test.lines[: 1 + MESSAGE_LINES], test=test) for test in tests]
             # A runner may say little of a failure, and the likeliest lines of the step then say more.
             more = (causes.lines.numbers[at] for at in _likeliest(causes, step))
@@ -68,7 +69,17 @@ def first_error(causes: Causes, step: Step) -> Failure | None:
     return Failure(step, shown(*told[:1], *main[:2], *told, *best, *main), shown(*told))
 
 
-def _distinct(tests: list[TestResult]) -> list[TestResult]:
+def safe_message(message: str, lines: Sequence[str], redactor: Redactor) -> str:
+    """`lines` name and explain the failure, and have been redacted with all that stands around them.
+
+    If that has hidden anything, they stand for the message, which by itself might not give the secret away.
+    """
+    if any(map(placeholders_in, lines)):
+        message = "\n".join(lines[1:] or lines)
+    return redactor.redact(message)
+
+
+def distinct_tests(tests: list[TestResult]) -> list[TestResult]:
     """A step may run its tests several times, as tox does for each Python."""
     first: dict[tuple[object, ...], TestResult] = {}
     for test in tests:

@@ -35,11 +35,16 @@ class _Stream(NamedTuple):
 
 def read_record(text: str) -> RunRecord:
     """`text` is cleaned. Of more than `MAX_CHARS`, only the end is read."""
-    from cc.text.failures.diagnostics import read_diagnostics
-
     skipped = text.count("\n", 0, max(0, len(text) - MAX_CHARS))
     lines = text.split("\n")
-    streams = list(_streams(lines[skipped:], range(skipped + 1, len(lines) + 1)))
+    record = record_of_lines(lines[skipped:], range(skipped + 1, len(lines) + 1))
+    return cut_short(record) if skipped else record
+
+
+def record_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> RunRecord:
+    from cc.text.failures.diagnostics import read_diagnostics
+
+    streams = list(_streams(lines, numbers))
     record = record_of_lists([listed for stream in streams for listed in _tests_of(stream)])
     diagnostics: list[Diagnostic] = []
     counts_agree = []
@@ -50,8 +55,7 @@ def read_record(text: str) -> RunRecord:
             counts_agree.append(is_complete)
     if record.failed:  # Lines that only have a place are then a test's messages and frames.
         diagnostics = [diagnostic for diagnostic in diagnostics if diagnostic.severity]
-    record = record._replace(diagnostics=tuple(diagnostics), diagnostics_complete=all(counts_agree or [False]))
-    return cut_short(record) if skipped else record
+    return record._replace(diagnostics=tuple(diagnostics), diagnostics_complete=all(counts_agree or [False]))
 
 
 def tests_in(text: str) -> list[tuple[str, Listed]]:

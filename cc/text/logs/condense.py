@@ -1,9 +1,14 @@
 """Fits any input into a budget: whole if it can, else the lines that matter most."""
 
+from typing import TYPE_CHECKING
+
 from cc.core.excerpt import Excerpt
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens, measure
+
+if TYPE_CHECKING:
+    from cc.text.logs.rank.ranking import Ranking
 
 _MAX_WHOLE_BYTES = 16 << 20
 _REDACTION_SLACK = 4000  # placeholders may be shorter than their secrets
@@ -22,11 +27,15 @@ def condense(
     if excerpt := whole(spool, redactor, chars, tokens):
         return excerpt
     from cc.text.logs.rank.cutting import cut
+
+    return cut(spool, ranking_of(spool, question, baseline), redactor, chars, tokens)
+
+
+def ranking_of(spool: Spool, question: str, baseline: Spool | None) -> "Ranking":
+    """It is kept, since a request is fitted several times, to different budgets."""
     from cc.text.logs.rank.ranking import rank
 
-    # A request is fitted several times, to different budgets.
-    ranking = spool.derived((rank, question, baseline), lambda: rank(spool, question, baseline))
-    return cut(spool, ranking, redactor, chars, tokens)
+    return spool.derived((rank, question, baseline), lambda: rank(spool, question, baseline))
 
 
 def whole(spool: Spool, redactor: Redactor, chars: int | None, tokens: int | None) -> Excerpt | None:

@@ -1,10 +1,12 @@
 import json
 import os
+import subprocess
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from cc.tasks.run.agents import answer_hook
 from tests.support.doubles import write_files
 from tests.support.program import BIN
 
@@ -25,15 +27,21 @@ def rewritten(cc, project, agent, command, **more):
     assert entry["matcher"] == tool
     arguments = {"command": command, "description": "Run the tests", **more}
     message = {"session_id": "s", "cwd": str(project), "hook_event_name": event, "tool_name": tool}
-    result = cc(*entry["hooks"][0]["command"].split()[1:], stdin=json.dumps(message | {"tool_input": arguments}))
-    assert result.code == 0
-    if not (answer := json.loads(result.out)):
+    call = json.dumps(message | {"tool_input": arguments})
+    if not (
+        answer := json.loads(subprocess.check_output(entry["hooks"][0]["command"], shell=True, input=call.encode()))
+    ):
         return None
     changed = answer["hookSpecificOutput"][field]
     assert answer == {
         "hookSpecificOutput": {"hookEventName": event, field: arguments | {"command": changed["command"]}}
     }
     return changed["command"]
+
+
+def is_rewritten(agent, command, explain=print, **more):
+    call = {"tool_name": TOOLS[agent][1], "tool_input": {"command": command}, **more}
+    return bool(answer_hook(agent, json.dumps(call).encode(), explain))
 
 
 @pytest.mark.parametrize("agent", TOOLS)
@@ -47,12 +55,11 @@ def test_a_hook_rewrites_a_test_command_and_approves_nothing(cc, project, agent)
     [
         *("make deploy", "pytest; rm -r x", "pytest $(id)", 'pytest "`id`"', "pytest > out", "pytest\nid", "ls"),
         *("npm test | tail", "tsc --watch", "cc-ai run -- make", "X=1 make", "sudo make", "npm run test:watch"),
+        *("time pytest", "gradle build --continuous", "pytest --help", "ruff check --output-format=json"),
     ],
 )
 def test_anything_else_is_left_alone(project, command):
-    from cc.tasks.run.agents import answer_hook
-
-    assert answer_hook("claude", json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode()) == {}
+    assert not is_rewritten("claude", command)
 
 
 @pytest.mark.parametrize(
@@ -61,15 +68,48 @@ def test_anything_else_is_left_alone(project, command):
         ("claude", ".claude/settings.json", '{"permissions": {"deny": ["Bash(npm test:*)"]}}'),
         ("claude", ".claude/settings.local.json", '{"permissions": {"ask": ["Bash(* test)"]}}'),
         ("claude", ".claude/settings.json", '{"permissions": {"allow": ["Bash(cc-ai run:*)"]}}'),
+        ("claude", ".claude/settings.json", '{"permissions": {"allow": ["Bash(npm test *)"]}}'),
+        ("claude", ".claude/settings.json", '{"permissions": {"ask": ["Bash(cc-ai *)"]}}'),
+        ("claude", ".claude/settings.json", '{"sandbox": {"excludedCommands": ["npm"]}}'),
         ("claude", ".claude/settings.json", "{broken"),
+        ("gemini", ".gemini/settings.json", '{"tools": {"allowed": ["run_shell_command(npm test)"]}}'),
+        ("gemini", ".gemini/policies/a.toml", '[[rule]]\ncommandRegex = "n.m"\ndecision = "allow"'),
         ("gemini", ".gemini/settings.json", '{"tools": {"exclude": ["run_shell_command(npm)"]}}'),
         ("gemini", ".gemini/policies/a.toml", '[[rule]]\ncommandPrefix = "npm"\ndecision = "deny"'),
     ],
 )
-def test_a_rewrite_never_gets_a_command_past_the_agents_own_rules(cc, project, agent, file, text):
-    assert rewritten(cc, project, agent, "npm test")
+def test_a_rewrite_neither_widens_nor_narrows_what_may_run_and_says_why(project, agent, file, text):
+    assert is_rewritten(agent, "npm test")
     write_files(project, {file: text})
-    assert rewritten(cc, project, agent, "npm test") is None
+    reasons = []
+    assert not is_rewritten(agent, "npm test", reasons.append)
+    assert "left alone" in reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        ("claude", '{"permissions": {"deny": ["Bash(curl:*)", "Bash(npm publish *)", "Read(*)"]}}'),
+        ("claude", '{"permissions": {"allow": ["Bash(npm test:*)", "Bash(cc-ai run -- npm test:*)"]}}'),
+        ("claude", '\ufeff{"permissions":\r\n{"allow": ["Bash", "Bash(npm tes)"]}}'),
+        ("claude", ""),
+        ("gemini", '{\n// mine\n"url": "http://a", /* too */ "tools": {"exclude": ["run_shell_command(rm)"]}}'),
+    ],
+)
+def test_a_rule_that_treats_both_alike_leaves_the_hook_on(project, agent, text):
+    write_files(project, {f".{agent}/settings.json": text})
+    assert is_rewritten(agent, "cd app && npm test 2>&1")
+
+
+def test_an_agent_that_never_asks_still_keeps_what_it_denies(project):
+    write_files(project, {".claude/settings.json": '{"permissions": {"allow": ["Bash(make)"], "deny": ["Bash(tox)"]}}'})
+    assert is_rewritten("claude", "make", permission_mode="bypassPermissions")
+    assert not is_rewritten("claude", "tox", permission_mode="bypassPermissions")
+
+
+def test_the_hook_is_harmless_where_cc_is_missing(cc):
+    line = json.loads(cc("init", "gemini").out)["hooks"]["BeforeTool"][0]["hooks"][0]["command"]
+    assert subprocess.check_output(line, shell=True, env={"PATH": "/nowhere"}, stderr=subprocess.STDOUT) == b"{}\n"
 
 
 def test_a_background_command_and_a_damaged_message_are_left_alone(cc, project):

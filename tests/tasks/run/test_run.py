@@ -2,15 +2,21 @@ import json
 import os
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from cc.cli.output import live
 from cc.store import runs
+from cc.tasks.run import so_far
+from cc.tasks.run.programs import asks_for_output
+from cc.text.secrets.redactor import Redactor
 from tests.support.doubles import write_files
 from tests.support.paths import FORMATS
-from tests.support.program import Terminal, wait_until
+from tests.support.program import BIN, Terminal, wait_until
 from tests.support.tmux import Tmux
 
 NOISE = "".join(f"[{n}/400] Building C object src/unit{n}.c.o\n" for n in range(400))
@@ -27,6 +33,10 @@ def job(project):
         return "./job"
 
     return job
+
+
+def save(text):
+    return runs.RunLog("k").finish("make", "/", 0, None, lambda: [text])
 
 
 def saved(text):
@@ -136,14 +146,88 @@ def test_a_server_that_it_leaves_behind_neither_holds_us_up_nor_dies(cc, project
     wait_until((project / "survived").exists)
 
 
-def test_broken_settings_and_an_unwritable_cache_cost_only_a_warning(cc, job, home, write_settings):
+def test_broken_settings_cost_only_a_warning(cc, job, write_settings):
     write_settings("budget: [")
-    (home / ".cache").write_text("")
     result = cc("run", job(FAILING, 7))
     assert result.code == 7
     assert ERROR in result.out
     assert "config.yaml:1: not valid YAML" in result.err
+
+
+def test_where_the_cache_is_refused_the_log_goes_to_the_temporary_folder(cc, job, home, tmp_path):
+    (home / ".cache").write_text("")
+    for _ in range(2):
+        result = cc("run", job(f"{NOISE}a.py:1: error: no\nFound 1 error\n", 1), env={"TMPDIR": str(tmp_path)})
+    assert saved(result.out).parent == tmp_path / f"cc-ai-runs-{os.getuid()}"
+    assert saved(result.out).read_text().startswith(NOISE)
+    assert "none new since the last run" in result.out
+
+
+def test_what_cannot_be_saved_is_printed_and_a_link_in_the_folders_place_is_not_followed(cc, job, home, tmp_path):
+    (home / ".cache").write_text("")
+    (tmp_path / "theirs").mkdir(0o700)
+    (tmp_path / f"cc-ai-runs-{os.getuid()}").symlink_to(tmp_path / "theirs")
+    result = cc("run", job(FAILING, 7), env={"TMPDIR": str(tmp_path)})
+    assert result.out.endswith(FAILING)
     assert "cannot be saved" in result.err
+    assert not any((tmp_path / "theirs").iterdir())
+
+
+def test_a_running_command_can_be_read_without_its_secrets_even_after_a_kill(job):
+    key = "-----BEGIN RSA PRIVATE KEY-----\n"
+    script = job(
+        f"token {TOKEN}\n{key}", before=f"sleep 1.3; printf '{'MIIEow' * 10}\\n\\nready\\nhalf'; exec sleep 60"
+    )
+    with subprocess.Popen([BIN / "cc", "run", script]) as process:
+        wait_until(lambda: any("ready" in log.read_text() for log in runs.runs_dir().glob("*.log")))
+        process.kill()
+    [log] = runs.runs_dir().iterdir()
+    assert re.fullmatch(r"token \[REDACTED\S+\n.*BEGIN.*\n\[REDACTED\S+\n\nready\n", log.read_text())
+
+
+def test_lines_that_come_too_fast_keep_their_numbers(monkeypatch):
+    monkeypatch.setattr(so_far, "_EVERY_SECONDS", 0)
+    log = runs.RunLog("k")
+    output = so_far.OutputSoFar(log, Redactor())
+    for data in ((NOISE * 40).encode(), b"the l", b"ast\r\n"):
+        output.take(data)
+    lines = log.path.read_text().split("\n")
+    assert lines[0].endswith("lines are not saved yet]")
+    assert lines[15_999:] == [NOISE.split("\n")[-2], "the last", ""]
+
+
+def test_with_no_terminal_a_command_that_waits_is_heard_from(monkeypatch):
+    notes, now = [], [0]
+    monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    tail = live.LiveTail(SimpleNamespace(stderr_is_terminal=False, note=notes.append), str, "running", 5)
+    tail.take(b"a.c:1: error: no\nWaiting for changes\n")
+    for now[0] in range(400):
+        tail.show(Path("/a.log"))
+    assert notes[:2] == [
+        "running: 0:10, 2 lines, the last: Waiting for changes; the output so far: /a.log",
+        "  a.c:1: error: no",
+    ]
+    assert [note[9:13] for note in notes[2:]] == ["0:20", "0:40", "1:20", "2:20", "3:20", "4:20", "5:20", "6:20"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_asked_for"),
+    [
+        *((line, True) for line in ("pytest --help", "pytest --co -q", "uv run pytest --cov=a", "go test -bench=.")),
+        *((line, True) for line in ("pytest --durations 5", "eslint -f json .", "npm run test:coverage", "ctest -N")),
+        *((line, True) for line in ("cd a && jest --listTests", "ruff check --output-format=json", "cargo bench")),
+        *((line, False) for line in ("pytest -n 2", "jest --no-coverage", "pytest --no-cov", "pytest -k coverage")),
+        *((line, False) for line in ("cargo install a --version 1", "pytest --junitxml=a.xml", "make -f json.mk")),
+    ],
+)
+def test_which_output_was_asked_for(line, is_asked_for):
+    assert asks_for_output([line]) == is_asked_for
+
+
+def test_output_that_was_asked_for_and_json_pass_whole_even_after_a_failure(cc, job):
+    assert cc("run", job(FAILING, 1), "--coverage").out == FAILING
+    findings = json.dumps([{"error": "failed", "line": line} for line in range(300)], indent=1) + "\n"
+    assert cc("run", job(findings, 1)).out == findings
 
 
 def test_at_a_terminal_the_tail_shows_and_then_gives_way_to_the_highlighted_cause(job, project):
@@ -156,9 +240,9 @@ def test_at_a_terminal_the_tail_shows_and_then_gives_way_to_the_highlighted_caus
 
 def test_old_and_excess_logs_make_room(monkeypatch):
     monkeypatch.setattr(runs, "MAX_TOTAL_BYTES", 250)
-    old = runs.save_run("k", "make", "/", 0, None, ["x"]).path
+    old = save("x")
     os.utime(old, (0, time.time() - runs.KEPT_SECONDS - 1))
-    paths = [runs.save_run("k", "make", "/", 0, None, ["x" * 100]).path for _ in range(4)]
+    paths = [save("x" * 100) for _ in range(4)]
     assert sorted(runs.runs_dir().glob("*.log")) == paths[-2:]
     assert len(list(runs.runs_dir().iterdir())) == 4
 
@@ -166,14 +250,13 @@ def test_old_and_excess_logs_make_room(monkeypatch):
 def test_a_huge_output_keeps_its_line_numbers_and_its_cause(monkeypatch):
     from cc.tasks.run import report
     from cc.tasks.run.output import Ran
-    from cc.text.secrets.redactor import Redactor
     from cc.text.spool.spool import Spool
 
     monkeypatch.setattr(runs, "MAX_RUN_BYTES", 1000)
     text = NOISE * 250 + FAILING + NOISE * 250
     with Spool.of_text(text, "output") as spool:
         ran = Ran(["make"], "/", 2, 1.0, spool)
-        saved = report.save(ran, report.excerpt_to_show(ran, Redactor(), 2400), Redactor(), None)
+        saved = report.save(ran, runs.RunLog("k"), report.excerpt_to_show(ran, Redactor(), 2400), Redactor(), None)
     lines = saved.read_text().split("\n")
     assert len(lines) == text.count("\n") + 1
     assert lines.index(ERROR) == text.split("\n").index(ERROR)

@@ -123,6 +123,16 @@ def test_every_member_of_a_tar_archive_is_read(triage, project, packing):
     assert members(triage(flags=["logs.tar"])) == [["logs.tar:../a.log"], ["logs.tar:../b.log"]]
 
 
+@pytest.mark.parametrize(("packing", "kept"), [("", 1024), ("", 1200), ("gz", -4)])
+def test_an_archive_that_is_cut_off_is_never_clean(triage, project, packing, kept):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode=f"w:{packing}", format=tarfile.USTAR_FORMAT) as archive:
+        for name in "ab":
+            (member := tarfile.TarInfo(name)).size = 5
+            archive.addfile(member, io.BytesIO(b"fine\n"))
+    write_files(project, {"logs.tar": packed.getvalue()[:kept]})
+    assert [entry["log"] for entry in triage(flags=["logs.tar"], code=2)["unreadable"]] == ["logs.tar"]
+
+
 def test_junit_reruns_are_flaky_and_entities_are_refused(triage):
     cases = (
         '<testcase classname="a.T" name="surefire"><flakyFailure message="late" type="AssertionError"/></testcase>',

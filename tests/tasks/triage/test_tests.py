@@ -76,8 +76,7 @@ def test_a_history_of_the_last_release_still_knows_its_failures(cc, triage, proj
     shutil.copy(FORMATS / "failures-1-tests.db", project / "h.db")
     for seen in (2, 3):
         for log in STORED:
-            (group,) = triage(log, "--history", "h.db", "--fail-on", "new")
-            assert group["seen"] == seen
+            assert [group["seen"] for group in triage(log, "--history", "h.db")] == [seen]
     top = json.loads(cc("triage", "--history", "h.db", "--top", "--json").out)["top"]
     assert [failure["seen"] for failure in top] == [3] * 7
     triage(junit(ORDERS), "--history", "h.db", "--fail-on", "new", code=1)
@@ -86,12 +85,15 @@ def test_a_history_of_the_last_release_still_knows_its_failures(cc, triage, proj
 def test_the_test_that_an_old_entry_names_is_known_even_after_its_namesake(triage, project):
     shutil.copy(FORMATS / "failures-1-tests.db", project / "h.db")
     triage(junit(ORDERS), "--history", "h.db")
-    triage(junit(USERS), "--history", "h.db", "--fail-on", "new")
+    assert triage(junit(USERS), "--history", "h.db")[0]["seen"] == 2
 
 
-def test_the_sample_of_format_2_still_knows_its_failures(triage, project):
-    shutil.copy(FORMATS / "failures-2.db", project / "h.db")
-    assert [triage(log, "--history", "h.db")[0]["seen"] for log in STORED] == [3] * 4
+@pytest.mark.parametrize(("sample", "seen"), [("1-tests", 2), ("2", 3), ("3", 2)])
+def test_each_sample_still_knows_its_failures_and_its_latest_run(triage, project, sample, seen):
+    shutil.copy(FORMATS / f"failures-{sample}.db", project / "h.db")
+    groups = [triage(log, "--history", "h.db")[0] for log in reversed(STORED)]
+    assert [group["seen"] for group in groups] == [seen] * 4
+    assert not groups[0]["new"]
 
 
 def test_a_rerun_in_one_job_does_not_excuse_a_failure_in_another(triage, project):

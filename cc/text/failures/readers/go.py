@@ -11,6 +11,7 @@ RUNNING = re.compile(r"=== (RUN|CONT|NAME|PAUSE) +(\S+)")
 RESULT = re.compile(r"\s*--- (FAIL|PASS|SKIP): (\S+) \(")
 PACKAGE = re.compile(r"(ok|FAIL) {0,2}\t(\S+)(?:\t| (\[.* failed])|$)")
 _LOGGED = re.compile(r"\s+\S+\.go:\d+: ")
+_STANDARD_FRAME = re.compile(r"(\s+.*/src/)(?:testing/testing|runtime/panic)\.go:")
 _CRASH = re.compile(r"panic: |fatal error: ")
 
 
@@ -47,7 +48,9 @@ class _Package:
             said = self.said.get(test, [])
             # A log and a failure look alike. Where no panic gives the place, the last is likeliest to be a failure.
             located = [lines[number] for number in said if _LOGGED.match(lines[number])]
-            trace = located[-1] if located and not (self.has_crashed and test == self.current) else ""
+            trace = located[-1] if located else ""
+            if self.has_crashed and test == self.current:
+                trace = _without_standard_library([lines[number] for number in said])
             result = failure(TestId("", suites, test), lines, at, said, trace)
             tests.append(result._replace(outcome=OUTCOMES[status.lower()]))
         return _without_failed_parents(tests)
@@ -70,6 +73,12 @@ def read(lines: Sequence[str]) -> Listed:
     if has_ended and is_whole and not (package.started or package.ended):
         return Listed.whole(tests)
     return Listed(tests + package.results("", lines))
+
+
+def _without_standard_library(trace: list[str]) -> str:
+    """Go may be installed anywhere, but every test is called from its package `testing`."""
+    roots = tuple({found[1] for line in trace if (found := _STANDARD_FRAME.match(line))})
+    return "\n".join(line for line in trace if not line.startswith(roots))
 
 
 def _without_failed_parents(tests: list[TestResult]) -> list[TestResult]:

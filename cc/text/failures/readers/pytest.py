@@ -47,7 +47,8 @@ def read(lines: Sequence[str]) -> Listed:
     for test in _with_tracebacks(lines, tests):
         tests[test.id] = test
     for again in rerun & tests.keys():
-        tests[again] = tests[again]._replace(flaky=tests[again].outcome == PASSED)
+        outcome = tests[again].outcome
+        tests[again] = tests[again]._replace(flaky=outcome == PASSED, retried=outcome == FAILED)
     return Listed(list(tests.values()), totals)
 
 

@@ -103,7 +103,8 @@ def _result(element: Element, test: TestId, redact: Callable[[str], str]) -> Tes
     trace = redact(next((text for text in (reason.text, *printed) if text.strip()), ""))
     message = _message(redact(reason.get("message")), redact(reason.get("type")), trace)
     place = place_in(trace or message, test)
-    return TestResult(test, outcome, message, place, (element.line, reason.line), flaky=outcome == PASSED)
+    result = TestResult(test, outcome, message, place, (element.line, reason.line))
+    return result._replace(flaky=outcome == PASSED, retried=outcome == FAILED and bool(earlier))
 
 
 def _outcome(element: Element, has_failure: bool, kind_of_skip: str | None) -> TestOutcome:
@@ -143,5 +144,6 @@ def _after_reruns(attempts: list[TestResult]) -> list[TestResult]:
     for test in attempts:
         # pytest lists a test again if its tear-down fails too.
         if test.outcome == FAILED and not (distinct and test.message.startswith("failed on teardown")):
-            distinct.setdefault(test.message, test)
+            first = distinct.setdefault(test.message, test)
+            distinct[test.message] = first._replace(retried=first.retried or first is not test)
     return [*distinct.values(), *(test for test in attempts if test.outcome != FAILED)]

@@ -20,11 +20,23 @@ _PROLOGUE = r"(?:\s++|(?><\?.*?\?>)|(?><!--.*?-->)|(?><!DOCTYPE[^\[>]*+(?P<entit
 _START = re.compile(rf"(?:> [^\n]*+\n|\s)*+{_PROLOGUE}{_ROOT}", re.DOTALL)
 _ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
 
+# By what a runner writes into its report's first elements.
+_WRITERS = {
+    "pytest": r'name="pytest',
+    "jest": r'name="jest tests"',
+    "vitest": r'name="vitest tests"',
+    "mocha": r'name="Mocha Tests"',
+    "surefire": r"maven-(?:surefire|failsafe)-plugin",
+    "go": r'name="go\.version"',
+    "dotnet": r"<TestRun\s",
+}
+
 
 class TestReport(NamedTuple):
     listed: Listed
     root: Element
     problem: str = ""  # why the rest of it cannot be read
+    runner: str = ""  # if it can be told
 
 
 def is_report(head: bytes) -> bool:
@@ -45,9 +57,10 @@ def read_report(stream: IO[bytes], name: str, redact: Callable[[str], str]) -> T
     tests = [
         test._replace(id=test.id.redacted(redact)) if test.outcome == FAILED or test.flaky else test for test in tests
     ]
+    runner = next((runner for runner, mark in _WRITERS.items() if re.search(mark, text[:HEAD_BYTES])), "")
     if damage:
-        return TestReport(Listed(tests), root, f"cannot read all of {name} as a test report: {damage}.")
-    return TestReport(Listed.whole(tests), root)
+        return TestReport(Listed(tests), root, f"cannot read all of {name} as a test report: {damage}.", runner)
+    return TestReport(Listed.whole(tests), root, runner=runner)
 
 
 def _decoded(data: bytes) -> str:

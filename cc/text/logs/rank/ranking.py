@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cc.core.excerpt import Excerpt
 from cc.text.logs.rank.documents import document_values, is_document
 from cc.text.logs.rank.heuristics import alarms, rarities, step_endings
 from cc.text.logs.rank.landmarks import landmarks
@@ -29,6 +30,7 @@ _TRACE_LINES = 80
 _MAX_COPIES = 2
 _MAX_ALIKE = 25
 _HEADS = kinds.DIAGNOSTIC | kinds.LOGGED_ERROR  # of a trace, which may differ below its first line
+_SIGNS = kinds.ALARM | kinds.QUOTE
 _EVIDENCE = kinds.BAD | kinds.LOCATION | kinds.DIFF | kinds.QUOTE | kinds.FRAME
 
 
@@ -41,6 +43,12 @@ class Ranking(NamedTuple):
     worth: Sequence[float] = ()  # of each line of a log
     causes: Sequence[int] = ()  # kept before all others
     least_merit: float = 0  # as a share of the best line's. With one, spare room is left empty.
+
+    def leaves_out_failure(self, excerpt: Excerpt) -> bool:
+        """Whether it may. This is far quicker than reading the failures."""
+        signs = (number for number, found in zip(self.lines.numbers, self.lines.kinds, strict=True) if found & _SIGNS)
+        kept = {number for first, last in excerpt.kept for number in range(first, last + 1)}
+        return self.is_log and self.lines.hold(kinds.ALARM | kinds.GAVE_UP) and not kept.issuperset(signs)
 
 
 def rank(spool: Spool, question: str = "", baseline: Spool | None = None, weights: Weights | None = None) -> Ranking:

@@ -1,0 +1,1 @@
+"""What triage has seen: in a SQLite file that CI can cache, or on a PostgreSQL server that runners share."""

@@ -1,0 +1,137 @@
+"""Where an excerpt of a log would not show all of its failures, puts a list of them above a shorter one."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from cc.core.excerpt import Excerpt
+from cc.core.results import Diagnostic, RunRecord, TestOutcome, TestResult
+from cc.core.wording import counted
+from cc.text.failures.identity import error_type
+from cc.text.failures.in_logs import MESSAGE_LINES, distinct_tests, safe_message
+from cc.text.failures.listing import Problem, list_problems
+from cc.text.failures.record import record_of_lines, tally
+from cc.text.logs.rank.cutting import cut
+from cc.text.logs.rank.ranking import Ranking
+from cc.text.logs.scan import kinds
+from cc.text.logs.scan.lines import Lines
+from cc.text.logs.scan.steps import find_steps
+from cc.text.logs.scan.template import template
+from cc.text.secrets.redactor import Redactor
+from cc.text.spool.spool import Spool
+from cc.text.tokens import estimate_tokens
+
+# The share of the room that the list may take, and that which it may take so that each failure has its own row.
+BRIEF_SHARES, FULL_SHARES = (0.6, 0.95), (0.25, 0.4)
+_MAX_CHARS = 12_000
+_LEAST_DETAIL_CHARS = 200
+_MESSAGE_LINES = 12
+_KIND_CHARS = 50
+_CONTEXT = kinds.INDENTED | kinds.QUOTE | kinds.FRAME | kinds.BLANK | kinds.RULE
+
+
+def with_overview(
+    excerpt: Excerpt, spool: Spool, ranking: Ranking, redactor: Redactor, chars: int | None, tokens: int | None
+) -> Excerpt:
+    """`excerpt` was cut from `ranking`, within these limits."""
+    heading, problems = spool.derived(_read, lambda: _read(ranking.lines, spool.line_count))
+    shown = {number: line for number, line in excerpt.numbered_lines() if number not in excerpt.shortened}
+    is_brief = bool(ranking.least_merit)
+    # Lines that fill a budget tell more of a single failure than its row would.
+    if all(_is_shown(problem, shown, excerpt.text) for problem in problems) or (len(problems) == 1 and not is_brief):
+        return excerpt
+    room = min(filter(None, (chars, tokens and 2 * tokens)), default=0)
+    rooms = [min(_MAX_CHARS, int(room * share)) for share in (BRIEF_SHARES if is_brief else FULL_SHARES)]
+    text = redactor.redact(list_problems(heading, problems, partial(_redacted, spool, redactor), rooms))
+    chars, tokens = chars and chars - len(text), tokens and tokens - estimate_tokens(text)
+    if not text or any(limit is not None and limit <= 0 for limit in (chars, tokens)):
+        return excerpt
+    detail = Excerpt("", (), ((1, spool.line_count),), spool.line_count)
+    if room - len(text) >= _LEAST_DETAIL_CHARS:
+        detail = cut(spool, _without_rows(ranking, problems, text), redactor, chars, tokens)
+    return detail._replace(text=text + detail.text, listed=text.count("\n"))
+
+
+def _read(lines: Lines, line_count: int) -> tuple[str, list[Problem]]:
+    """Only the steps that failed count."""
+    places = [at for step in find_steps(lines) if step.failed for at in range(step.start, step.end)]
+    record = record_of_lines([lines.texts[at] for at in places], [lines.numbers[at] for at in places])
+    calm = {lines.numbers[at]: lines.texts[at] for at in places if not lines.kinds[at] & kinds.ALARM}
+
+    def is_excused(number: int) -> bool:
+        """An alarm is none in `lines` if the baseline has it too, or if the tool went on in spite of it."""
+        return number in calm and bool(kinds.classify(calm[number]) & kinds.ALARM)
+
+    tests = [test for test in distinct_tests(record.failed) if not any(map(is_excused, test.lines[:1]))]
+    errors = [error for error in record.errors if not is_excused(error.line)]
+    if not (tests or errors):  # Some linters never say "error".
+        errors = [one for one in record.diagnostics if not one.severity and one.line not in calm]
+    heading = _heading(record, len(tests), len(errors), is_whole=len(lines.texts) == line_count)
+    return heading, [*map(_of_error, errors), *map(_of_test, tests)]
+
+
+def _heading(record: RunRecord, tests: int, errors: int, *, is_whole: bool) -> str:
+    """Of a huge log only parts are read, so neither its totals nor its failures may all be there."""
+    named = " and ".join(counted(count, noun) for count, noun in ((tests, "failed test"), (errors, "error")) if count)
+    if not is_whole:
+        return f"At least {named}:"
+    totals, failed = tally(record), (record.totals or {}).get(TestOutcome.FAILED, 0)
+    if errors or not failed:
+        return f"{named}:"
+    return f"{totals}:" if tests >= failed else f"{totals}, of which the output names {named}:"
+
+
+def _of_error(error: Diagnostic) -> Problem:
+    return Problem(error.place, "", error.code, error.message, error.code or _kind(error.message), (error.line,))
+
+
+def _of_test(test: TestResult) -> Problem:
+    message = "\n".join(test.message.split("\n")[:_MESSAGE_LINES])
+    name = str(test.id._replace(file=""))
+    return Problem(test.place, test.id.file, name, message, _kind(message), test.lines[: 1 + _MESSAGE_LINES])
+
+
+def _kind(message: str) -> str:
+    """Without the names and values in it."""
+    first = message.partition("\n")[0][:200]
+    if error_type(f"- {first}") == "AssertionError":
+        return "assertion"
+    return re.sub(r"""[`'"‘].*?[`'"’]|(?<=: )\S+$""", "", template(first))[:_KIND_CHARS]
+
+
+def _is_shown(problem: Problem, shown: dict[int | None, str], text: str) -> bool:
+    if not all(number in shown for number in problem.lines[: 1 + MESSAGE_LINES]):
+        return False
+    if not problem.place:
+        return True
+    file, line = re.escape(os.path.basename(problem.place.path)), problem.place.line
+    is_below_file = re.match(rf" +{line}:", shown.get(problem.lines[0], "")) and re.search(rf"(?m){file}$", text)
+    return bool(is_below_file or re.search(rf"{file}\D{{1,8}}{line}\b", text))
+
+
+def _redacted(spool: Spool, redactor: Redactor, problems: Sequence[Problem]) -> list[Problem]:
+    texts = dict(spool.full_lines(sorted({number for problem in problems for number in problem.lines}), redactor))
+    return [
+        problem._replace(
+            name=redactor.redact(problem.name),
+            message=safe_message(problem.message, [texts[number] for number in problem.lines], redactor),
+        )
+        for problem in problems
+    ]
+
+
+def _without_rows(ranking: Ranking, problems: Sequence[Problem], text: str) -> Ranking:
+    """A line that only names a failure would repeat the list. One that heads a quote or a trace is needed for that."""
+    numbers, _, found, _ = ranking.lines
+    is_tally = text.count("\n") != len(problems) + 1
+    named = set() if is_tally else {problem.lines[0] for problem in problems if problem.lines}
+    spare = {at for at, kind in enumerate(found[1:]) if numbers[at] in named and not kind & _CONTEXT}
+    order = [at for at in ranking.order if at not in spare]
+    if not order:
+        return ranking
+    return ranking._replace(
+        order=order,
+        causes=[at for at in ranking.causes if at not in spare],
+        landmarks=[at for at in ranking.landmarks if at not in spare],
+    )
