@@ -126,7 +126,8 @@ def save_verdicts(place: str, verdicts: Mapping[str, Mapping[str, Any]]) -> None
 def most_frequent(place: str, limit: int) -> list[Frequent]:
     recent = "SELECT time FROM records WHERE fingerprint = ? AND time > ?"
     query = """SELECT fingerprint, title, seen, last_seen, flaked FROM failures
-        WHERE fingerprint NOT IN (SELECT fingerprint FROM takeovers) ORDER BY seen DESC, last_seen DESC LIMIT ?"""
+        WHERE format > 2 OR fingerprint NOT IN (SELECT fingerprint FROM takeovers)
+        ORDER BY seen DESC, last_seen DESC LIMIT ?"""
     found, now = [], time.time()
     with open_history(place, write=False) as database:
         for fingerprint, title, seen, last_seen, flaked in database.execute(query, (limit,)).fetchall():

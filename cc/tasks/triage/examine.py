@@ -20,9 +20,11 @@ from cc.tasks.triage.sources import LogFile
 from cc.text.failures.causes import Causes
 from cc.text.failures.comparison import compare
 from cc.text.failures.identity import identity_of_failure
-from cc.text.failures.in_logs import MESSAGE_LINES, Failure, find_failures, safe_message
+from cc.text.failures.in_logs import find_failures
+from cc.text.failures.messages import MESSAGE_LINES, safe_message
 from cc.text.failures.record import cut_short, in_project, record_of_lists, tests_in_lines
 from cc.text.failures.reports.read import read_report
+from cc.text.failures.step_errors import Failure
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import scan_of
 from cc.text.logs.scan.template import without_stamp
@@ -133,22 +135,27 @@ class Examiner:
         is_cancelled = (log.ending == "cancelled" or _CANCELLED.search(closing)) and not _NOT_BY_CHOICE.search(closing)
         if is_cancelled and not _has_failed_itself(causes, failures):
             return Examined(cancelled=True)
-        if log.ending == "failed" and not failures:
-            raise Error(f"{log.name} has failed, but its log does not show why.")
+        failures = failures or _last_line(causes, log)
         old_steps = {step: OldStep(causes, step) for step in {failure.step for failure in failures}}
-        wanted = {number for failure in failures for number in failure.lines}
+        wanted = {number for failure in failures for number in (*failure.lines, *failure.identifying)}
         wanted.update(*(step.lines for step in old_steps.values()))
         texts = {number: as_evidence(text) for number, text in spool.full_lines(sorted(wanted), self._redactor)}
         plain = {number: without_secrets(text) for number, text in texts.items()}
         ending = self._redactor.redact(ending[-1000:])
         found, seen = [], Counter[str]()
-        for failure in failures:
+        for failure, previous in zip(failures, (None, *failures), strict=False):
             evidence = tuple(Evidence(number, texts[number]) for number in sorted(failure.lines))
             if failure.test:
                 occurrence = self._of_test(self._redacted(failure.test, texts), evidence, seen)
             else:
-                occurrence = Occurrence(short_key(failure.identity(plain)), texts[failure.lines[0]], evidence)
-            earlier = (Earlier(short_key(old)) for old in old_steps[failure.step].identities(failure, plain))
+                identity = failure.identity(plain)
+                seen[identity] += 1  # One more error of the same words is one more failure.
+                identity += f" {seen[identity]}" if seen[identity] > 1 else ""
+                occurrence = Occurrence(short_key(identity), texts[failure.lines[0]], evidence)
+            # Earlier formats knew only a step's first error.
+            was_known = failure.test or not previous or previous.step != failure.step
+            identities = old_steps[failure.step].identities(failure, plain) if was_known else []
+            earlier = (Earlier(short_key(old)) for old in identities)
             found.append(occurrence._replace(ending=ending, earlier=tuple(earlier)))
         record = in_project(record_of_lists(tests_in_lines(lines.texts, lines.numbers)), self._root)
         if len(lines.texts) < spool.line_count:  # Of a huge log, only parts are read.
@@ -223,6 +230,14 @@ def _baseline(log: LogFile | None, redactor: Redactor) -> _Baseline:
     with log.read() as spool:
         lines = scan_of(spool).lines()
         return _Baseline(scan_of(spool).all_shapes(), record_of_lists(tests_in_lines(lines.texts, lines.numbers)))
+
+
+def _last_line(causes: Causes, log: LogFile) -> list[Failure]:
+    """For a job that is known to have failed, though its log does not show it."""
+    if log.ending != "failed":
+        return []
+    written = (number for number, text in zip(causes.lines.numbers, causes.lines.texts, strict=True) if text)
+    return [Failure(causes.failed_steps[-1], (max(written),))]
 
 
 def _has_failed_itself(causes: Causes, failures: list[Failure]) -> bool:

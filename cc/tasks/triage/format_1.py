@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping
 from cc.core.results import TestResult
 from cc.text.failures.causes import Causes
 from cc.text.failures.identity import error_type, statuses
-from cc.text.failures.in_logs import Failure, first_error
 from cc.text.failures.reports.tree import Element
+from cc.text.failures.step_errors import Failure, StepErrors
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.steps import Step
 
@@ -42,7 +42,7 @@ class OldStep:
         self._names = {lines.numbers[at]: name for name, own in places.items() for at in own}
         kept = list(places)[: 1 if len(places) > _MAX_TESTS else None]
         self._details = {name: _detail(causes, places[name], step) for name in kept}
-        self._error = None if places else first_error(causes, step)
+        self._error = None if places else StepErrors(causes, step).first_error()
 
     @property
     def lines(self) -> list[int]:

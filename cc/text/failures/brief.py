@@ -22,7 +22,7 @@ _CLOSING_REACH = 15
 _WARNING = re.compile(r"(?i)\bwarn(?:ing)?\b(?:\[\w+]| [A-Z]+\d+)? ?[:\]]|\wWarning: |^npm warn |^\s+\d+:\d+ +warning ")
 _WARNING_TOTAL = re.compile(r"generated \d+ warnings?|\d+ warnings? emitted")
 _SUMMARY = re.compile(
-    r"(?i)\b\d+ (?:passed|passing|tests?|examples|packages|vulnerabilit)|test result:|^ok\s+\S+\s+(?:\d|\(cached)"
+    r"(?i)\b(?<!/)\d+ (?:passed|passing|tests?|examples|packages|vulnerabilit)|test result:|^ok\s+\S+\s+(?:\d|\(cached)"
     r"|build succe|\b(?:finished|done|built|compiled|completed?) (?:in|`|succ)|^OK\b|^[#ℹ] (?:tests|pass|fail) \d"
     r"|^(?:tests|test suites|test files):? |successfully"
 )

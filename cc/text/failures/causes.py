@@ -22,15 +22,22 @@ _PASSED = re.compile(
     r"|result: ok|100% tests passed|(?i:(?:completed|finished) successfully)"
 )
 # No later success makes up for these.
-_FINAL = re.compile(r"\S+\.\w+:\d+:\d+[:：]|--- FAIL|FAILED \S+::|not ok \d(?!.*# *TODO)")
+_FINAL = re.compile(
+    r"\S+\.\w+:\d+:\d+[:：]|--- FAIL|FAILED \S+::|not ok \d(?!.*# *TODO)|.*\.{5}Failed$"
+    r"|\S+\.\w+(?::\d+|\([\d,]+\)): (?:fatal )?error\b|error\[E\d|\d+:\d+ +error |\[ERROR] \S+\.\w+:\[\d"
+)
+# How formatters say that a check has failed. Few use the word "error".
+_UNFORMATTED = re.compile(
+    r"(?i)(?<!\b0 files )would (?:be )?reformat|Code style issues found|^Diff in |should be clang-formatted"
+    r"|incorrectly sorted|not (?:properly |correctly )?formatted|format violations"
+)
 # These announce or pass on a failure, and read the same for every one.
 _GENERIC = re.compile(
-    r"(?i)\W*(?:error\W+)?(?:\d+\)|traceback \(most recent call last|failures?|errors?|failed tests|tests in error"
-    r"|what went wrong|compilation error|failing tests|test failures|test results|failed|failed examples"
-    r"|npm (?:err!|error))?\W*$"
+    # It has no word but those with which any tool counts, or heads a list.
+    r"(?i)(?:[\W\d]++|(?:errors?|fail(?:ures?|ed|ing)|tests?|examples|results|in|executed|skipped|passed|total)\b)*+$"
+    r"|\W*(?:error\W+)?(?:traceback \(most recent call last|what went wrong|compilation error|npm (?:err!|error))\W*$"
     r"|.*(?:waiting for unfinished jobs|ELIFECYCLE|ERR_PNPM_RECURSIVE|exited with (?:code|status)|non-zero exit)"
-    r"|\W*(?:FAILED: \d+ Tests|Executed: +\d|Skipped: +\d|TEST FAILURE|See full trace"
-    r"|Exit status \d|At \S+:\d+ char:\d)"
+    r"|\W*(?:See full trace|Exit status \d|At \S+:\d+ char:\d)"
     r"|\s*\+ (?:~|CategoryInfo|FullyQualified)"
     r"|npm (?:err!|error) (?:code|path|syscall|node|npm|argv|cwd|linux|darwin)\b"
 )
@@ -132,15 +139,21 @@ def _shows_failure(lines: Lines) -> bool:
     complaints = kinds.ALARM | kinds.ERROR | kinds.FAILURE | kinds.TROUBLE | kinds.GAVE_UP
     alarming = {found for found in set(lines.kinds) if found & complaints and not _is_calm(found)}
     marked = [at for at, found in enumerate(lines.kinds) if found in alarming]
-    if not marked or "Finished: SUCCESS" in lines.texts[-3:]:
+    is_unformatted = any(_UNFORMATTED.search(text[:300]) for text in lines.texts if _may_be_of_formatter(text))
+    if not (marked or is_unformatted) or "Finished: SUCCESS" in lines.texts[-3:]:
         return False
     if lines.hold(kinds.GAVE_UP):
         return True
     if any(text.startswith("##[group]Run ") for text in lines.texts):
         return any(text.startswith("##[error]") for text in lines.texts)
-    if any(lines.kinds[at] & kinds.ALARM and _FINAL.match(lines.texts[at].lstrip()[:300]) for at in marked):
+    alarms = (lines.texts[at].lstrip()[:300] for at in marked if lines.kinds[at] & kinds.ALARM)
+    if is_unformatted or any(map(_FINAL.match, alarms)):
         return not re.search("Job succeeded|build exited with 0", "\n".join(lines.texts[-5:]))
     return not any(_PASSED.search(text[:200]) for text in lines.texts[marked[-1] + 1 :][-30:])
+
+
+def _may_be_of_formatter(text: str) -> bool:
+    return "format" in text or "sorted" in text or "tyle" in text or text.startswith("Diff in ")
 
 
 def _is_calm(found: int) -> bool:

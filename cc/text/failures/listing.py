@@ -13,6 +13,7 @@ _MESSAGE_CHARS = (500, 300, 200, 140, 100)
 _NAME_CHARS = 160
 _KINDS = (20, 8, 3)
 _SAME = "the same as above"
+TALLY = "By kind:"
 
 
 class Problem(NamedTuple):
@@ -72,7 +73,7 @@ def _grouped(heading: str, problems: Sequence[Problem], redacted: Redacted, room
             f"{len(own):>5,} like {_row(example, _MESSAGE_CHARS[-1])}"
             for own, example in zip(kinds.values(), examples[:most], strict=False)
         ]
-        text = _joined(heading, "By kind:", *rows, *_rest(list(kinds.values())[most:], "kind"))
+        text = _joined(heading, TALLY, *rows, *_rest(list(kinds.values())[most:], "kind"))
         if len(text) <= room * 2 // 3:
             break
     if len(text) > room:

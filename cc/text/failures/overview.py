@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,9 +10,9 @@ from cc.core.excerpt import Excerpt
 from cc.core.results import Diagnostic, RunRecord, TestOutcome, TestResult
 from cc.core.wording import counted
 from cc.text.failures.identity import error_type
-from cc.text.failures.in_logs import MESSAGE_LINES, distinct_tests, safe_message
-from cc.text.failures.listing import Problem, list_problems
-from cc.text.failures.record import record_of_lines, tally
+from cc.text.failures.listing import TALLY, Problem, list_problems
+from cc.text.failures.messages import MESSAGE_LINES, safe_message
+from cc.text.failures.record import distinct_tests, record_of_lines, tally
 from cc.text.logs.rank.cutting import cut
 from cc.text.logs.rank.ranking import Ranking
 from cc.text.logs.scan import kinds
@@ -49,7 +50,12 @@ def with_overview(
         return excerpt
     detail = Excerpt("", (), ((1, spool.line_count),), spool.line_count)
     if room - len(text) >= _LEAST_DETAIL_CHARS:
-        detail = cut(spool, _without_rows(ranking, problems, text), redactor, chars, tokens)
+        has_rows = TALLY not in text.split("\n")
+        # Below a tally, an error's own line still adds its message.
+        spare = _repeats(ranking.lines, [one for one in problems if has_rows or (is_brief and len(one.lines) > 1)])
+        if is_brief and has_rows:
+            spare |= _later_details(ranking.lines, problems)
+        detail = cut(spool, _without(ranking, spare), redactor, chars, tokens)
     return detail._replace(text=text + detail.text, listed=text.count("\n"))
 
 
@@ -89,14 +95,14 @@ def _of_error(error: Diagnostic) -> Problem:
 def _of_test(test: TestResult) -> Problem:
     message = "\n".join(test.message.split("\n")[:_MESSAGE_LINES])
     name = str(test.id._replace(file=""))
-    return Problem(test.place, test.id.file, name, message, _kind(message), test.lines[: 1 + _MESSAGE_LINES])
+    # Assertions read alike whatever they are about.
+    kind = str(test.place or name) if error_type(f"- {message[:200]}") in ("", "AssertionError") else _kind(message)
+    return Problem(test.place, test.id.file, name, message, kind, test.lines[: 1 + _MESSAGE_LINES])
 
 
 def _kind(message: str) -> str:
     """Without the names and values in it."""
     first = message.partition("\n")[0][:200]
-    if error_type(f"- {first}") == "AssertionError":
-        return "assertion"
     return re.sub(r"""[`'"‘].*?[`'"’]|(?<=: )\S+$""", "", template(first))[:_KIND_CHARS]
 
 
@@ -121,12 +127,24 @@ def _redacted(spool: Spool, redactor: Redactor, problems: Sequence[Problem]) -> 
     ]
 
 
-def _without_rows(ranking: Ranking, problems: Sequence[Problem], text: str) -> Ranking:
-    """A line that only names a failure would repeat the list. One that heads a quote or a trace is needed for that."""
-    numbers, _, found, _ = ranking.lines
-    is_tally = text.count("\n") != len(problems) + 1
-    named = set() if is_tally else {problem.lines[0] for problem in problems if problem.lines}
-    spare = {at for at, kind in enumerate(found[1:]) if numbers[at] in named and not kind & _CONTEXT}
+def _repeats(lines: Lines, problems: Sequence[Problem]) -> set[int]:
+    """The lines that only name a failure. One that heads a quote or a trace is needed for that."""
+    named = {number for problem in problems for number in problem.lines[:1]}
+    return {at for at, kind in enumerate(lines.kinds[1:]) if lines.numbers[at] in named and not kind & _CONTEXT}
+
+
+def _later_details(lines: Lines, problems: Sequence[Problem]) -> set[int]:
+    """A screen has room to show one failure well. An error that no row tells of stays."""
+    starts = sorted(bisect_left(lines.numbers, problem.lines[:2][-1]) for problem in problems if problem.lines)
+    if len(starts) < 2:
+        return set()
+    found, told = lines.kinds, {number for problem in problems for number in problem.lines}
+    first = next((at for at in range(starts[0] + 1, starts[1]) if found[at] & kinds.FAILED_TEST), starts[1])
+    last = next((at for at in range(starts[-1], len(found)) if found[at] & kinds.GAVE_UP), len(found))
+    return {at for at in range(first, last) if lines.numbers[at] in told or not found[at] & kinds.DECISIVE}
+
+
+def _without(ranking: Ranking, spare: set[int]) -> Ranking:
     order = [at for at in ranking.order if at not in spare]
     if not order:
         return ranking

@@ -109,6 +109,14 @@ def in_project(record: RunRecord, root: PurePath) -> RunRecord:
     return record._replace(tests=tuple(tests), diagnostics=tuple(diagnostics))
 
 
+def distinct_tests(tests: list[TestResult]) -> list[TestResult]:
+    """A step may run its tests several times, as tox does for each Python."""
+    first: dict[tuple[object, ...], TestResult] = {}
+    for test in tests:
+        first.setdefault((test.id, test.place and test.place.line), test)
+    return list(first.values())
+
+
 def cut_short(record: RunRecord) -> RunRecord:
     """For a run that was stopped, or of whose output a part is missing."""
     return record._replace(totals=None, tests_complete=False, diagnostics_complete=False)

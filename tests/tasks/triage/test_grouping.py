@@ -40,6 +40,50 @@ def test_failures_under_one_wrapper_stay_apart(triage, form):
     assert len(triage(*map(form.format, names))["groups"]) == 2
 
 
+@pytest.mark.parametrize(
+    "closing", ["Error: the checker found {} failures!", "Error: see the messages above", "FATAL: no"]
+)
+def test_a_closing_line_is_told_apart_by_the_complaints_above_it(triage, closing):
+    def log(*links):
+        complaints = "".join(f"  * docs/{link}.html links to a page that does not exist\n" for link in links)
+        return f"Checking the site\n{complaints}\n{closing.format(len(links))}\n"
+
+    assert members(triage(log("ox", "pig"), log("pig", "ox"), log("rat", "yak"))) == [["0.log", "1.log"], ["2.log"]]
+
+
+def test_errors_that_come_in_another_order_are_the_same_and_one_more_is_another(triage):
+    first, second = "a.c:1:1: error: no type 'ox'\n", "b.c:1:1: error: no type 'pig'\n"
+    report = triage(first + second, second + first, first + second + second.replace(":1:1", ":9:1"))
+    assert members(report) == [["0.log", "1.log", "2.log"], ["2.log"]]
+
+
+@pytest.mark.parametrize(
+    "line", ["a.c:1:1: error: no type", "##[error]The job has exceeded the maximum execution time"]
+)
+def test_a_failed_test_hides_neither_an_error_nor_a_time_limit(triage, line):
+    assert members(triage(PYTEST.format("a"), f"{PYTEST.format('a')}{line}\n")) == [["0.log", "1.log"], ["1.log"]]
+
+
+def test_a_compilers_error_or_a_failed_formatter_is_not_made_good_by_a_passing_suite(triage):
+    before = (
+        "src/a.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.",
+        "app/a.py:3: error: Incompatible types in assignment  [assignment]",
+        "error[E0425]: cannot find value `x` in this scope\n --> src/a.rs:2:5",
+        "/app/a.js\n  1:7  error  'x' is not defined  no-undef",
+        "Would reformat: a.py\n1 file would be reformatted",
+        "Checking formatting...\n[warn] a.js\n[warn] Code style issues found in the above file.",
+        "Diff in /app/src/a.rs:1:\n-fn a(){}\n+fn a() {}",
+        "ERROR: /app/a.py Imports are incorrectly sorted and/or formatted.",
+    )
+    logs = [f"{lines}\n{after}" for lines in before for after in ("", "12 passed in 1s\n")]
+    fine = (
+        "3 files already formatted\n",
+        "All matched files use Prettier code style!\n",
+        "0 files would be reformatted\n",
+    )
+    assert triage(*fine, *logs)["clean"] == ["0.log", "1.log", "2.log"]
+
+
 def test_one_pytest_failure_is_one_group_however_it_is_printed(triage, project):
     write_files(project, {"test_a.py": "def test_ok(): pass\ndef test_sum():\n    assert [1] == [2]\n"})
     forms = ("-v", "-q", "--tb=short", "--tb=no", "--junitxml=r.xml")

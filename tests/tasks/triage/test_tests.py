@@ -76,7 +76,7 @@ def test_a_history_of_the_last_release_still_knows_its_failures(cc, triage, proj
     shutil.copy(FORMATS / "failures-1-tests.db", project / "h.db")
     for seen in (2, 3):
         for log in STORED:
-            assert [group["seen"] for group in triage(log, "--history", "h.db")] == [seen]
+            assert {group["seen"] for group in triage(log, "--history", "h.db")} == {seen}
     top = json.loads(cc("triage", "--history", "h.db", "--top", "--json").out)["top"]
     assert [failure["seen"] for failure in top] == [3] * 7
     triage(junit(ORDERS), "--history", "h.db", "--fail-on", "new", code=1)

@@ -33,7 +33,7 @@ def shortened(text, limit=Limit(2400), brief=True, **options):  # noqa: B008
 
 @pytest.mark.parametrize("brief", [True, False])
 def test_a_few_failures_each_get_a_row_under_the_totals_and_then_the_detail(brief):
-    excerpt = shortened(pytest_log(), brief=brief)
+    excerpt = shortened(pytest_log(), Limit(1400), brief=brief)
     rows = [f"tests/test_a.py:{at}9: test_{name}: assert '{name}' == 'oak'" for at, name in enumerate(NAMES, 1)]
     assert excerpt.text.split("\n")[:9] == ["8 failed, 40 passed:", *rows]
     assert "FAILED tests/test_a.py::test_birch" not in excerpt.text

@@ -135,7 +135,7 @@ _STRUCTURE = {
         | Tests\ run:.*(?:Failures|Errors):\ [1-9](?!.*<<<) | .*\.\.\ FAILURE\ \[ | The\ following\ tests\ FAILED
         | Testing\ failed: | The\ following\ build\ commands\ failed
         | RPM\ build\ errors | .*\d\ offenses?\ detected
-        | \d+\ FAILED:$ | \w+\ aborted!$
+        | \w+\ aborted!$
         | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | \[\ +FAILED\ +]\ \d+\ tests?,
         | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?
             (?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
