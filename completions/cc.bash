@@ -159,7 +159,7 @@ _cc_ai_complete() {
         'triage '*)
             depth=1
             words=''
-            flags='--format --no-model --run --baseline --history --job --summary --top --fail-on -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -j --jobs --json -h --help'
+            flags='--format --no-model --run --baseline --history --base --job --summary --top --fail-on -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -j --jobs --json -h --help'
             case $previous in --format) choices='text json markdown github' ;; esac
             case $previous in --fail-on) choices=new ;; esac
             case $previous in -m | --model) names=models ;; esac

@@ -104,6 +104,7 @@ def _report(name: str, excerpt: Excerpt, redactions: int) -> dict[str, Any]:
         "source": name,
         "text": excerpt.text,
         "total_lines": excerpt.total_lines,
+        "listed": excerpt.listed,
         "kept": excerpt.kept,
         "omitted": excerpt.omitted,
         "shortened": excerpt.shortened,

@@ -176,6 +176,7 @@ def _as_json(
         "version": 1,
         "status": ran.status,
         "text": shown.text,
+        "listed": shown.listed,
         "total_lines": ran.output.line_count,
         "omitted": shown.omitted,
         "causes": shown.causes,

@@ -29,6 +29,7 @@ _MAX_CHARS = 12_000
 _LEAST_DETAIL_CHARS = 200
 _MESSAGE_LINES = 12
 _KIND_CHARS = 50
+_SEPARATORS = (" > ", " › ", "::", ".")
 _CONTEXT = kinds.INDENTED | kinds.QUOTE | kinds.FRAME | kinds.BLANK | kinds.RULE
 
 
@@ -74,7 +75,7 @@ def _read(lines: Lines, line_count: int) -> tuple[str, list[Problem]]:
     if not (tests or errors):  # Some linters never say "error".
         errors = [one for one in record.diagnostics if not one.severity and one.line not in calm]
     heading = _heading(record, len(tests), len(errors), is_whole=len(lines.texts) == line_count)
-    return heading, [*map(_of_error, errors), *map(_of_test, tests)]
+    return heading, [*map(_of_error, errors), *(_of_test(test, lines) for test in tests)]
 
 
 def _heading(record: RunRecord, tests: int, errors: int, *, is_whole: bool) -> str:
@@ -92,12 +93,15 @@ def _of_error(error: Diagnostic) -> Problem:
     return Problem(error.place, "", error.code, error.message, error.code or _kind(error.message), (error.line,))
 
 
-def _of_test(test: TestResult) -> Problem:
+def _of_test(test: TestResult, lines: Lines) -> Problem:
+    """Its name is spelt as in the log, where it can then be sought."""
     message = "\n".join(test.message.split("\n")[:_MESSAGE_LINES])
-    name = str(test.id._replace(file=""))
+    heading = lines.texts[bisect_left(lines.numbers, test.lines[0])] if test.lines else ""
+    parts = list(filter(None, (*test.id.suites, test.id.name)))
+    name = next((sign for sign in _SEPARATORS if sign.join(parts) in heading), _SEPARATORS[0]).join(parts)
     # Assertions read alike whatever they are about.
     kind = str(test.place or name) if error_type(f"- {message[:200]}") in ("", "AssertionError") else _kind(message)
-    return Problem(test.place, test.id.file, name, message, kind, test.lines[: 1 + _MESSAGE_LINES])
+    return Problem(test.place, test.id.file.removeprefix("./"), name, message, kind, test.lines[: 1 + _MESSAGE_LINES])
 
 
 def _kind(message: str) -> str:

@@ -20,7 +20,7 @@ RUNS = {
     "pytest's report": (suites.PYTEST_FILES, "python -m pytest --junitxml=r.xml >/dev/null; cat r.xml"),
     "unittest": (suites.UNITTEST_FILES, "python -m unittest"),
     "jest": (suites.JEST_FILES, "jest"),
-    "vitest's report": (suites.VITEST_FILES, "vitest run --reporter=junit --outputFile=r.xml >/dev/null 2>&1; cat r.xml"),
+    "vitest's report": (suites.VITEST_FILES, "vitest run --reporter=junit --outputFile=r >/dev/null 2>&1; cat r"),
     "mocha": (suites.MOCHA_FILES, "mocha"),
     "node": (suites.NODE_FILES, "node --test"),
     "go": (suites.GO_FILES, "go test ./..."),
