@@ -90,7 +90,7 @@ def triage(
     found = task.read_logs(runtime, sources, passing)
     for error in found.unreadable.values():
         console.error(str(error))
-    if found.unreadable and not (found.groups or found.clean or found.empty or found.cancelled):
+    if found.unreadable and not found.groups and all(one.error for one in found.examined.values()):
         raise typer.Exit(Error.exit_code)
     identity = _identify(runtime, found, fetched, base)
     prefix = job or ("" if run else os.environ.get("CI_JOB_NAME", ""))

@@ -70,6 +70,7 @@ def as_json(triage: Triage) -> dict[str, Any]:
         "rerun": triage.rerun_commands,
         "clean": triage.clean,
         "empty": triage.empty,
+        "unfinished": triage.unfinished,
         "cancelled": triage.cancelled,
         "unreadable": [{"log": name, "error": str(error)} for name, error in triage.unreadable.items()],
     }
@@ -222,6 +223,8 @@ def _remarks(triage: Triage) -> Iterator[str]:
         yield f"no failure found in: {_names(triage.clean)}"
     if triage.empty:
         yield f"no test ran in: {_names(triage.empty)}"
+    if triage.unfinished:
+        yield f"the tests stopped before their end in: {_names(triage.unfinished)}"
     if triage.cancelled:
         yield f"cancelled: {_names(triage.cancelled)}"
     if triage.unreadable:

@@ -43,6 +43,7 @@ class FailureRecord(NamedTuple):
     family: str = ""  # the same for its suite or file
     attempts: Attempts = Attempts.FAILED
     earlier: Sequence[Earlier] = ()
+    unsaid: str = ""  # the fingerprint of the test's flakes where the runner does not say how a try has failed
 
 
 class JobReport(NamedTuple):

@@ -47,11 +47,12 @@ class HistoryJudge:
     def standing(self, records: Sequence[FailureRecord]) -> Standing:
         """`records` are of one failure, in each job that shows it."""
         first = records[0]
-        query = "SELECT seen, flaked, verdict FROM failures WHERE fingerprint = ?"
-        seen, flaked, verdict = self._database.execute(query, (first.fingerprint,)).fetchone()
+        query = "SELECT seen, verdict FROM failures WHERE fingerprint = ?"
+        seen, verdict = self._database.execute(query, (first.fingerprint,)).fetchone()
         jobs = list(dict.fromkeys(record.job for record in records))
         others = [job for job in self._jobs_with(first) if job not in jobs] if seen > len(records) else []
-        is_known_flake = flaked > self._since
+        query = "SELECT max(flaked) FROM failures WHERE fingerprint IN (?, ?)"
+        is_known_flake = self._database.execute(query, (first.fingerprint, first.unsaid)).fetchone()[0] > self._since
         regression = is_known_flake and any(map(self._fails_every_retry, records))
         on_base = all(self._fails_on_base(first, job, others) for job in jobs)
         flakes, runs = self._flake_rate(first, [*jobs, *others])
@@ -68,13 +69,10 @@ class HistoryJudge:
 
     def _fails_on_base(self, failure: FailureRecord, job: str, others: list[str]) -> bool:
         """A job may be renamed, and a test may move to another shard. Another job speaks only for the latest commit."""
-        for report in self._base_reports(job):
-            seen = self._seen(failure, job, report)
-            if seen != Seen.UNKNOWN:
-                return seen == Seen.FAILED
-            if _state(report) == self.base_state and self._fails_elsewhere(failure, others):
-                return True
-        return self._fails_elsewhere(failure, others)
+        reports = self._base_reports(job)
+        outcomes = (self._seen(failure, job, report) for report in reports if _state(report) == _state(reports[0]))
+        seen = next((seen for seen in outcomes if seen != Seen.UNKNOWN), None)
+        return seen == Seen.FAILED if seen else self._fails_elsewhere(failure, others)
 
     def _fails_elsewhere(self, failure: FailureRecord, jobs: list[str]) -> bool:
         latest = ((job, report) for job in jobs for report in self._base_reports(job)[:1])

@@ -19,6 +19,7 @@ _ASKING = (
     r"|--gtest_list_tests|--cov(?:=\S+)?|--cov-report[= ]term\S*|--(?!no-)(?:[\w-]+-)?coverage(?:=true)?|-cover"
     r"|--durations(?:=\S+)?|--?bench(?:=\S+)?|--benchmark-(?!skip|disable)\S+|--?json"
     rf"|(?:--(?:[\w-]+-)?format|--reporter|--output|-[fRO])[ =]{_FORMATS})"
+    r"|(?:python[\d.]* -m )?pytest(?: \S+)* (?:-[qvx]*s[qvx]*|--capture=no)|.* --no-?capture"
     r"|(?:g?make|ninja)(?: \S+)* -n|ctest(?: \S+)* -N"
     r"|(?:python[\d.]* -m )?(?:coverage report|timeit)|nyc|c8|hyperfine|(?:vitest|cargo nextest) list"
     r"|(?:g?make|cargo|vitest|(?:npm|pnpm|yarn|bun)(?: run)?) (?:[\w-]+:)?(?:help|bench|benchmarks?|cov|cover|coverage)"

@@ -1,5 +1,6 @@
 """Decides how much of a command's output is shown, and saves all of it."""
 
+import re
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,8 @@ from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
 
 _MAX_JSON_BYTES = 50_000_000
+_TIMINGS_BYTES = 100_000
+_TIMINGS = re.compile(r"-- benchmark|== slowest |Slowest test durations| ns/(?:op|iter)\b| ops/sec")
 
 
 def excerpt_to_show(ran: Ran, redactor: Redactor, chars: int) -> Excerpt | None:
@@ -75,7 +78,7 @@ def footer(ran: Ran, shown: Excerpt | None, saved: Path | None, earlier: Path | 
 
 
 def _is_result(ran: Ran) -> bool:
-    if asks_for_output(ran.words) or _is_json(ran.output):
+    if asks_for_output(ran.words) or _is_json(ran.output) or (not ran.status and _has_timings(ran.output)):
         return True
     if builds_or_tests(ran.words):
         return False
@@ -83,6 +86,11 @@ def _is_result(ran: Ran) -> bool:
     if ran.status <= 1 and (prints_its_result(ran.words) or looks_like_diff(ran.output.store.text(0, 200))):
         return True
     return not ran.status and (not reads_as_log(ran.output) or is_document("", scan_of(ran.output).lines()))
+
+
+def _has_timings(output: Spool) -> bool:
+    """The option that asks for them may stand in a Makefile, or in the project's settings."""
+    return bool(_TIMINGS.search(output.store.text(max(0, output.size - _TIMINGS_BYTES), output.size)))
 
 
 def _is_json(output: Spool) -> bool:

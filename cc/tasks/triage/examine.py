@@ -25,8 +25,10 @@ from cc.text.failures.messages import MESSAGE_LINES, safe_message
 from cc.text.failures.record import cut_short, in_project, record_of_lists, tests_in_lines
 from cc.text.failures.reports.read import read_report
 from cc.text.failures.step_errors import Failure
+from cc.text.failures.unfinished import is_unfinished
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.lines import scan_of
+from cc.text.logs.scan.steps import Step, Zone
 from cc.text.logs.scan.template import without_stamp
 from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
@@ -66,6 +68,7 @@ class Examined(NamedTuple):
     failures: tuple[Occurrence, ...] = ()
     cancelled: bool = False
     error: str = ""
+    unfinished: bool = False  # A runner was killed, or gave up.
     runners: tuple[str, ...] = ()
     totals: Mapping[TestOutcome, int] | None = None
     test_keys: str = ""  # if it names every test that ran
@@ -81,11 +84,11 @@ class Examined(NamedTuple):
     @property
     def is_empty(self) -> bool:
         """A runner has ended without running any test."""
-        return self.totals is not None and not (self.tests_run or self.failures or self.error)
+        return self.totals is not None and not (self.tests_run or self.failures or self.error or self.unfinished)
 
     @property
     def is_clean(self) -> bool:
-        return not (self.failures or self.cancelled or self.error or self.is_empty)
+        return not (self.failures or self.cancelled or self.error or self.unfinished or self.is_empty)
 
 
 class Examiner:
@@ -135,7 +138,12 @@ class Examiner:
         is_cancelled = (log.ending == "cancelled" or _CANCELLED.search(closing)) and not _NOT_BY_CHOICE.search(closing)
         if is_cancelled and not _has_failed_itself(causes, failures):
             return Examined(cancelled=True)
+        record = in_project(record_of_lists(tests_in_lines(lines.texts, lines.numbers)), self._root)
+        if len(lines.texts) < spool.line_count:  # Of a huge log, only parts are read.
+            record = cut_short(record)
         failures = failures or _last_line(causes, log)
+        whole = Step(0, 0, Zone.PASSED)
+        failures += (Failure(whole, test.lines[:1], test=test) for test in record.tests if test.flaky and test.lines)
         old_steps = {step: OldStep(causes, step) for step in {failure.step for failure in failures}}
         wanted = {number for failure in failures for number in (*failure.lines, *failure.identifying)}
         wanted.update(*(step.lines for step in old_steps.values()))
@@ -148,25 +156,27 @@ class Examiner:
             if failure.test:
                 occurrence = self._of_test(self._redacted(failure.test, texts), evidence, seen)
             else:
-                identity = failure.identity(plain)
+                identity, title = failure.identity(plain), texts[failure.lines[0]]
+                if failure.place and os.path.basename(failure.place.path) not in title:  # It is on another line.
+                    path = self._redactor.redact(failure.place.path)
+                    identity, title = f"{identity} {without_secrets(os.path.basename(path))}", f"{path}: {title.strip()}"
                 seen[identity] += 1  # One more error of the same words is one more failure.
                 identity += f" {seen[identity]}" if seen[identity] > 1 else ""
-                occurrence = Occurrence(short_key(identity), texts[failure.lines[0]], evidence)
+                occurrence = Occurrence(short_key(identity), title, evidence)
             # Earlier formats knew only a step's first error.
             was_known = failure.test or not previous or previous.step != failure.step
             identities = old_steps[failure.step].identities(failure, plain) if was_known else []
             earlier = (Earlier(short_key(old)) for old in identities)
             found.append(occurrence._replace(ending=ending, earlier=tuple(earlier)))
-        record = in_project(record_of_lists(tests_in_lines(lines.texts, lines.numbers)), self._root)
-        if len(lines.texts) < spool.line_count:  # Of a huge log, only parts are read.
-            record = cut_short(record)
-        return self._with_tests(Examined(tuple(found)), record)
+        return self._with_tests(Examined(tuple(found), unfinished=is_unfinished(lines.texts)), record)
 
     def _with_tests(self, examined: Examined, record: RunRecord) -> Examined:
         """A failure that is not reported, as when the baseline has it too, must not be taken for a pass."""
         reported = {failure.test.id for failure in examined.failures if failure.test}
         ran = (test.id for test in record.tests if test.outcome == TestOutcome.PASSED or test.id in reported)
-        keys = keys_of_run(ran, self._redactor.redact) if record.tests_complete else ""
+        keys = (
+            keys_of_run(ran, (test.id for test in record.tests), self._redactor.redact) if record.tests_complete else ""
+        )
         return examined._replace(runners=record.runners, totals=record.totals, test_keys=keys)
 
     def _redacted(self, test: TestResult, texts: Mapping[int, str]) -> TestResult:
@@ -192,7 +202,7 @@ class Examiner:
                 occurrence = occurrence._replace(earlier=(Earlier(short_key(old[0]), self._redactor.redact(old[1])),))
             found.append(occurrence)
         record = RunRecord(tests, (), (report.runner,), report.listed.totals, tests_complete=not report.problem)
-        return self._with_tests(Examined(tuple(found), error=report.problem), record)
+        return self._with_tests(Examined(tuple(found), error=report.problem, unfinished=report.is_unfinished), record)
 
     def _of_test(self, test: TestResult, evidence: tuple[Evidence, ...], seen: Counter[str]) -> Occurrence:
         """`seen` counts the identities in this log. Failures that share one are numbered, so that each is reported."""

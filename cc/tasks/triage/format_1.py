@@ -42,7 +42,7 @@ class OldStep:
         self._names = {lines.numbers[at]: name for name, own in places.items() for at in own}
         kept = list(places)[: 1 if len(places) > _MAX_TESTS else None]
         self._details = {name: _detail(causes, places[name], step) for name in kept}
-        self._error = None if places else StepErrors(causes, step).first_error()
+        self._error = None if places or not step.failed else StepErrors(causes, step).first_error()
 
     @property
     def lines(self) -> list[int]:

@@ -69,6 +69,7 @@ class Triage:
     groups: list[Group] = field(default_factory=list)  # the new ones first, and then the largest
     clean: list[str] = field(default_factory=list)  # logs that show no failure
     empty: list[str] = field(default_factory=list)  # those in which no test ran
+    unfinished: list[str] = field(default_factory=list)
     cancelled: list[str] = field(default_factory=list)
     unreadable: dict[str, Error] = field(default_factory=dict)
     examined: dict[LogFile, Examined] = field(default_factory=dict)
@@ -95,6 +96,8 @@ class Triage:
         """Why it is no pass, even if no failure is new."""
         if self.empty and not any(one.tests_run or one.failures for one in self.examined.values()):
             return "no test has run"
+        if self.unfinished:
+            return "a test runner stopped before its end"
         if self.cancelled and not self.groups:
             return "a job was cancelled or timed out, and no failure explains that"
         return ""
@@ -134,6 +137,8 @@ def group_logs(results: Iterable[tuple[LogFile, Examined]], redactor: Redactor) 
             triage.cancelled.append(redactor.redact(log.name))
         elif failures or not error:
             jobs[log] = frozenset(_words(log.job))
+        if examined.unfinished:
+            triage.unfinished.append(redactor.redact(log.name))
         if examined.is_clean or examined.is_empty:
             (triage.clean if examined.is_clean else triage.empty).append(redactor.redact(log.name))
         for failure in failures:

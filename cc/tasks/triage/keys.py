@@ -18,11 +18,10 @@ def keys_of_family(test: TestId) -> str:
     return keys_of(test._replace(name=""))
 
 
-def keys_of_run(tests: Iterable[TestId], redact: Callable[[str], str]) -> str:
-    """With those of every file and suite that holds one of the tests."""
-    names = set()
-    for test in tests:
-        names.add(key_of(test))
+def keys_of_run(ran: Iterable[TestId], listed: Iterable[TestId], redact: Callable[[str], str]) -> str:
+    """With those of every file and suite that holds a listed test, even a skipped one."""
+    names = set(map(key_of, ran))
+    for test in listed:
         names.update(key_of(TestId(test.file, test.suites[:depth], "")) for depth in range(len(test.suites) + 1))
     return " ".join(map(_short, redact("\n".join(sorted(names))).split("\n"))) if names else ""
 

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from cc.store.history.jobs import Attempts, CiRun, FailureRecord, JobReport
+from cc.store.history.jobs import Attempts, CiRun, FailureRecord, JobReport, short_key
 from cc.store.history.recording import record, save_verdicts
 from cc.store.history.standing import Standing
 from cc.tasks.triage.examine import Occurrence
 from cc.tasks.triage.groups import Group, Triage, evidence_of, title_of
-from cc.tasks.triage.keys import keys_of, keys_of_family
+from cc.tasks.triage.keys import keys_of, keys_of_family, without_secrets
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict
+from cc.text.failures.identity import identity_of_failure
 
 _STORED = ("category", "cause", "next_step", "retry")
 _NAME_CHARS = 500
@@ -38,6 +39,7 @@ def remember(triage: Triage, place: str, run: CiRun, prefix: str, redact: Callab
             keys_of_family(failure.test.id) if failure.test else "",
             _attempts(failure),
             failure.earlier,
+            short_key(without_secrets(identity_of_failure(failure.test._replace(message="")))) if failure.test else "",
         )
         for log, examined in triage.examined.items()
         for failure in examined.failures
@@ -91,7 +93,7 @@ def _reports(triage: Triage, jobs: dict[LogFile, str]) -> Iterator[JobReport]:
         parts[jobs[log]].append(examined)
     for job, own in parts.items():
         if any(one.failures or one.is_clean for one in own):
-            is_clean = not any(one.error or one.cancelled or one.has_failed for one in own)
+            is_clean = not any(one.error or one.cancelled or one.unfinished or one.has_failed for one in own)
             total = sum(one.tests_run for one in own)
             yield JobReport(job, is_clean, total, frozenset(key for one in own for key in one.test_keys.split()))
 

@@ -1,5 +1,5 @@
 # Verdicts that need no model. The first rule whose pattern is found in a failure's evidence decides.
-- pattern: No space left on device|ENOSPC|not enough space on the disk|Disk quota exceeded|running out of disk space
+- pattern: No space left on device|\bENOSPC|not enough space on the disk|Disk quota exceeded|running out of disk space
   category: infrastructure
   retry: true
   note: The disk is full.
@@ -19,7 +19,7 @@
   retry: false
   note: An assertion failed.
   next_step: Run the test locally, and correct the code or the test.
-- pattern: Could not resolve host|Temporary failure (in name resolution|resolving)|EAI_AGAIN|ENOTFOUND|Name or service not known|no such host|UnknownHostException
+- pattern: Could not resolve host|Temporary failure (in name resolution|resolving)|EAI_AGAIN|\bENOTFOUND|Name or service not known|no such host|UnknownHostException
   category: infrastructure
   retry: true
   note: A host name could not be resolved.
@@ -49,7 +49,7 @@
   retry: false
   note: A program is not installed.
   next_step: Install it in the job, or correct its name.
-- pattern: ETIMEDOUT|ECONNRESET|Connection (timed out|reset)|Read timed out|i/o timeout|TLS handshake timeout
+- pattern: \bETIMEDOUT|\bECONNRESET|Connection (timed out|reset)|Read timed out|i/o timeout|TLS handshake timeout
   category: infrastructure
   retry: true
   note: A connection timed out or was dropped.

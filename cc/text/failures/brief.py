@@ -1,6 +1,7 @@
 """The short form of a log: what a colleague would point at, and no more."""
 
 import re
+from itertools import takewhile
 
 from cc.core.excerpt import Excerpt
 from cc.text.failures.causes import Causes
@@ -26,6 +27,7 @@ _SUMMARY = re.compile(
     r"|build succe|\b(?:finished|done|built|compiled|completed?) (?:in|`|succ)|^OK\b|^[#ℹ] (?:tests|pass|fail) \d"
     r"|^(?:tests|test suites|test files):? |successfully"
 )
+_COVERAGE_HEADING, _COVERAGE_ROW = re.compile(r"(?:Name|File)[ |%]+Stmts"), re.compile(r"^-{5}|\d%|\|")
 _OF_A_LOG = kinds.ROUTINE | kinds.COMMAND | kinds.STEP
 
 
@@ -54,13 +56,16 @@ def brief_form(
     else:
         passed = status is None and not (causes or question) and bool(_summaries(lines, _CLOSING_REACH))
     if passed:
-        closing = Ranking(lines, [], _closing(lines), (), is_log=True)
+        closing = Ranking(lines, [], [*_closing(lines), *_coverage(lines)], (), is_log=True)
         return cut(spool, closing, redactor, chars, tokens)._replace(warnings=_count_warnings(lines))
     ranking = rank(spool, question, baseline)
     if not ranking.is_log:
         return condense(spool, redactor, chars=chars, tokens=tokens, question=question)
     places = {number: at for at, number in enumerate(ranking.lines.numbers)}
     kept = [places[number] for number in numbers if number in places]
+    texts = ranking.lines.texts
+    # A linker says in which function on the line above.
+    kept += (at - 1 for at in kept[:1] if at and texts[at - 1].endswith(":") and not re.search(r":\d", texts[at]))
     # The first line of a log without steps places nothing.
     marks = [at for at in ranking.landmarks if at or ranking.lines.kinds[0] & (kinds.STEP | kinds.COMMAND)]
     # With no cause made out, nothing says what could be spared.
@@ -91,6 +96,16 @@ def _closing(lines: Lines) -> list[int]:
     form = template(lines.texts[last[-1]]).split()[:2]
     alike = [at for at in _summaries(lines, 20_000) if template(lines.texts[at]).split()[:2] == form]
     return list(dict.fromkeys((written[-1], *last[::-1], *alike[::-1])))[:_CLOSING_LINES]
+
+
+def _coverage(lines: Lines) -> list[int]:
+    """The rows of a table of coverage that are short of 100%, after its heading and its total."""
+    heads = [at for at, text in enumerate(lines.texts) if "Stmts" in text and _COVERAGE_HEADING.match(text)]
+    if not heads:
+        return []
+    rows = list(takewhile(lambda at: _COVERAGE_ROW.search(lines.texts[at]), range(heads[-1] + 1, len(lines.texts))))
+    totals = [at for at in rows if lines.texts[at].startswith(("TOTAL", "All files"))]
+    return [heads[-1], *totals, *(at for at in rows if re.search(r"\b\d\d?(?:\.\d+)?%|\| +\d\d?\.\d", lines.texts[at]))]
 
 
 def _count_warnings(lines: Lines) -> int:

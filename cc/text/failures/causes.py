@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import zip_longest
 
+from cc.text.failures.checks import failed_checks
 from cc.text.logs.rank.landmarks import script_of
 from cc.text.logs.rank.ranking import log_values, without_known_errors
 from cc.text.logs.rank.scoring import fitted_weights
@@ -25,11 +26,6 @@ _PASSED = re.compile(
 _FINAL = re.compile(
     r"\S+\.\w+:\d+:\d+[:：]|--- FAIL|FAILED \S+::|not ok \d(?!.*# *TODO)|.*\.{5}Failed$"
     r"|\S+\.\w+(?::\d+|\([\d,]+\)): (?:fatal )?error\b|error\[E\d|\d+:\d+ +error |\[ERROR] \S+\.\w+:\[\d"
-)
-# How formatters say that a check has failed. Few use the word "error".
-_UNFORMATTED = re.compile(
-    r"(?i)(?<!\b0 files )would (?:be )?reformat|Code style issues found|^Diff in |should be clang-formatted"
-    r"|incorrectly sorted|not (?:properly |correctly )?formatted|format violations"
 )
 # These announce or pass on a failure, and read the same for every one.
 _GENERIC = re.compile(
@@ -139,21 +135,17 @@ def _shows_failure(lines: Lines) -> bool:
     complaints = kinds.ALARM | kinds.ERROR | kinds.FAILURE | kinds.TROUBLE | kinds.GAVE_UP
     alarming = {found for found in set(lines.kinds) if found & complaints and not _is_calm(found)}
     marked = [at for at, found in enumerate(lines.kinds) if found in alarming]
-    is_unformatted = any(_UNFORMATTED.search(text[:300]) for text in lines.texts if _may_be_of_formatter(text))
-    if not (marked or is_unformatted) or "Finished: SUCCESS" in lines.texts[-3:]:
+    has_failed_check = bool(failed_checks(lines.texts))
+    if not (marked or has_failed_check) or "Finished: SUCCESS" in lines.texts[-3:]:
         return False
     if lines.hold(kinds.GAVE_UP):
         return True
     if any(text.startswith("##[group]Run ") for text in lines.texts):
         return any(text.startswith("##[error]") for text in lines.texts)
     alarms = (lines.texts[at].lstrip()[:300] for at in marked if lines.kinds[at] & kinds.ALARM)
-    if is_unformatted or any(map(_FINAL.match, alarms)):
+    if has_failed_check or any(map(_FINAL.match, alarms)):
         return not re.search("Job succeeded|build exited with 0", "\n".join(lines.texts[-5:]))
     return not any(_PASSED.search(text[:200]) for text in lines.texts[marked[-1] + 1 :][-30:])
-
-
-def _may_be_of_formatter(text: str) -> bool:
-    return "format" in text or "sorted" in text or "tyle" in text or text.startswith("Diff in ")
 
 
 def _is_calm(found: int) -> bool:

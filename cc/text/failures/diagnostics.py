@@ -28,7 +28,7 @@ FORMS = (
         "ruff",
         "--> ",
         rf" *--> {_SOURCE}{_AT}$",
-        above=r"(?P<code>[A-Z]+\d+|invalid-syntax):? (?:\[\*] )?(?P<message>.*)",
+        above=r"(?P<code>[A-Z]+\d+|invalid-syntax|unformatted):? (?:\[\*] )?(?P<message>.*)",
     ),
     LineForm(
         "ESLint",

@@ -16,13 +16,14 @@ def find_failures(causes: Causes, baseline: RunRecord, root: Path) -> list[Failu
     """A test that fails in `baseline`, a run that passed, is no cause."""
     found: list[Failure] = []
     for step in causes.failed_steps[:MAX_STEPS]:
-        part, errors = slice(step.start, step.end), StepErrors(causes, step)
+        part = slice(step.start, step.end)
         record = in_project(record_of_lines(causes.lines.texts[part], causes.lines.numbers[part]), root)
-        diagnostics = {error.line for error in record.errors}.difference(*(test.lines for test in record.failed))
+        errors = StepErrors(causes, step, record.errors)
         if tests := distinct_tests(compare(baseline, record).newly_failing):
             own = [Failure(step, test.lines[: 1 + MESSAGE_LINES], test=test) for test in tests]
-            found += (*errors.with_evidence(own), *errors.beside_tests(diagnostics))
+            told = {number for test in record.failed for number in test.lines}
+            found += (*errors.with_evidence(own), *errors.beside_tests(told))
         else:
-            found += errors.alone(diagnostics)
+            found += errors.alone()
     # A later step that has nothing of its own to say has only suffered from the first.
     return [failure for failure in found if failure.test or failure.identifying] or found[:1]

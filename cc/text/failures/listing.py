@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from cc.core.results import Place
@@ -9,9 +10,12 @@ from cc.core.wording import clip, counted
 
 FEW = 10  # Of so few, the log's own lines say more than a tally.
 MAX_ROWS = 60  # A tally says more than a longer list.
-_MESSAGE_CHARS = (500, 300, 200, 140, 100)
+_MESSAGE_CHARS = (500, 300, 200, 140, 100, 60, 40)
+_EXAMPLE_CHARS = 100
+_LINES_OF_TESTS = 8  # in one file; a test is sought by its name
 _NAME_CHARS = 160
 _KINDS = (20, 8, 3)
+_DIFF_HEADING = re.compile(r"(?i)(?:[-+] (?:expected|received|actual) ?)+(?:[-+] \d+)?")
 _SAME = "the same as above"
 TALLY = "By kind:"
 
@@ -25,6 +29,7 @@ class Problem(NamedTuple):
     message: str
     kind: str  # the same for those that failed alike
     lines: tuple[int, ...]  # of the output; the first names it
+    is_test: bool = False
 
 
 Redacted = Callable[[Sequence[Problem]], list[Problem]]
@@ -37,10 +42,9 @@ def list_problems(heading: str, problems: Sequence[Problem], redacted: Redacted,
     """
     if len(problems) <= MAX_ROWS:
         safe = redacted(problems)
-        for room in rooms:
-            for chars in _MESSAGE_CHARS:
-                if len(text := _joined(heading, *_rows(safe, chars))) <= room:
-                    return text
+        for room, chars in sorted(product(rooms, _MESSAGE_CHARS), key=lambda pair: pair[1] < _EXAMPLE_CHARS):
+            if len(text := _joined(heading, *_rows(safe, chars))) <= room:
+                return text
     return _grouped(heading, problems, redacted, rooms[0]) if len(problems) > FEW else ""
 
 
@@ -59,9 +63,15 @@ def _row(problem: Problem, chars: int) -> str:
         name = f"{problem.file} > {name}".removesuffix(" > ")
     if len(name) > _NAME_CHARS:  # The test's own name comes last.
         name = f"...{name[3 - _NAME_CHARS :]}"
-    lines = (" ".join(line.split()) for line in problem.message.split("\n"))
-    message = clip(" | ".join(line for line in lines if re.search(r"\w", line)), chars)
-    return ": ".join(filter(None, (where, name, message)))
+    message = problem.message.removeprefix(f"{where}: ")
+    return ": ".join(filter(None, (where, name, clip(" | ".join(_telling_lines(message)), chars))))
+
+
+def _telling_lines(message: str) -> list[str]:
+    """Of a difference, only the lines that differ."""
+    lines = [" ".join(line.split()) for line in message.split("\n") if re.search(r"\w", line)]
+    start = next((at for at, line in enumerate(lines) if at and _DIFF_HEADING.fullmatch(line)), len(lines))
+    return lines[:start] + [line for line in lines[start:] if line[0] in "-+" and not _DIFF_HEADING.fullmatch(line)]
 
 
 def _grouped(heading: str, problems: Sequence[Problem], redacted: Redacted, room: int) -> str:
@@ -70,7 +80,7 @@ def _grouped(heading: str, problems: Sequence[Problem], redacted: Redacted, room
     examples = redacted([own[0] for own in kinds.values()][: _KINDS[0]])
     for most in _KINDS:
         rows = [
-            f"{len(own):>5,} like {_row(example, _MESSAGE_CHARS[-1])}"
+            f"{len(own):>5,} like {_row(example, _EXAMPLE_CHARS)}"
             for own, example in zip(kinds.values(), examples[:most], strict=False)
         ]
         text = _joined(heading, TALLY, *rows, *_rest(list(kinds.values())[most:], "kind"))
@@ -98,7 +108,9 @@ def _by_file(files: dict[str, list[Problem]], room: int) -> str:
 
 def _lines(problems: Sequence[Problem]) -> str:
     lines = sorted({problem.place.line for problem in problems if problem.place})
-    return f", at {' '.join(map(str, lines))}" if lines else ""
+    if not lines or (len(lines) > _LINES_OF_TESTS and problems[0].is_test):
+        return ""
+    return f", at {' '.join(map(str, lines))}"
 
 
 def _rest(groups: Sequence[Sequence[Problem]], noun: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A failure's message, made safe to show apart from the log that it stands in."""
 
+import re
 from collections.abc import Sequence
 
 from cc.text.secrets.redactor import Redactor, placeholders_in
@@ -13,5 +14,5 @@ def safe_message(message: str, lines: Sequence[str], redactor: Redactor) -> str:
     If that has hidden anything, they stand for the message, which by itself might not give the secret away.
     """
     if any(map(placeholders_in, lines)):
-        message = "\n".join(lines[1:] or lines)
+        message = "\n".join(re.sub(r"^E(?: +|$)", "", line) for line in lines[1:] or lines)  # as pytest marks them
     return redactor.redact(message)

@@ -27,8 +27,8 @@ from cc.text.tokens import estimate_tokens
 BRIEF_SHARES, FULL_SHARES = (0.6, 0.95), (0.25, 0.4)
 _MAX_CHARS = 12_000
 _LEAST_DETAIL_CHARS = 200
-_MESSAGE_LINES = 12
 _KIND_CHARS = 50
+_FRAME_LINES = 4
 _SEPARATORS = (" > ", " › ", "::", ".")
 _CONTEXT = kinds.INDENTED | kinds.QUOTE | kinds.FRAME | kinds.BLANK | kinds.RULE
 
@@ -53,9 +53,10 @@ def with_overview(
     if room - len(text) >= _LEAST_DETAIL_CHARS:
         has_rows = TALLY not in text.split("\n")
         # Below a tally, an error's own line still adds its message.
-        spare = _repeats(ranking.lines, [one for one in problems if has_rows or (is_brief and len(one.lines) > 1)])
-        if is_brief and has_rows:
+        spare = _repeats(ranking.lines, [one for one in problems if has_rows or (is_brief and one.is_test)])
+        if is_brief and (has_rows or problems[0].is_test):
             spare |= _later_details(ranking.lines, problems)
+            ranking = ranking._replace(causes=[*_innermost_frame(ranking.lines, problems[0]), *ranking.causes])
         detail = cut(spool, _without(ranking, spare), redactor, chars, tokens)
     return detail._replace(text=text + detail.text, listed=text.count("\n"))
 
@@ -95,13 +96,13 @@ def _of_error(error: Diagnostic) -> Problem:
 
 def _of_test(test: TestResult, lines: Lines) -> Problem:
     """Its name is spelt as in the log, where it can then be sought."""
-    message = "\n".join(test.message.split("\n")[:_MESSAGE_LINES])
+    message = test.message
     heading = lines.texts[bisect_left(lines.numbers, test.lines[0])] if test.lines else ""
     parts = list(filter(None, (*test.id.suites, test.id.name)))
     name = next((sign for sign in _SEPARATORS if sign.join(parts) in heading), _SEPARATORS[0]).join(parts)
     # Assertions read alike whatever they are about.
     kind = str(test.place or name) if error_type(f"- {message[:200]}") in ("", "AssertionError") else _kind(message)
-    return Problem(test.place, test.id.file.removeprefix("./"), name, message, kind, test.lines[: 1 + _MESSAGE_LINES])
+    return Problem(test.place, test.id.file.removeprefix("./"), name, message, kind, test.lines, is_test=True)
 
 
 def _kind(message: str) -> str:
@@ -135,6 +136,14 @@ def _repeats(lines: Lines, problems: Sequence[Problem]) -> set[int]:
     """The lines that only name a failure. One that heads a quote or a trace is needed for that."""
     named = {number for problem in problems for number in problem.lines[:1]}
     return {at for at, kind in enumerate(lines.kinds[1:]) if lines.numbers[at] in named and not kind & _CONTEXT}
+
+
+def _innermost_frame(lines: Lines, problem: Problem) -> list[int]:
+    """A row has the line of the test. Python names the line that raised just above the message."""
+    if len(problem.lines) < 2:
+        return []
+    message = bisect_left(lines.numbers, problem.lines[1])
+    return [at for at in range(max(0, message - _FRAME_LINES), message) if lines.kinds[at] & kinds.FRAME][-1:]
 
 
 def _later_details(lines: Lines, problems: Sequence[Problem]) -> set[int]:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cc.core.results import TestResult
+from cc.core.results import Diagnostic, Place, TestResult
 from cc.text.failures.causes import Causes, distinct
+from cc.text.failures.checks import failed_checks
 from cc.text.failures.identity import statuses
 from cc.text.logs.scan import kinds
 from cc.text.logs.scan.steps import Step
@@ -32,6 +33,7 @@ class Failure(NamedTuple):
     lines: tuple[int, ...]  # numbers of the lines that show it, the most relevant first
     identifying: tuple[int, ...] = ()  # those that tell it from other failures, if it is no test's
     test: TestResult | None = None
+    place: Place | None = None  # of a compiler's or a linter's error
 
     def identity(self, texts: Mapping[int, str]) -> str:
         """Of a failure that is no test's. `texts` has the lines with no secrets in them."""
@@ -42,18 +44,19 @@ class Failure(NamedTuple):
 class StepErrors:
     """Lines are given as indexes into the log's, except within a `Failure`."""
 
-    def __init__(self, causes: Causes, step: Step) -> None:
+    def __init__(self, causes: Causes, step: Step, diagnostics: Sequence[Diagnostic] = ()) -> None:
         self._causes, self._step = causes, step
+        self._places = {diagnostic.line: diagnostic.place for diagnostic in diagnostics}
         self._numbers, self._texts, self._kinds, _ = causes.lines
         self._relevant = causes.relevant([step])
 
-    def beside_tests(self, diagnostics: Container[int]) -> list[Failure]:
-        """A known failure of a test must not hide a compiler's error, or a time limit."""
-        return self._each([*self._among(diagnostics), *self._ending()])
+    def beside_tests(self, told: Container[int]) -> list[Failure]:
+        """A known failure of a test must not hide any other. `told` are the lines of the tests' messages."""
+        return self._each(at for at in (*self._errors(), *self._ending()) if self._numbers[at] not in told)
 
-    def alone(self, diagnostics: Container[int]) -> list[Failure]:
+    def alone(self) -> list[Failure]:
         """Tools work side by side, and shuffle their tests, so which of several errors comes first is chance."""
-        errors, ending, first = self._among(diagnostics), self._ending(), self.first_error()
+        errors, ending, first = self._errors(), self._ending(), self.first_error()
         if (ending and not errors) or not first:  # What it printed until it was ended is chance too.
             return self.with_evidence(self._each(errors + ending))
         own = self._among(first.identifying)
@@ -88,6 +91,11 @@ class StepErrors:
             told = told[: 1 if len(self._texts[told[0]].split()) >= _SPECIFIC_WORDS else 2]
         shown = self._numbered((*told[:1], *main[:2], *told, *best, *main))
         return Failure(self._step, shown[:_OWN_LINES], self._numbered(told))
+
+    def _errors(self) -> list[int]:
+        start, end, _ = self._step
+        checks = (self._numbers[start + at] for at in failed_checks(self._texts[start:end]))
+        return self._among({*self._places, *checks})
 
     def _tests_like(self, own: list[int]) -> list[int]:
         """The failed tests of a runner that has no reader: the lines that begin as the first of them does."""
@@ -137,7 +145,8 @@ class StepErrors:
         return [at for at in self._relevant if self._numbers[at] in numbers][:MAX_ERRORS]
 
     def _each(self, errors: Iterable[int]) -> list[Failure]:
-        return [Failure(self._step, (number,), (number,)) for number in self._numbered(errors)]
+        numbers = self._numbered(errors)
+        return [Failure(self._step, (number,), (number,), place=self._places.get(number)) for number in numbers]
 
     def _numbered(self, places: Iterable[int]) -> tuple[int, ...]:
         return tuple(self._numbers[at] for at in dict.fromkeys(places))

@@ -224,6 +224,15 @@ def test_which_output_was_asked_for(line, is_asked_for):
     assert asks_for_output([line]) == is_asked_for
 
 
+def test_timings_and_coverage_need_no_option(cc, job):
+    timed = f"{NOISE}=== slowest 3 durations ===\n0.2s call a.py::test_a\n1 passed in 1s\n"
+    assert cc("run", job(timed)).out == timed
+    table = ["Name   Stmts   Miss  Cover", "a.py   10   0   100%", "b.py   10   5   50%", "TOTAL  20   5   75%"]
+    shown = cc("run", job("\n".join((NOISE, *table, NOISE, "1 passed in 1s\n")))).out
+    assert all(row in shown for row in table[2:])
+    assert "Building" not in shown
+
+
 def test_output_that_was_asked_for_and_json_pass_whole_even_after_a_failure(cc, job):
     assert cc("run", job(FAILING, 1), "--coverage").out == FAILING
     findings = json.dumps([{"error": "failed", "line": line} for line in range(300)], indent=1) + "\n"

@@ -29,6 +29,8 @@ BODIES = {
     ".": "",
 }
 COMPILE_ERROR, OTHER_ERROR = "a.c:1:2: error: boom\n", "b.c:1:2: error: bang\n"
+KILLED = "=== test session starts ===\nt.py ...   [ 75%]\nu.py ."
+RUFF = "F401 [*] `os` imported but unused\n --> {}.py:1:8\n  |\n1 | import os\n  |\n\nFound 1 error.\n"
 PASSWORD = "s3cr%40t"
 
 
@@ -39,6 +41,13 @@ def junit(outcomes, suite="tests.test_shop"):
         for name, outcome in zip("abc", outcomes, strict=False)
     )
     return f'<testsuites><testsuite name="pytest">\n{"".join(cases)}</testsuite></testsuites>'
+
+
+def with_a_try(outcome):
+    """As pytest-rerunfailures writes it."""
+    return junit(outcome).replace(
+        '"pytest">', '"pytest" tests="1"><testcase classname="tests.test_shop" name="test_a"/>'
+    )
 
 
 def quiet(names, passed):
@@ -81,6 +90,26 @@ STORIES = {
         *(("main 1", junit("K"), "flaky"), ("a 2", junit("R"), "regression"), ("b 3", junit("F"), "flaky")),
         *(("b 3", junit("F"), "regression"), ("c 4", junit("F"), "flaky"), ("c 5", junit("F"), "flaky")),
         ("c 6", junit("F"), "regression"),
+    ],
+    "a test that the base has skipped or deleted": [
+        *(("main 1", junit("F"), "new"), ("main 2", junit("S."), ""), ("pr 3", junit("F"), "new")),
+        *(("main 4", junit("F"), "new"), ("main 5", junit(".", "other"), ""), ("pr 6", junit("F"), "new")),
+    ],
+    "a run that was killed clears nothing": [
+        *(("main 1", quiet("a", 1), "new"), ("main 2", KILLED, ""), ("pr 3", quiet("a", 1), "base")),
+    ],
+    "retries that pytest only hints at": [
+        ("main 1", "t.py::test_a RERUN\nt.py::test_a PASSED\n1 passed, 1 rerun in 1s\n", "flaky"),
+        *(("a 2", quiet("a", 1), "flaky"), ("b 3", quiet("a", 1).replace(" in", ", 2 rerun in"), "regression")),
+        *(("c 4", with_a_try("."), "flaky"), ("d 5", junit("F"), "flaky"), ("e 6", with_a_try("F"), "regression")),
+    ],
+    "a linter that names the file on another line": [
+        *(("main 1", RUFF.format("a"), "new"), ("pr 2", RUFF.format("b") + RUFF.format("a"), "base new")),
+    ],
+    "a formatter's files, and a coverage threshold": [
+        ("main 1", "would reformat a.py\nwould reformat b.py\n2 files would be reformatted\n", "new new"),
+        ("pr 2", "would reformat b.py\n1 file would be reformatted\n", "base"),
+        ("pr 3", "FAIL Required test coverage of 90% not reached.\n5 passed in 1s\n", "new"),
     ],
     "a test that is broken on one platform": [
         *(("main 1 mac", junit("F"), "new"), ("main 1", junit("."), ""), ("pr 2 mac", junit("F"), "base")),
@@ -177,6 +206,22 @@ def test_a_report_with_no_tests_is_no_pass(cc, log):
     result = cc("triage", "--no-model", "--history", "h.db", "--fail-on", "new", stdin=log)
     assert result.code == 1
     assert "no test ran in: stdin" in result.out
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        KILLED,
+        "!!!! KeyboardInterrupt !!!!\n3 passed in 1s\n",
+        '<testsuite name="pytest" tests="0"><testcase time="0"/></testsuite>',
+        "running 2 tests\ntest a ... ok\n",
+        "PASS src/a.test.js\n",
+    ],
+)
+def test_a_runner_that_stopped_before_its_end_is_no_pass(cc, log):
+    result = cc("triage", "--no-model", "--json", "--history", "h.db", "--fail-on", "new", stdin=log)
+    assert result.code == 1
+    assert json.loads(result.out)["unfinished"] == ["stdin"]
 
 
 def test_a_verdict_is_kept_only_for_the_test_that_it_is_about(cc, server):

@@ -122,6 +122,7 @@ def test_a_failure_is_not_called_clean(triage, log):
         ("curl: (22) The requested URL returned error: 403", "infrastructure", False),
         ("curl: (22) The requested URL returned error: 404", "dependency", False),
         ("ERROR: No matching distribution found for nope", "dependency", False),
+        ("ModuleNotFoundError: No module named 'nope'", "dependency", False),
         ("a.c:503:1: error: expected ';'", "code", False),
         ("error: the moon is wrong", None, None),
     ],

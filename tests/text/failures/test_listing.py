@@ -71,6 +71,15 @@ def test_a_row_holds_no_secret(message):
     assert "abmaple" not in text
 
 
+def test_of_a_difference_a_row_has_the_lines_that_differ():
+    same = "".join(f'        "field{number}": 1,\n' for number in range(12))
+    changed = '    -   "sum": 9,\n    +   "sum": 0,'
+    body = f"expect(a).toEqual(b)\n\n    - Expected  - 1\n    + Received  + 1\n\n{same}{changed}"
+    failures = "".join(f"  ● cart › {name}\n\n    {body}\n\n      at f (a.test.js:4:1)\n\n" for name in NAMES)
+    text = shortened(f"FAIL ./a.test.js\n{failures}Test Suites: 1 failed, 1 total\n").text
+    assert 'a.test.js:4:1: cart › alder: expect(a).toEqual(b) | - "sum": 9, | + "sum": 0,\n' in text
+
+
 def test_a_go_panic_is_placed_in_the_project_wherever_go_is_installed():
     files = ["/opt/g/src/testing/testing.go", "/opt/g/src/encoding/hex/hex.go", "/home/me/src/tide/tide.go"]
     frames = "".join(f"a.f(0x1)\n\t{file}:7 +0x2\n" for file in (*files, *files[:2] * 30))

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -136,6 +137,7 @@ def test_each_kind_of_token_is_replaced_whole(kind, frame):
         ("auth: {{ user: 'me', pass: '{}' }}", "hunter22"),
         ("get(url, auth=('me', '{}'))", "hunter22"),
         ("E       assert token == '{}'", noise(24)),
+        ("assert password=='{}'", noise(24)),
         ("Command '['deploy', '--password', '{}']' returned 1", "hunter22"),
         ("CREATE USER app IDENTIFIED BY '{}';", "swordfish"),
         ("machine example.com\n  login me\n  password {}", "hunter22"),
@@ -367,3 +369,17 @@ def test_a_pattern_that_never_ends_is_an_error(monkeypatch):
     monkeypatch.setattr("cc.text.secrets.redactor._PATTERN_SECONDS", 0.05)
     with pytest.raises(Error, match="takes too long"):
         Redactor(patterns=["(a|aa)+$"]).redact("a" * 80 + "b")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("assert 'test9Xk2...Lq8Zt' == ''", "assert '#...#' == ''"),
+        ("'postgres://a...fLq8Zt@db'", "'postgres://a...#@db'"),
+        ("FAILED a - assert 'bob...Xk29f...", "FAILED a - assert 'bob...#..."),
+        ("FAILED a - assert 'test9X...", "FAILED a - assert '#..."),
+        ("Running test... latest9... ok", "Running test... latest9... ok"),
+    ],
+)
+def test_the_ends_of_a_shortened_secret_are_hidden(text, shown):
+    assert re.sub(r"\[REDACTED.*?]", "#", Redactor(["test9Xk29fLq8Zt"]).redact(text)) == shown

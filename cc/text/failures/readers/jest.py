@@ -17,7 +17,7 @@ from cc.text.failures.readers.common import (
 
 _FILE = re.compile(r" ?(?:PASS|FAIL)  ?(?: ?([^\s/]+)  ?)?(\S.*\.\w+)(?: \([\d.]+ ?m?s.*\))?$")
 _ROW = re.compile(r"( +)(?:([✓✕√×]|○(?= skipped)|✎(?= todo)) (?:skipped |todo )?)?(\S.*?)(?: \([\d.]+ ?m?s\))?$")
-_FAILURE = re.compile(r"  ● (?!Console$)(.*)")
+_FAILURE = re.compile(r"  ● (?!Console$| )(.*)")
 _END = re.compile(r"  ● | ?(?:PASS|FAIL) |Test Suites: |Summary of all|-{10}")
 _TOTALS = re.compile(r"Tests: +.*\d+ total$")
 _WHOLE_FILE = "Test suite failed to run"

@@ -46,6 +46,11 @@ def read(lines: Sequence[str]) -> Listed:
     totals = totals_in(lines, _TOTALS)
     for test in _with_tracebacks(lines, tests):
         tests[test.id] = test
+    # Unless it is verbose, it only counts the reruns.
+    failed = {test.id for test in tests.values() if test.outcome == FAILED}
+    counts = (int(count) for at, _ in matches(_TOTALS, lines) for count in re.findall(r"(\d{1,9}) rerun", lines[at]))
+    if not rerun and sum(counts) >= len(failed):
+        rerun = failed
     for again in rerun & tests.keys():
         outcome = tests[again].outcome
         tests[again] = tests[again]._replace(flaky=outcome == PASSED, retried=outcome == FAILED)

@@ -29,6 +29,7 @@ class _Case(NamedTuple):
     parent: Element
     suites: tuple[str, ...]
     may_be_rerun: bool
+    has_tries: bool = False  # Its suite lists each try that has failed as if it had passed.
 
 
 def read_junit(root: Element, redact: Callable[[str], str]) -> list[TestResult]:
@@ -41,16 +42,28 @@ def read_junit(root: Element, redact: Callable[[str], str]) -> list[TestResult]:
         has_namesake = len(homes[case.element.get("classname"), case.element.get("name")]) > 1
         test = _result(case.element, _id(case, has_namesake), redact)
         attempts[id(case.parent), test.id, case.element.get("line"), None if case.may_be_rerun else number].append(test)
-    return [test for own in attempts.values() for test in _after_reruns(own)]
+    with_tries = {id(case.parent) for case in cases if case.has_tries}
+    return [
+        test for key, own in attempts.items() for test in (_after_tries if key[0] in with_tries else _after_reruns)(own)
+    ]
+
+
+def is_interrupted(case: Element) -> bool:
+    """pytest writes such a case for the test that it was stopped in."""
+    return not (case.get("name") or case.get("classname") or case.children)
 
 
 def _cases(parent: Element, suites: tuple[str, ...], may_rerun: bool) -> Iterator[_Case]:
     may_rerun = may_rerun and parent.get("name") not in _WITHOUT_RERUNS
-    may_be_rerun = may_rerun and not _has_namesakes(parent)
+    counted = parent.get("tests")
+    has_tries = (
+        parent.get("name") == "pytest" and counted.isdecimal() and len(parent.named("testcase")) > float(counted)
+    )
+    may_be_rerun = may_rerun and (has_tries or not _has_namesakes(parent))
     for child in parent.children:
-        if child.tag == "testcase":
+        if child.tag == "testcase" and not is_interrupted(child):
             is_nodes = child.get("classname") == "test" or "failure" in child.attributes
-            yield _Case(child, parent, suites, may_be_rerun and not is_nodes)
+            yield _Case(child, parent, suites, may_be_rerun and not is_nodes, has_tries)
         elif child.tag in _SUITES:
             name = _TIME_STAMP.sub("", child.get("name"))
             is_empty = not child.named("testcase", *_SUITES)
@@ -133,6 +146,14 @@ def _message(said: str, kind: str, trace: str) -> str:
     if kind and kind.rpartition(".")[2] not in text.partition("\n")[0]:
         return f"{kind}: {text}".removesuffix(": ")
     return text
+
+
+def _after_tries(attempts: list[TestResult]) -> list[TestResult]:
+    """pytest-rerunfailures gives a result only for the last try."""
+    last = [test for test in attempts[:-1] if test.outcome != PASSED] + attempts[-1:]
+    if len(last) < len(attempts):
+        last = [test._replace(flaky=test.outcome == PASSED, retried=test.outcome == FAILED) for test in last]
+    return _after_reruns(last)
 
 
 def _after_reruns(attempts: list[TestResult]) -> list[TestResult]:

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from cc.base.text_files import decode_text
 from cc.core.errors import Error
 from cc.text.failures.readers.common import FAILED, Listed
-from cc.text.failures.reports.junit import read_junit
+from cc.text.failures.reports.junit import is_interrupted, read_junit
 from cc.text.failures.reports.tree import Element, parse_tree
 from cc.text.failures.reports.trx import read_trx
 
@@ -37,6 +37,10 @@ class TestReport(NamedTuple):
     root: Element
     problem: str = ""  # why the rest of it cannot be read
     runner: str = ""  # if it can be told
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(map(is_interrupted, self.root.below("testcase")))
 
 
 def is_report(head: bytes) -> bool:
