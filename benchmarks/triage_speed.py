@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.ci_logs import folder_argument, load
@@ -40,9 +41,16 @@ def main():
             print("{}: {:.1f} s, {:.0f} MB".format(title, *triage(scratch, folders[title])))
         empty = triage(scratch, folders["few"], "--history", "history.db")[0]
         with closing(sqlite3.connect(scratch / "history.db")) as database, database:
-            keys = [key for (key,) in database.execute("SELECT fingerprint FROM failures")]
-            rows = ((keys[n % len(keys)], n, "job", "log", time.time(), f"{n // 10:040}", "main") for n in range(10**6))
-            database.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            known, now = database.execute("SELECT fingerprint, job FROM records").fetchall(), time.time()
+            rows = (
+                (key, n, job, "log", now - n, f"{n // 10:040}", "")
+                for n, (key, job) in zip(range(10**6), cycle(known), strict=False)
+            )
+            database.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, '', 'failed', 0)", rows)
+            database.execute(
+                """INSERT INTO reports SELECT job, run, time, commit_id, branch, 0, 0, '' FROM records
+                WHERE true ON CONFLICT DO NOTHING"""
+            )
         full = triage(scratch, folders["few"], "--history", "history.db")[0]
         print(f"ten logs with a million records: {full / empty:.2f} times as long as with none")
 

@@ -12,8 +12,8 @@ from cc.cli.reports.record import describe_test
 from cc.core.results import RunRecord, TestOutcome
 from cc.core.wording import clip, counted, fenced, first_names
 from cc.store.history.recording import TREND_DAYS, Frequent
-from cc.tasks.triage.examine import Occurrence
 from cc.tasks.triage.groups import Group, Triage, title_of
+from cc.tasks.triage.occurrences import Occurrence
 from cc.text.failures.record import tally
 
 NAMES_SHOWN = 5

@@ -13,9 +13,9 @@ from cc.core.errors import Error
 from cc.core.results import RunRecord, TestOutcome, TestResult
 from cc.core.wording import clip
 from cc.store.history.jobs import Earlier, short_key
-from cc.store.history.standing import Standing
 from cc.tasks.triage.format_1 import OldReport, OldStep
 from cc.tasks.triage.keys import keys_of_run, without_secrets
+from cc.tasks.triage.occurrences import Evidence, Examined, Occurrence
 from cc.tasks.triage.sources import LogFile
 from cc.text.failures.causes import Causes
 from cc.text.failures.comparison import compare
@@ -39,56 +39,6 @@ _CANCELLED = re.compile(
     r"The (?:operation|run) was cancell?ed|Job failed: cancell?ed|Finished: ABORTED|Canceling since"
 )
 _NOT_BY_CHOICE = re.compile(r"maximum execution time|has timed out|Timeout has been|shutdown signal|lost communication")
-
-
-class Evidence(NamedTuple):
-    line: int
-    text: str
-
-
-class Occurrence(NamedTuple):
-    """One failure in one log. All its text is redacted."""
-
-    fingerprint: str
-    title: str
-    evidence: tuple[Evidence, ...]
-    ending: str = ""  # how the CI system says that the job ended
-    test: TestResult | None = None
-    is_from_report: bool = False
-    earlier: tuple[Earlier, ...] = ()  # what a history of an earlier format has for it
-    standing: Standing | None = None
-    source: tuple[str, int] | None = None  # its test's file in the project, and the line or 0
-
-    @property
-    def passed_later(self) -> bool:
-        return bool(self.test and self.test.flaky)
-
-
-class Examined(NamedTuple):
-    failures: tuple[Occurrence, ...] = ()
-    cancelled: bool = False
-    error: str = ""
-    unfinished: bool = False  # A runner was killed, or gave up.
-    runners: tuple[str, ...] = ()
-    totals: Mapping[TestOutcome, int] | None = None
-    test_keys: str = ""  # if it names every test that ran
-
-    @property
-    def tests_run(self) -> int:
-        return sum(count for outcome, count in (self.totals or {}).items() if outcome != TestOutcome.SKIPPED)
-
-    @property
-    def has_failed(self) -> bool:
-        return not all(failure.passed_later for failure in self.failures)
-
-    @property
-    def is_empty(self) -> bool:
-        """A runner has ended without running any test."""
-        return self.totals is not None and not (self.tests_run or self.failures or self.error or self.unfinished)
-
-    @property
-    def is_clean(self) -> bool:
-        return not (self.failures or self.cancelled or self.error or self.unfinished or self.is_empty)
 
 
 class Examiner:
@@ -142,8 +92,8 @@ class Examiner:
         if len(lines.texts) < spool.line_count:  # Of a huge log, only parts are read.
             record = cut_short(record)
         failures = failures or _last_line(causes, log)
-        whole = Step(0, 0, Zone.PASSED)
-        failures += (Failure(whole, test.lines[:1], test=test) for test in record.tests if test.flaky and test.lines)
+        no_step = Step(0, 0, Zone.PASSED)  # A test that has passed on a retry fails none.
+        failures += (Failure(no_step, test.lines[:1], test=test) for test in record.tests if test.flaky and test.lines)
         old_steps = {step: OldStep(causes, step) for step in {failure.step for failure in failures}}
         wanted = {number for failure in failures for number in (*failure.lines, *failure.identifying)}
         wanted.update(*(step.lines for step in old_steps.values()))
@@ -156,13 +106,7 @@ class Examiner:
             if failure.test:
                 occurrence = self._of_test(self._redacted(failure.test, texts), evidence, seen)
             else:
-                identity, title = failure.identity(plain), texts[failure.lines[0]]
-                if failure.place and os.path.basename(failure.place.path) not in title:  # It is on another line.
-                    path = self._redactor.redact(failure.place.path)
-                    identity, title = f"{identity} {without_secrets(os.path.basename(path))}", f"{path}: {title.strip()}"
-                seen[identity] += 1  # One more error of the same words is one more failure.
-                identity += f" {seen[identity]}" if seen[identity] > 1 else ""
-                occurrence = Occurrence(short_key(identity), title, evidence)
+                occurrence = self._of_error(failure, texts[failure.lines[0]], plain, evidence, seen)
             # Earlier formats knew only a step's first error.
             was_known = failure.test or not previous or previous.step != failure.step
             identities = old_steps[failure.step].identities(failure, plain) if was_known else []
@@ -174,9 +118,8 @@ class Examiner:
         """A failure that is not reported, as when the baseline has it too, must not be taken for a pass."""
         reported = {failure.test.id for failure in examined.failures if failure.test}
         ran = (test.id for test in record.tests if test.outcome == TestOutcome.PASSED or test.id in reported)
-        keys = (
-            keys_of_run(ran, (test.id for test in record.tests), self._redactor.redact) if record.tests_complete else ""
-        )
+        listed = (test.id for test in record.tests)
+        keys = keys_of_run(ran, listed, self._redactor.redact) if record.tests_complete else ""
         return examined._replace(runners=record.runners, totals=record.totals, test_keys=keys)
 
     def _redacted(self, test: TestResult, texts: Mapping[int, str]) -> TestResult:
@@ -203,6 +146,18 @@ class Examiner:
             found.append(occurrence)
         record = RunRecord(tests, (), (report.runner,), report.listed.totals, tests_complete=not report.problem)
         return self._with_tests(Examined(tuple(found), error=report.problem, unfinished=report.is_unfinished), record)
+
+    def _of_error(
+        self, failure: Failure, title: str, plain: Mapping[int, str], evidence: tuple[Evidence, ...], seen: Counter[str]
+    ) -> Occurrence:
+        identity = failure.identity(plain)
+        if failure.place and os.path.basename(failure.place.path) not in title:  # It is on another line.
+            path = self._redactor.redact(failure.place.path)
+            identity, title = f"{identity} {without_secrets(os.path.basename(path))}", f"{path}: {title.strip()}"
+        seen[identity] += 1  # One more error of the same words is one more failure.
+        if seen[identity] > 1:
+            identity += f" {seen[identity]}"
+        return Occurrence(short_key(identity), title, evidence)
 
     def _of_test(self, test: TestResult, evidence: tuple[Evidence, ...], seen: Counter[str]) -> Occurrence:
         """`seen` counts the identities in this log. Failures that share one are numbered, so that each is reported."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cc.core.errors import Error
 from cc.core.results import TestId, TestOutcome, TestResult
 from cc.store.history.standing import Standing
-from cc.tasks.triage.examine import Evidence, Examined, Occurrence
+from cc.tasks.triage.occurrences import Evidence, Examined, Occurrence
 from cc.tasks.triage.rerun import rerun_command, runner_of
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict
@@ -98,9 +98,7 @@ class Triage:
             return "no test has run"
         if self.unfinished:
             return "a test runner stopped before its end"
-        if self.cancelled and not self.groups:
-            return "a job was cancelled or timed out, and no failure explains that"
-        return ""
+        return "a job was cancelled or timed out" if self.cancelled else ""
 
     @property
     def rerun_commands(self) -> list[str]:

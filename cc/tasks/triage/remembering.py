@@ -9,9 +9,9 @@ from pathlib import PurePath
 from cc.store.history.jobs import Attempts, CiRun, FailureRecord, JobReport, short_key
 from cc.store.history.recording import record, save_verdicts
 from cc.store.history.standing import Standing
-from cc.tasks.triage.examine import Occurrence
 from cc.tasks.triage.groups import Group, Triage, evidence_of, title_of
 from cc.tasks.triage.keys import keys_of, keys_of_family, without_secrets
+from cc.tasks.triage.occurrences import Occurrence
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict
 from cc.text.failures.identity import identity_of_failure

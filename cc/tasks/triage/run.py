@@ -10,8 +10,9 @@ from cc.core.errors import Error, NoModel
 from cc.core.results import TestResult
 from cc.core.user import User
 from cc.core.wording import first_names
-from cc.tasks.triage.examine import Evidence, Examined, Examiner, as_evidence
+from cc.tasks.triage.examine import Examiner, as_evidence
 from cc.tasks.triage.groups import Group, Triage, group_logs, title_of
+from cc.tasks.triage.occurrences import Evidence, Examined
 from cc.tasks.triage.rerun import in_python_file, runner_of
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict, judge

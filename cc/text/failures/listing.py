@@ -36,7 +36,7 @@ Redacted = Callable[[Sequence[Problem]], list[Problem]]
 
 
 def list_problems(heading: str, problems: Sequence[Problem], redacted: Redacted, rooms: Sequence[int]) -> str:
-    """The fullest form that fits the first room. A row for each may also take the last. Empty if nothing fits.
+    """The fullest rows that fit the least room, or else a tally in the last room but one. Empty if nothing fits.
 
     Redacting is slow, so `redacted` gets only those whose words may be shown.
     """
@@ -45,7 +45,7 @@ def list_problems(heading: str, problems: Sequence[Problem], redacted: Redacted,
         for room, chars in sorted(product(rooms, _MESSAGE_CHARS), key=lambda pair: pair[1] < _EXAMPLE_CHARS):
             if len(text := _joined(heading, *_rows(safe, chars))) <= room:
                 return text
-    return _grouped(heading, problems, redacted, rooms[0]) if len(problems) > FEW else ""
+    return _grouped(heading, problems, redacted, rooms[-2]) if len(problems) > FEW else ""
 
 
 def _rows(problems: Sequence[Problem], chars: int) -> Iterator[str]:

@@ -23,8 +23,8 @@ from cc.text.secrets.redactor import Redactor
 from cc.text.spool.spool import Spool
 from cc.text.tokens import estimate_tokens
 
-# The share of the room that the list may take, and that which it may take so that each failure has its own row.
-BRIEF_SHARES, FULL_SHARES = (0.6, 0.95), (0.25, 0.4)
+# The shares of the room in which the list is tried.
+BRIEF_SHARES, FULL_SHARES = (0.6, 0.95), (0.08, 0.16, 0.25, 0.4)
 _MAX_CHARS = 12_000
 _LEAST_DETAIL_CHARS = 200
 _KIND_CHARS = 50

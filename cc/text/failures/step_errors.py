@@ -13,7 +13,7 @@ from cc.text.logs.scan import kinds
 from cc.text.logs.scan.steps import Step
 from cc.text.logs.scan.template import template
 
-MAX_ERRORS = 500  # of one step
+MAX_ERRORS = 5000  # of one step
 _OWN_LINES, _SHOWN_LINES = 5, 8  # the second with the likeliest of the step
 _DOUBTFUL_LINES = 3
 _SPECIFIC_WORDS = 6
