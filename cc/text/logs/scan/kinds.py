@@ -138,7 +138,7 @@ _STRUCTURE = {
         | \w+\ aborted!$
         | =+\ (?:FAILURES|ERRORS|short\ test\ summary) | \[\ +FAILED\ +]\ \d+\ tests?,
         | (?:.*[\s(])?[1-9]\d*\ (?:tests?\ |specs?\ )?
-            (?:fail(?:ed|ing|ures?)|errors?|problems?)(?:[,;.)]|$|\ in\ |\ \()""",
+            (?:(?i:failed)|fail(?:ing|ures?)|errors?|problems?)(?:[,;.)]|:?$|\ in\ |\ \()""",
     FAILED_TEST: r"""(?:---\ |\[\ *)?FAIL(?:ED|URE)?\b | not\ ok\b | [✗✖✘×✕●⨯❌]\  | \d+\)(?:\ |$) | _{3,}\ .*\ _{3,}$
         | .*(?:\ FAILED|\.\.\.\ (?:FAIL|ERROR)|\*\*\*Failed|<<<\ (?:FAILURE|ERROR))\b | ----\ .*\ stdout\ ----
         | (?:Failures?|failures|Failed\ tests|Tests\ in\ error|Errors?):(?:\s|$)(?!\s*\w) | Failed\ tests:
