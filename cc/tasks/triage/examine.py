@@ -14,7 +14,7 @@ from cc.core.results import RunRecord, TestOutcome, TestResult
 from cc.core.wording import clip
 from cc.store.history.jobs import Earlier, short_key
 from cc.tasks.triage.format_1 import OldReport, OldStep
-from cc.tasks.triage.keys import keys_of_run, without_secrets
+from cc.tasks.triage.keys import identity_of_retry, keys_of_run, without_secrets
 from cc.tasks.triage.occurrences import Evidence, Examined, Occurrence
 from cc.tasks.triage.sources import LogFile
 from cc.text.failures.causes import Causes
@@ -162,6 +162,8 @@ class Examiner:
     def _of_test(self, test: TestResult, evidence: tuple[Evidence, ...], seen: Counter[str]) -> Occurrence:
         """`seen` counts the identities in this log. Failures that share one are numbered, so that each is reported."""
         identity, title = without_secrets(identity_of_failure(test)), f"{test.id} fails"
+        if test.flaky and not test.message:
+            identity = identity_of_retry(test.id)
         seen[identity] += 1
         if seen[identity] > 1:
             identity, title = f"{identity} {seen[identity]}", f"{test.id} ({seen[identity]}) fails"

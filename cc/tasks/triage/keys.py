@@ -26,6 +26,11 @@ def keys_of_run(ran: Iterable[TestId], listed: Iterable[TestId], redact: Callabl
     return " ".join(map(_short, redact("\n".join(sorted(names))).split("\n"))) if names else ""
 
 
+def identity_of_retry(test: TestId) -> str:
+    """Of a test that passed on a retry, where the runner does not say how the first try has failed."""
+    return without_secrets(f"retried {key_of(test)}")
+
+
 def without_secrets(text: str) -> str:
     """A placeholder's number depends on what came before it."""
     return re.sub(PLACEHOLDER, "", text)

@@ -10,11 +10,10 @@ from cc.store.history.jobs import Attempts, CiRun, FailureRecord, JobReport, sho
 from cc.store.history.recording import record, save_verdicts
 from cc.store.history.standing import Standing
 from cc.tasks.triage.groups import Group, Triage, evidence_of, title_of
-from cc.tasks.triage.keys import keys_of, keys_of_family, without_secrets
+from cc.tasks.triage.keys import identity_of_retry, keys_of, keys_of_family
 from cc.tasks.triage.occurrences import Occurrence
 from cc.tasks.triage.sources import LogFile
 from cc.tasks.triage.verdict import TriageVerdict
-from cc.text.failures.identity import identity_of_failure
 
 _STORED = ("category", "cause", "next_step", "retry")
 _NAME_CHARS = 500
@@ -39,7 +38,7 @@ def remember(triage: Triage, place: str, run: CiRun, prefix: str, redact: Callab
             keys_of_family(failure.test.id) if failure.test else "",
             _attempts(failure),
             failure.earlier,
-            short_key(without_secrets(identity_of_failure(failure.test._replace(message="")))) if failure.test else "",
+            short_key(identity_of_retry(failure.test.id)) if failure.test else "",
         )
         for log, examined in triage.examined.items()
         for failure in examined.failures

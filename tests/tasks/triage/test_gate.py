@@ -23,6 +23,7 @@ FAILS = '<failure message="assert 1 == 2"/>'
 BODIES = {
     "F": FAILS,
     "E": '<failure message="KeyError: 1"/>',
+    "N": '<failure message="too late"/>',
     "R": FAILS + FAILS.replace("failure", "rerunFailure"),
     "K": FAILS.replace("failure", "flakyFailure"),
     "S": "<skipped/>",
@@ -72,6 +73,14 @@ STORIES = {
     "a flake beside a steady failure": [
         *(("pr 1", junit("FF"), "new new"), ("pr 1", junit("F."), "new"), ("x 2", junit("FF"), "new flaky")),
         ("y 3", junit(".E"), "new"),
+    ],
+    "a flake whose message names no error": [
+        *(
+            ("pr 1", junit("N"), "new"),
+            ("pr 1", junit("."), ""),
+            ("x 2", junit("N"), "flaky"),
+            ("y 3", junit("E"), "new"),
+        ),
     ],
     "a pass and then a failure": [("pr 1", "1 passed in 1s\n", ""), ("pr 1", COMPILE_ERROR, "flaky")],
     "a pass elsewhere is no rerun": [
