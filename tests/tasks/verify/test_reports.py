@@ -55,7 +55,9 @@ def test_the_action_verifies_a_shallow_clone_and_runs_its_check_only_in_the_sand
     write_files(broken, {"src/value.txt": "right\n"})
     git(broken, "commit", "-qam", "Mend")
     git(tmp_path, "clone", "-q", "--depth=1", f"file://{broken}", "clone")
-    step = next(step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if "env" in step)
+    step = next(
+        step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if step["name"] == "Run cc"
+    )
     variables = dict.fromkeys(step["env"], "") | {
         "INPUT_COMMAND": "verify",
         "INPUT_BASE": base,
