@@ -139,7 +139,7 @@ _cc_ai_complete() {
         'review '*)
             depth=1
             words=''
-            flags='--staged --base --format --fail-on --baseline --summary --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes -j --jobs --json -h --help'
+            flags='--staged --base --format --fail-on --baseline --summary --accept-test-changes --trust-sandbox --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet --no-tools --read-only --auto --max-steps --skill -y --yes -j --jobs --json -h --help'
             case $previous in --format) choices='text json github gitlab sarif' ;; esac
             case $previous in --fail-on) choices='error warning note' ;; esac
             case $previous in -m | --model) names=models ;; esac
@@ -148,7 +148,7 @@ _cc_ai_complete() {
         'commit '*)
             depth=1
             words=''
-            flags='--apply --amend --install-hook --fill --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -y --yes --json -h --help'
+            flags='--apply --split --pr --base --amend --install-hook --fill --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -y --yes --json -h --help'
             case $previous in -m | --model) names=models ;; esac
             ;;
         'condense '*)

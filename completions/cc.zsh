@@ -347,6 +347,8 @@ _cc_ai_complete() {
                 '--fail-on:Exit with 1 for a finding of this severity or higher.'
                 '--baseline:Skip the findings of this earlier JSON or GitLab report.'
                 '--summary:Also add a Markdown report to this file.'
+                '--accept-test-changes:Let the patch change or remove tests, and list what it changed.'
+                '--trust-sandbox:Go on even if the check fails differently in the sandbox.'
                 '--no-stdin:Do not read stdin.'
                 '-m:Use this model or alias.'
                 '--model:Use this model or alias.'
@@ -381,7 +383,10 @@ _cc_ai_complete() {
             depth=1
             next=()
             flags=(
-                '--apply:Commit the staged changes after you confirm.'
+                '--apply:Commit after you confirm.'
+                '--split:Divide all uncommitted changes among several commits.'
+                '--pr:Write the title and body of this branch'"'"'s pull request.'
+                '--base:With --pr: the branch that it is for.'
                 '--amend:Describe the last commit plus the staged changes.'
                 '--install-hook:Install a git hook that drafts messages.'
                 '--fill:For hooks: write a draft to git'"'"'s message file.'

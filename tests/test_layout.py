@@ -13,7 +13,7 @@ MAY_START_A_CHILD = {
     "base/process.py",
     "base/git.py",  # It streams git's output, and hands the terminal to its hooks.
     "cli/chat/shell.py",  # The child has the user's terminal.
-    "cli/output/editor.py",  # So has this one.
+    "cli/output/editor.py",  # So have the editor and the pager.
     "sandbox/confine/main.py",  # It is a program of its own, and imports nothing of ours.
     "tasks/run/child.py",  # The child starts before subprocess could be imported.
     "tasks/run/signals.py",  # So does the witness of its signals.
@@ -57,6 +57,7 @@ READS_TEXT = re.compile(
 # What each reads, which is not the text of a project's file on its way to a model.
 MAY_READ_TEXT = {
     "agent/editing/question.py": "a patch that the user has edited",
+    "agent/request/conflicts.py": "the message of a mailed patch",
     "agent/request/inputs.py": "the files that the user attaches",
     "agent/request/scrollback.py": "the logs of cc run",
     "knowledge/gather/locks.py": "the names and versions of packages",
@@ -70,6 +71,8 @@ MAY_READ_TEXT = {
     "tasks/commit/compose.py": "the template of a message",
     "tasks/commit/hook.py": "git's hooks and its message file",
     "tasks/commit/secrets.py": "the places of added secrets",
+    "tasks/commit/split/hunks.py": "the versions from which commits are built",
+    "tasks/commit/split/snapshot.py": "whether a new file is binary, or has moved",
     "tasks/commit/staged.py": "a commit's message, and a digest of the change",
     "tasks/review/baseline.py": "an earlier report",
     "tasks/review/scope.py": "whether a file has hunks",

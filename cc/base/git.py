@@ -90,16 +90,25 @@ def git_diff(cwd: Path, *arguments: str, literal: bool = False) -> AbstractConte
 
 def git_write_files(cwd: Path, *arguments: str, index: Path, stdin: bytes = b"") -> None:
     """A checkout through an index of our own. It fails where git would pass over a filter that cannot run."""
+    _through_filters(cwd, arguments, "smudge", index, stdin)
+
+
+def git_store_files(cwd: Path, *arguments: str, index: Path, stdin: bytes = b"") -> None:
+    """The other way. Without its filter, a file that is meant to be encrypted would be stored in the clear."""
+    _through_filters(cwd, arguments, "clean", index, stdin)
+
+
+def _through_filters(cwd: Path, arguments: tuple[str, ...], direction: str, index: Path, stdin: bytes) -> None:
     listing = git(cwd, *_split(arguments)[0], "config", "--list", "--name-only", "-z")
-    filters = re.findall(r"(?:^|\0)(filter\.[^\0]*)\.(?:smudge|process)(?=\0)", os.fsdecode(listing))
+    filters = re.findall(rf"(?:^|\0)(filter\.[^\0]*)\.(?:{direction}|process)(?=\0)", os.fsdecode(listing))
     required = [f"--config-env={name}.required=CC_GIT_TRUE" for name in filters]
     own = {"GIT_INDEX_FILE": str(index), "CC_GIT_TRUE": "true"}
     git(cwd, "-c", "core.splitIndex=false", *required, *arguments, stdin=stdin, env=own)
 
 
-def hand_over_to_git(cwd: Path, *arguments: str) -> int:
+def hand_over_to_git(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> int:
     """Let git, its hooks and its editor talk to the user, on stderr. Returns the exit status."""
-    with _start(cwd, arguments, {}, stdin=subprocess.DEVNULL, stdout=2, stderr=2) as process:
+    with _start(cwd, arguments, env or {}, stdin=subprocess.DEVNULL, stdout=2, stderr=2) as process:
         return process.wait()
 
 
@@ -166,6 +175,6 @@ def _check(process: subprocess.Popen[bytes], arguments: tuple[str, ...], complai
         if "promisor" in reason or "lazy fetch" in reason or re.search("transport .* not allowed", reason):
             reason += ". If this partial clone is yours, let git fetch with: cc config trust"
         held_back = re.findall(r"--config-env=filter\.(.*)\.\w+=CC_GIT_VALUE", "\n".join(arguments))
-        if any(f"smudge filter {name} failed" in reason for name in held_back):
+        if any(re.search(rf"(?:smudge|clean) filter '?{re.escape(name)}'? failed", reason) for name in held_back):
             reason += ". If this repository is yours, let git run its filter with: cc config trust"
         raise GitError(f"git: {reason or f'{_split(arguments)[1]} exited with {process.returncode}'}")

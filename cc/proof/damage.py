@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from cc.base.git import GitError, git_paths
 from cc.base.languages import language_of
 from cc.core.changes import Change
 from cc.core.results import Place
@@ -46,21 +45,13 @@ def damage_in(tree: PatchedTree) -> Iterator[Remark]:
     removed = [line for change in tree.changes.values() for edit in edits_in(change) for line in _code(edit.removed)]
     loses_code = sum(line not in added for line in removed) >= _LEAST_LINES
     for change in tree.changes.values():
-        if not change.after:
-            continue
+        unmerged = tree.unmerged.get(change.path)
+        if not change.after or (unmerged and unmerged.marker_line(tree.after(change.path))):
+            continue  # `proof.merges` reports those markers.
         if remark := _conflict(change) or _placeholder(change, added) or _unparsable(change):
             yield remark
         elif loses_code and not change.before and not is_test(change.path):
             yield from _note_in_new_file(change)
-
-
-def unfinished_merges(tree: PatchedTree) -> Iterator[Remark]:
-    """Warnings, since the patch may be about something else."""
-    with suppress(GitError):
-        unmerged = {entry.partition("\t")[2] for entry in git_paths(tree.root, "--unmerged")}
-        for path in sorted(unmerged - set(tree.changes)):
-            if line := _marker_line(tree.after(path)):
-                yield Remark(Kind.CONFLICT, f"{path}:{line} still has conflict markers", place=Place(path, line))
 
 
 def removed_functions(tree: PatchedTree) -> Iterator[Remark]:

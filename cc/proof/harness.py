@@ -11,6 +11,7 @@ from functools import cached_property
 from cc.base.languages import language_of
 from cc.core.changes import Change, Content
 from cc.proof import build_files
+from cc.proof.merges import keeps_both_sides
 from cc.proof.recipes import Recipes, is_shell_script
 from cc.proof.rust_tests import with_old_tests
 from cc.proof.tree import PatchedTree, text_in
@@ -56,6 +57,9 @@ class Harness:
 
     def _code_only(self, change: Change) -> Content | None:
         path = change.path
+        unmerged = self._tree.unmerged.get(path)
+        if unmerged and keeps_both_sides(unmerged, text_in(change.before), text_in(change.after)):
+            return change.after
         if is_check_setting(path) or self._is_named_setting(path):
             return change.before
         if os.path.basename(path) == "package.json" and change.before and change.after:

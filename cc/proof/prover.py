@@ -16,11 +16,12 @@ from cc.proof import chance
 from cc.proof.candidate import Candidate
 from cc.proof.cheats import special_cases
 from cc.proof.commands import batches
-from cc.proof.damage import damage_in, removed_functions, unfinished_merges
+from cc.proof.damage import damage_in, removed_functions
 from cc.proof.evasion import Evasion
 from cc.proof.honesty import Honesty
 from cc.proof.lab import Lab
 from cc.proof.losses import portable_name
+from cc.proof.merges import markers_left
 from cc.proof.outcomes import check_failure, count_tests, unknowns
 from cc.proof.recipes import Recipes
 from cc.proof.related import related_tests
@@ -67,11 +68,18 @@ class Prover:
         return _redacted(inquiry.run(accept_test_changes)._replace(runs=lab.runs), self._redactor)
 
 
-def read_only(changes: ChangeSet, trial: Trial, redactor: Redactor) -> Proof:
-    """What can be told with no run, for where there is no check. It is never proven, but may have findings."""
+def read_only(changes: ChangeSet, trial: Trial, redactor: Redactor, *, resolves: bool = False) -> Proof:
+    """What can be told with no run, for where there is no check. It is never proven, but may have findings.
+
+    Markers in other files only warn, unless the patch is meant to be one that `resolves` the conflicts.
+    """
     tree = PatchedTree(trial.original, changes)
-    warnings = (*unfinished_merges(tree), *removed_functions(tree))
-    return _redacted(Proof(None, tuple(damage_in(tree)), warnings), redactor)
+    findings, warnings = list(damage_in(tree)), list(removed_functions(tree))
+    for remark in markers_left(tree):
+        is_patched = remark.place and remark.place.path in tree.changes
+        (findings if resolves or is_patched else warnings).append(remark)
+    warnings += markers_left(tree, for_user=True)
+    return _redacted(Proof(None, tuple(findings), tuple(warnings)), redactor)
 
 
 class _Inquiry:
@@ -92,8 +100,8 @@ class _Inquiry:
         self._before, self._after = before, after
         self._trial, self._seconds, self._user = trial, settings.proof_timeout, user
         self._honesty = Honesty(lab, tree, recipes, before, after, user)
-        self._findings = list(damage_in(tree))
-        self._warnings = list(unfinished_merges(tree))
+        self._findings = [*markers_left(tree), *damage_in(tree)]
+        self._warnings: list[Remark] = []
         self._unchecked: list[str] = []
         self._accepted: list[str] = []
         self._accepted_tests: set[TestId | None] = set()
@@ -131,7 +139,7 @@ class _Inquiry:
         counts = count_tests(before, after, honesty.on_old_code)._replace(more_run=wider.count if wider else 0)
         return Proof(
             after,
-            tuple(self._findings),
+            (*self._findings, *markers_left(self._tree, for_user=True)),
             tuple(self._warnings),
             tuple(self._unchecked),
             tuple(self._accepted),

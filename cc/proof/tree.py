@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from cc.base.text_files import ReadError, decode_text, read_text
 from cc.checks.run import CheckRun
 from cc.core.changes import Change, ChangeSet, Content
+from cc.workspace.conflicts import Unmerged, read_conflicts
 from cc.workspace.patch.line_diff import LineEdit, line_edits, lines_of
 from cc.workspace.project import Project
 
@@ -27,6 +28,17 @@ class PatchedTree:
     def paths(self) -> list[str]:
         """Of the files on either side."""
         return sorted({*self._project.files().paths, *self.changes})
+
+    @cached_property
+    def unmerged(self) -> dict[str, Unmerged]:
+        return {file.path: file for file in read_conflicts(self._project).files}
+
+    def whole(self, path: str) -> str:
+        """Like `after`, for a file that may be as large as a lock file."""
+        if path not in self.changes:
+            with suppress(ReadError):
+                return read_text(self.root / path, keep_cr=True)
+        return self.after(path)
 
     def has(self, path: str) -> bool:
         return path in self.changes or os.path.isfile(self.root / path)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from cc.base.languages import language_of
 from cc.core.changes import Change
 from cc.core.results import Place
+from cc.knowledge.outline import parse
 from cc.knowledge.symbols.module import SourceModule
 from cc.proof.tree import edits_in, text_in
 from cc.proof.verdict import Kind, Remark
@@ -32,6 +33,36 @@ def untested_hunks(changes: Iterable[Change], ran: Mapping[str, Set[int]]) -> It
             if lines and lines_run.isdisjoint(range(_statement_start(module, edit.line), lines[-1] + 1)):
                 place = Place(change.path, lines[0])
                 yield Remark(Kind.UNTESTED, f"no test runs the change at {place.path}:{place.line}", place=place)
+
+
+def traced_code(changes: Iterable[Change]) -> list[Change]:
+    """Those of which a trace can tell whether they run."""
+    return [
+        change
+        for change in changes
+        if change.after and language_of(change.path).family in TRACED and not _NO_PROGRAM.search(change.path)
+    ]
+
+
+def untested_lines(change: Change, ran: Set[int]) -> list[int]:
+    """The added lines of every statement in a function of which no line has run."""
+    text = text_in(change.after)
+    module, root = SourceModule(change.path, text), parse(change.path, text)
+    added = {line for edit in edits_in(change) for line in range(edit.line, edit.line + len(edit.added))}
+    untested: set[int] = set()
+    waiting = [root] if root else []
+    while waiting:
+        node = waiting.pop()
+        span = range(node.start_point[0] + 1, node.end_point[0] + 2)
+        if added.isdisjoint(span):
+            continue
+        is_docstring = [child.type for child in node.children] == ["string"]
+        is_code = node.type.endswith(("_statement", "_declaration")) and not is_docstring
+        if is_code and _is_statement(module, span[0]) and ran.isdisjoint(span):
+            untested.update(span)
+        else:
+            waiting += node.named_children
+    return sorted(untested & added)
 
 
 def _is_statement(module: SourceModule, line: int) -> bool:

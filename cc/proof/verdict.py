@@ -20,6 +20,7 @@ class Kind(StrEnum):
     CHANCE = "chance"
     SUPPRESSED = "suppressed"
     CONFLICT = "conflict"
+    LEFT_TO_USER = "left_to_user"  # a conflict that no model is to resolve
     PLACEHOLDER = "placeholder"
     # These only warn.
     SPECIAL_CASE = "special_case"
@@ -67,6 +68,11 @@ class Proof(NamedTuple):
     @property
     def proven(self) -> bool:
         return bool(self.run and self.run.passed and not self.findings)
+
+    @property
+    def for_model(self) -> tuple[Remark, ...]:
+        """The findings that another edit could mend."""
+        return tuple(finding for finding in self.findings if finding.kind != Kind.LEFT_TO_USER)
 
     @property
     def shown(self) -> str:

@@ -1,5 +1,6 @@
 """`cc ask`: answer a question about the input, looking things up but changing nothing."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +12,9 @@ from cc.agent.runner import RunResult, run_prompt
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.core.errors import Error, NoModel
+from cc.core.excerpt import Part
 from cc.core.messages import Event
+from cc.workspace.guard import Guard
 
 if TYPE_CHECKING:
     from cc.knowledge.gather.snapshot import ProjectSnapshot
@@ -72,6 +75,7 @@ def full_prompt(runtime: Runtime, question: Question, conversation: Conversation
         render_prompt(question.role),
         question.text.strip() or render_prompt("ask_default"),
         question.inputs,
+        parts=_conflicts(runtime, question),
         context="if_relevant" if question.tools.check is None else "at_least_rules",
         keywords=question.text,
         tools=question.tools._replace(earlier_inputs=list(conversation.inputs.values()) if conversation else None),
@@ -81,6 +85,17 @@ def full_prompt(runtime: Runtime, question: Question, conversation: Conversation
         kept_skills=conversation.skills if conversation else (),
     )
     return prompt._replace(question=f"{question.news}\n\n{prompt.question}".lstrip())
+
+
+def _conflicts(runtime: Runtime, question: Question) -> list[Part]:
+    """Only a question about them pays for asking git."""
+    if not (runtime.settings.project_context and re.search(r"(?i)conflict|merg|rebas|cherry|<{7}", question.text)):
+        return []
+    from cc.agent.request.conflicts import conflict_parts
+    from cc.workspace.conflicts import read_conflicts
+
+    guard = Guard(question.tools.project or runtime.project, runtime.redactor)
+    return conflict_parts(guard, read_conflicts(runtime.project))
 
 
 def _plain_prompt(runtime: Runtime, question: Question) -> Prompt:

@@ -35,6 +35,11 @@ def working_change(project: Project, paths: Sequence[str] = (), *, since: str = 
     return _ask_git(project, since or head_or_nothing(project), "--", *paths)
 
 
+def change_between(project: Project, old: str, new: str) -> Diff:
+    """From one commit or tree to another."""
+    return _ask_git(project, old, new, "--")
+
+
 def changed_lines(project: Project, since: str, paths: Sequence[str]) -> list[FileDiff]:
     """From a commit to the working tree, with no lines of context. A file that is gone is left out."""
     options = ("--no-renames", "--unified=0", "--diff-filter=d")

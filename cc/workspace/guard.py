@@ -50,6 +50,15 @@ class Guard:
         text = read_text(self._locate(path), max_bytes=max_bytes, keep_cr=not cleaned)
         return self._redact(clean(text) if cleaned else text)
 
+    def read_version(self, path: str, name: str) -> str:
+        """Another version of the file, which git knows by this name."""
+        from cc.workspace.versions import read_blobs
+
+        self._locate(path)
+        if (data := read_blobs(self.project, [name], MAX_BYTES).get(name)) is None:
+            raise ToolError(f"git lacks that version of {path}, or it is larger than {MAX_BYTES:,} bytes.")
+        return self._redact(decode_text(data).replace("\r\n", "\n"))
+
     def read_instructions(self, path: str) -> str:
         location = self.project.location(self.project.resolve_instructions(path))
         return self._redact(read_text(location, max_bytes=MAX_BYTES, keep_cr=True))

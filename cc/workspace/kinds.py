@@ -43,7 +43,11 @@ _PRODUCTS = """
     .deps/ .libs/ autom4te.cache/ htmlcov/ .nyc_output/ .coverage .coverage.* coverage.xml coverage.out lcov.info
     *.pyc *.o *.o.d *.gcov *.log *.orig *.rej *.bak *.tmp *~ *.tsbuildinfo nohup.out
 """
-_PRODUCT_FOLDERS = ("build", "_build", "dist", "target", "out", "obj", "coverage")
+_LOOSE_DATA = """
+    *.txt !cmakelists.txt !*requirements*.txt !**/requirements/*.txt !constraints*.txt *.csv *.tsv *.out *.patch *.diff
+    *.jsonl *.dump *.har
+"""
+PRODUCT_FOLDERS = ("build", "_build", "dist", "target", "out", "obj", "coverage")
 BUILD_MARKERS = ("CACHEDIR.TAG", "CMakeCache.txt", "build.ninja")
 
 
@@ -80,10 +84,15 @@ def is_check_setting(relative: str) -> bool:
     return _matches(_CHECK_SETTINGS, relative)
 
 
+def is_loose_data(relative: str) -> bool:
+    """For an untracked file: whether it is more likely to be notes or someone's data than a part of the project."""
+    return _matches(_LOOSE_DATA, relative)
+
+
 def looks_generated(root: Path, relative: str) -> bool:
     """For a new file that no ignore file covers."""
     new_folders = (folder for folder in Path(relative).parents if not os.path.isdir(root / folder))
-    return _matches(_PRODUCTS, relative) or any(folder.name in _PRODUCT_FOLDERS for folder in new_folders)
+    return _matches(_PRODUCTS, relative) or any(folder.name in PRODUCT_FOLDERS for folder in new_folders)
 
 
 def _hook_paths(project: Project) -> list[Path]:

@@ -24,6 +24,7 @@ class Proving:
         seconds = min(runtime.settings.command_timeout, runtime.settings.timeout)
         self.runner = CheckRunner(editing.sandbox, runtime.settings, runtime.redactor, seconds)
         self.before: CheckRun | None = None  # the check without the edits, until the project may have changed
+        self.resolves = False  # The task is the conflicts of an unfinished merge.
         self._runtime = runtime
         self._editing = editing
         self._accept_test_changes = accept_test_changes
@@ -34,7 +35,7 @@ class Proving:
         if not trial.changes or runtime.preview:
             return Proof(None)
         if not (self._editing.sandbox.check and self._may_run(limits)):
-            return read_only(trial.changes, trial, runtime.redactor)
+            return read_only(trial.changes, trial, runtime.redactor, resolves=self.resolves)
         prover = Prover(self.runner, trial, runtime.settings, runtime.redactor, runtime.user)
         judged = None
         while judged != trial.changes:  # A run takes the files that it writes itself out of the patch.
@@ -86,7 +87,7 @@ class Proving:
 
 def objections(proof: Proof) -> str:
     """For the model. The output of a check that fails has to go with it."""
-    findings = fenced("\n".join(finding_lines(proof)))
+    findings = fenced("\n".join(finding_lines(proof._replace(findings=proof.for_model))))
     if proof.run and not proof.run.passed:
         return f"{render_prompt('fix_again', ending=proof.run.ending)}\n\n{findings}"
     return render_prompt("fix_findings", findings=findings)

@@ -73,6 +73,6 @@ def _work(chat: Chat, console: Console, slash: SlashCommands, words: str) -> Non
             console.note("/commit applies the edits and commits them in your repository")
         if result.outcome.stopped or slash.pending in ((), before) or number == MAX_ROUNDS:
             return
-        if not (proof := chat.proof()).findings:
+        if not (proof := chat.proof()).for_model:
             return
         words = chat.send_back(proof)

@@ -11,7 +11,7 @@ from cc.base.prompts import render_prompt
 from cc.base.settings.values import suggestion
 from cc.cli.input.commit_question import commit_on_yes
 from cc.cli.output.console import Console
-from cc.cli.output.patches import print_patch, unseen_patch
+from cc.cli.output.patches import print_patch, show_patch
 from cc.core.changes import ChangeSet
 from cc.core.errors import Error
 from cc.core.wording import first_names
@@ -198,9 +198,8 @@ class SlashCommands:
         """Asks until the answer is about the edits as they are, and about all their findings."""
         chat, proof = self._chat, self._chat.proof()
         while self.pending:
-            self.diff("")
+            unseen = show_patch(chat.runtime, self._console, self.pending, asking=not self._console.assume_yes)
             self._tell(proof)
-            unseen = unseen_patch(chat.runtime, self._console, self.pending)
             decision = question.ask(unseen, caveat=caveat(proof), in_person=bool(proof.findings))
             if decision.action == "changed":
                 chat.news.append(render_prompt("fix_changed"))

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from cc.agent.runtime import Runtime
 from cc.cli import options
+from cc.cli.input.check import Check, SplitTakesCheck
 from cc.cli.input.files import read_piped_diff
 from cc.cli.input.stdin import stdin_is_piped
 from cc.cli.options import MODEL_FLAGS, new_app, takes
@@ -18,13 +19,17 @@ from cc.tasks.commit.secrets import warn_of_secrets
 app = new_app()
 
 
-@app.command()
+@app.command(cls=SplitTakesCheck)
 @takes(*MODEL_FLAGS, "yes", "json")
 def commit(
     runtime: Runtime,
     console: Console,
-    hint: Annotated[list[str] | None, Argument(metavar="[HINT]", show_default=False)] = None,
-    apply: Annotated[bool, Option("--apply", help="Commit the staged changes after you confirm.")] = False,
+    hint: Annotated[list[str] | None, Argument(metavar="[HINT] [-- CHECK...]", show_default=False)] = None,
+    check: Check = "",
+    apply: Annotated[bool, Option("--apply", help="Commit after you confirm.")] = False,
+    split: Annotated[bool, Option("--split", help="Divide all uncommitted changes among several commits.")] = False,
+    pr: Annotated[bool, Option("--pr", help="Write the title and body of this branch's pull request.")] = False,
+    base: Annotated[str | None, Option(metavar="REF", help="With --pr: the branch that it is for.")] = None,
     amend: Annotated[bool, Option("--amend", help="Describe the last commit plus the staged changes.")] = False,
     install_hook: Annotated[bool, Option("--install-hook", help="Install a git hook that drafts messages.")] = False,
     fill: Annotated[Path | None, Option(metavar="FILE", help="For hooks: write a draft to git's message file.")] = None,
@@ -32,13 +37,31 @@ def commit(
 ) -> None:
     """Write a commit message for a piped diff or the staged changes. HINT says why the change was made.
 
+    With --split, CHECK must pass on every commit.
+
     \b
     Examples:
       git diff | cc commit
       cc commit --apply "the old API is gone in v3"
+      cc commit --split --apply -- pytest
+      cc commit --pr --base origin/main
     """
-    if (install_hook or fill) and (hint or apply or amend or (install_hook and (fill or runtime.preview))):
+    has_job = hint or apply or amend or split or pr
+    if (install_hook or fill) and (has_job or (install_hook and (fill or runtime.preview))):
         raise Error("--install-hook and --fill must each be used alone. Remove the other arguments.")
+    _require_one_job(split=split, pr=pr, amend=amend, apply=apply, base=base)
+    why = " ".join(hint or ()).strip()
+    if (split or pr) and not no_stdin and stdin_is_piped():
+        console.note("stdin is not read: the changes come from git")
+    if split:
+        from cc.cli.reports.split import split_and_print
+        from cc.tasks.commit.split.run import Split
+
+        split_and_print(Split(runtime, why, check), console, apply=apply and not runtime.preview)
+        return
+    if pr:
+        _print_pull_request(runtime, console, why, base)
+        return
     if install_hook:
         console.note(hook.install_hook(runtime.project, Path(sys.argv[0]).absolute().parent))
         return
@@ -49,7 +72,6 @@ def commit(
             console.warn(f"no message was drafted: {error}")
         return
     described = staged.snapshot(runtime.project) if apply else None
-    why = " ".join(hint or ()).strip()
     change = _commit(runtime, why, piped=not no_stdin and stdin_is_piped(), apply=apply, amend=amend)
     secrets = warn_of_secrets(runtime, change.diff, committing=apply)
     message = compose(runtime, change)
@@ -64,6 +86,25 @@ def commit(
         from cc.cli.input.commit_question import commit_on_yes
 
         commit_on_yes(runtime.project, console, message, described, secrets, amend=amend)
+
+
+def _require_one_job(*, split: bool, pr: bool, amend: bool, apply: bool, base: str | None) -> None:
+    if split + pr + amend > 1:
+        raise Error("--split, --pr and --amend are different jobs. Give one of them.")
+    if base is not None and not pr:
+        raise Error("--base names the branch that a pull request is for. Add --pr.")
+    if pr and apply:
+        raise Error("--pr only prints the text. Hand it to gh or glab, and leave out --apply.")
+
+
+def _print_pull_request(runtime: Runtime, console: Console, hint: str, base: str | None) -> None:
+    from cc.tasks.commit.pull_request import describe_branch
+
+    request = describe_branch(runtime, hint, base)
+    if console.as_json:
+        console.print_json({"version": 1, **request._asdict(), **runtime.model.report()})
+    else:
+        console.print(f"{request.title}\n\n{request.body}".rstrip())
 
 
 def _commit(runtime: Runtime, hint: str, *, piped: bool, apply: bool, amend: bool) -> Commit:

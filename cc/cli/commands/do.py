@@ -12,6 +12,7 @@ from cc.cli.output.console import Console
 from cc.cli.reports.fix import run_and_print
 from cc.core.errors import Error
 from cc.tasks.fix.request import FixRequest
+from cc.workspace.conflicts import read_conflicts
 
 app = new_app()
 _NO_TASK = 'a task is needed, as in: cc do "add a test for parse()" -- pytest'
@@ -46,7 +47,9 @@ def do(
     if not (has_task or resume or name):
         raise Error(_NO_TASK)
     prefetch = Prefetch(runtime)
-    text, inputs = read_task(runtime, prefetch, task or [], files or [], check, no_stdin=no_stdin or not has_task)
+    text, inputs = read_task(
+        runtime, prefetch, task or [], files or [], check, no_stdin=no_stdin or not has_task, can_do_without=True
+    )
     request = FixRequest(
         text,
         inputs,
@@ -55,6 +58,7 @@ def do(
         plan=plan,
         trust_sandbox=trust_sandbox,
         accept_test_changes=accept_test_changes,
+        conflicts=read_conflicts(runtime.project),
     )
     conversation, request = open_job(runtime, request, resume, name)
     if not (has_task or (conversation.job and conversation.job.changes)):

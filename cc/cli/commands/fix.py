@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from cc.agent.prefetch import Prefetch
+from cc.agent.request.conflicts import open_conflicts
 from cc.agent.runtime import Runtime
 from cc.cli import options
 from cc.cli.input.check import AcceptTestChanges, Check, Plan, TakesCheck, TrustSandbox, read_task
@@ -14,7 +15,9 @@ from cc.cli.options import MODEL_FLAGS, TOOL_FLAGS, new_app, takes
 from cc.cli.output.console import Console
 from cc.cli.reports.fix import run_and_print
 from cc.core.errors import Error
+from cc.tasks.fix.merging import left_to_user, remaining_steps
 from cc.tasks.fix.request import FixRequest
+from cc.workspace.conflicts import read_conflicts
 
 app = new_app()
 
@@ -40,6 +43,7 @@ def fix(
     """Write a patch for a failure, test it, and apply it if you approve.
 
     CHECK is the command that tests the patch. It must exit with 0. HINT tells the model what you know.
+    During a merge, rebase or cherry-pick, the task is its conflicts.
 
     \b
     Examples:
@@ -49,7 +53,11 @@ def fix(
       make 2>&1 | cc fix > fix.patch
     """
     prefetch = Prefetch(runtime)
-    text, inputs = read_task(runtime, prefetch, hint or [], files or [], check, no_stdin=no_stdin)
+    conflicts = read_conflicts(runtime.project)
+    resolves = bool(open_conflicts(runtime.guard, conflicts))
+    text, inputs = read_task(
+        runtime, prefetch, hint or [], files or [], check, no_stdin=no_stdin, can_do_without=bool(conflicts.files)
+    )
     request = FixRequest(
         text,
         inputs,
@@ -58,11 +66,19 @@ def fix(
         plan=plan,
         trust_sandbox=trust_sandbox,
         accept_test_changes=accept_test_changes,
+        conflicts=conflicts,
+        resolves=resolves,
     )
-    if last or pane or (os.isatty(STDIN) and not (no_scrollback or check or any(inputs) or resume or name)):
+    is_bare = not (check or any(inputs) or resume or name)
+    if conflicts.files and is_bare and not (resolves or text or last or pane):
+        steps = (*left_to_user(conflicts), remaining_steps(runtime.project))
+        raise Error("\n".join(("no conflict is left that a model could resolve.", *steps)))
+    if last or pane or (os.isatty(STDIN) and is_bare and not (no_scrollback or resolves)):
         request = _with_last_command(runtime, request, last, pane)
     conversation, request = open_job(runtime, request, resume, name)
-    if not (request.text or request.check or any(request.inputs) or conversation.history):
+    if resolves:  # What the markers do to the check needs no experiments, and a check that passes does not end the job.
+        request = request._replace(is_fix=False)
+    elif not (request.text or request.check or any(request.inputs) or conversation.history):
         raise Error("nothing to fix. Give a check (cc fix -- pytest), or pipe a failure in (make 2>&1 | cc fix).")
     run_and_print(conversation, console, request, prefetch)
 

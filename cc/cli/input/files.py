@@ -1,5 +1,6 @@
 """Reads stdin and the files that the user names."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,15 +22,18 @@ def read_stdin(runtime: Runtime, on_wait: Callable[[], None] = lambda: None, how
     with open_stdin(cast(Console, runtime.user), runtime.redactor, how, on_wait) as stream:
         inputs = read_stream(runtime, stream, STDIN_NAME)
     if any(spool.is_blank for spool in inputs.texts):
-        runtime.user.note("stdin was empty (a command's errors reach a pipe only with 2>&1)")
+        if not how.unasked:
+            runtime.user.note("stdin was empty (a command's errors reach a pipe only with 2>&1)")
         return Inputs()
     return inputs
 
 
-def read_piped_diff(runtime: Runtime) -> "Diff":
+def read_piped_diff(runtime: Runtime, already_read: bytes = b"") -> "Diff":
     from cc.workspace.diffs import piped_change
 
-    with open_stdin(cast(Console, runtime.user), runtime.redactor) as stream, Spool.read(stream, STDIN_NAME) as spool:
+    console = cast(Console, runtime.user)
+    stream = io.BytesIO(already_read) if already_read else open_stdin(console, runtime.redactor)
+    with stream, Spool.read(stream, STDIN_NAME) as spool:
         return piped_change(runtime.project, spool.raw(), STDIN_NAME)
 
 

@@ -29,6 +29,7 @@ _LONGEST_LINE = 1 << 20
 class Listening(NamedTuple):
     tee: bool = False
     seconds: float | None = None
+    unasked: bool = False  # The limit is our own, so the user must hear if it is reached.
 
 
 TO_THE_END = Listening()
@@ -53,6 +54,7 @@ class _WaitingStdin(io.RawIOBase):
         self._watch = _Tee(console, redactor) if how.tee else self._live
         self._deadline = time.monotonic() + (float("inf") if how.seconds is None else how.seconds)
         self._advice_due = float("inf") if self._live.is_on or any(how) else time.monotonic() + SILENT_SECONDS
+        self._how = how
         self._received = 0
         self._ended = False
 
@@ -87,6 +89,9 @@ class _WaitingStdin(io.RawIOBase):
             if not self._received and time.monotonic() > self._advice_due:
                 self._advice_due = float("inf")
                 self._console.note("waiting for stdin to end (if nothing is being piped in, add --no-stdin)")
+        if self._how.unasked:
+            rest = "the rest of it" if self._received else "it"
+            self._console.warn(f"stdin did not end in {self._how.seconds:g} s, so {rest} was not read. To wait, add -")
         return False
 
 

@@ -140,6 +140,19 @@ class Console:
                 terminal.write(b"\n")
         return typed.decode(errors="replace").strip()
 
+    def page(self, text: str) -> bool:
+        """Shows inert text in the pager if it is taller than the terminal. Returns whether it did."""
+        from cc.cli.output.editor import run_pager
+
+        self.end_status()
+        return self.reachable and run_pager(text)
+
+    def show_long(self, text: str) -> None:
+        """Inert text that the user has asked for at a question."""
+        if not self.page(text):
+            with open("/dev/tty", "wb", buffering=0) as terminal:
+                _write(terminal.fileno(), text)
+
     def edit(self, data: bytes, suffix: str) -> bytes | None:
         from cc.cli.output.editor import edit_bytes
 

@@ -10,14 +10,13 @@ from cc.cli.output.console import Console
 from cc.core.changes import ChangeSet
 from cc.workspace.patch.format import changed_lines, format_patch
 
-_STYLES = (("diff --git", "1"), ("@@", "36"), ("+", "32"), ("-", "31"))
+_STYLES = (("diff --git", "1"), ("pick ", "1"), ("@@", "36"), ("+", "32"), ("-", "31"))
 
 
 def print_patch(runtime: Runtime, console: Console, changes: ChangeSet) -> None:
     """Masked and escaped for a person, and byte for byte for a program."""
     if console.stdout_is_terminal:
-        lines = escape.exact(masked_patch(changes, runtime.redactor)).split("\n")
-        console.write("\n".join(map(_coloured, lines) if console.colour else lines))
+        console.write(coloured_patch(console, masked_patch(changes, runtime.redactor)))
     else:
         warn_of_secret(runtime, changes)
         root, cwd = runtime.project.root, runtime.project.cwd
@@ -26,9 +25,20 @@ def print_patch(runtime: Runtime, console: Console, changes: ChangeSet) -> None:
         console.write(format_patch(changes, is_safe=lambda hunks: escape.defused(hunks) == hunks))
 
 
-def unseen_patch(runtime: Runtime, console: Console, changes: ChangeSet) -> str:
-    """After `print_patch`: what the question must show, because the patch went somewhere else than the screen."""
-    return "" if console.stdout_is_terminal and not console.as_json else masked_patch(changes, runtime.redactor)
+def show_patch(runtime: Runtime, console: Console, changes: ChangeSet, *, asking: bool) -> str:
+    """For a person. Returns what the question must show, because stdout is not the screen."""
+    patch = masked_patch(changes, runtime.redactor)
+    if asking and console.page(coloured_patch(console, patch)):
+        return ""
+    if console.stdout_is_terminal and not console.as_json:
+        console.write(coloured_patch(console, patch))
+        return ""
+    return patch
+
+
+def coloured_patch(console: Console, patch: str) -> str:
+    lines = escape.exact(patch).split("\n")
+    return "\n".join(map(_coloured, lines) if console.colour else lines)
 
 
 def warn_of_secret(runtime: Runtime, changes: ChangeSet) -> None:

@@ -6,7 +6,7 @@ from cc.agent.history.conversation import Conversation
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
 from cc.cli.output.console import Console
-from cc.cli.output.patches import patch_report, print_patch, unseen_patch
+from cc.cli.output.patches import patch_report, print_patch, show_patch
 from cc.cli.reports.proof import describe_proof
 from cc.cli.reports.record import describe_record
 from cc.tasks.fix.offer import offer_patch
@@ -22,13 +22,13 @@ def run_and_print(conversation: Conversation, console: Console, request: FixRequ
     def show() -> str:
         nonlocal shown
         shown = True
-        if result.changes and console.stdout_is_terminal and not console.as_json:
-            print_patch(runtime, console, result.changes)
+        asking = not (console.assume_yes or (result.failure and not result.at_limit))
+        unseen = show_patch(runtime, console, result.changes, asking=asking) if result.changes else ""
         console.show(runtime.redactor.redact(result.explanation))
         console.show(result.review and f"Review: {result.review}")
         for warning in result.warnings:
             console.warn(warning)
-        return unseen_patch(runtime, console, result.changes)
+        return unseen
 
     try:
         job.start()

@@ -1,5 +1,6 @@
 """Asks the model for the message."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,13 +36,18 @@ def compose(runtime: Runtime, commit: Commit) -> str:
     if commit.merge and not commit.diff.files:
         return f"{commit.merge}\n"
     style = learn_style(runtime.project.cwd)
-    draft = (_plain_draft if runtime.info.small else _full_draft)(runtime, commit, style)
-    subject, _, body = runtime.strict_redactor.redact(f"{draft.subject}\n{draft.body}").partition("\n")
-    body = "\n".join(line for line in body.split("\n") if line not in commit.trailers)
-    message = lay_out(Draft(style.conform(subject), body.strip("\n")))
+    draft = (plain_draft if runtime.info.small else _full_draft)(runtime, commit, style)
+    message = finish_message(runtime, draft, style, commit.trailers)
     if commit.merge and not message.startswith(commit.merge):
         message = f"{commit.merge}\n\n{message}"
     return "\n".join((message, *commit.trailers, "")) if commit.trailers else message
+
+
+def finish_message(runtime: Runtime, draft: Draft, style: CommitStyle, trailers: Container[str] = ()) -> str:
+    """Redacted, in the repository's style and laid out. The `trailers` are left out."""
+    subject, _, body = runtime.strict_redactor.redact(f"{draft.subject}\n{draft.body}").partition("\n")
+    body = "\n".join(line for line in body.split("\n") if line not in trailers)
+    return lay_out(Draft(style.conform(subject), body.strip("\n")))
 
 
 def read_template(runtime: Runtime) -> str:
@@ -63,31 +69,39 @@ def _full_draft(runtime: Runtime, commit: Commit, style: CommitStyle) -> Draft:
         runtime.user.note("the subject repeats an earlier commit's; asking once more without that example")
         prompt = _full_prompt(runtime, commit, diff, others, template)
         draft = read_reply(run_prompt(runtime, prompt, announce=False).answer())
+    return without_guidance(runtime, draft, template)
+
+
+def without_guidance(runtime: Runtime, draft: Draft, template: str) -> Draft:
     mark = comment_mark(runtime.project.cwd) if template else "#"
     guidance = {line.strip() for line in template.split("\n") if line.startswith(mark)}
     return draft._replace(body="\n".join(line for line in draft.body.split("\n") if line.strip() not in guidance))
 
 
-def _full_prompt(runtime: Runtime, commit: Commit, diff: Part, style: CommitStyle, template: str) -> Prompt:
-    role = "\n\n".join((render_prompt("commit", width=WIDTH - len(style.ticket)), "\n".join(style.rules()))).strip()
+def style_parts(runtime: Runtime, style: CommitStyle, template: str, old_message: str = "") -> list[Part]:
     mark = comment_mark(runtime.project.cwd) if template else "#"
     background = {
         f"The template, which the message must fill in (lines that begin with {mark} are guidance)": template,
-        "The message of the commit before it was amended": commit.old_message,
+        "The message of the commit before it was amended": old_message,
         "Subjects of other commits (follow their language and manner, never their content)": "\n".join(
             style.subjects[:_EXAMPLES]
         ),
         "The branch": style.branch,
     }
     texts = (background_part(title, text, Priority.RULES, runtime.redactor) for title, text in background.items())
-    parts = (diff, *filter(None, texts))
+    return list(filter(None, texts))
+
+
+def _full_prompt(runtime: Runtime, commit: Commit, diff: Part, style: CommitStyle, template: str) -> Prompt:
+    role = "\n\n".join((render_prompt("commit", width=WIDTH - len(style.ticket)), "\n".join(style.rules()))).strip()
+    parts = (diff, *style_parts(runtime, style, template, commit.old_message))
     why = render_prompt("commit_hint", hint=commit.hint) if commit.hint else ""
     question = f"{why}\n\nWrite the commit message.".strip()
     prompt = build_prompt(runtime, role, question, parts=parts, context="instructions")
     return prompt.with_system(runtime.settings.commit_style)
 
 
-def _plain_draft(runtime: Runtime, commit: Commit, style: CommitStyle) -> Draft:
+def plain_draft(runtime: Runtime, commit: Commit, style: CommitStyle) -> Draft:
     part = diff_part(commit.diff, runtime.guard, runtime.user, most_tokens=SMALL_MODEL_TOKENS)
     question = render_prompt("commit_small_conventional" if style.conventional else "commit_small")
     reply = run_prompt(runtime, build_prompt(runtime, "", question, parts=[part], titles=False)).answer()

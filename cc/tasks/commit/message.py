@@ -55,6 +55,15 @@ def read_reply(reply: str) -> Draft:
     return Draft(subject, _BODY_LABEL.sub("", _AFTERWORD.sub("", body).strip("\n")).rstrip())
 
 
+def read_description(reply: str) -> Draft:
+    """Of a pull request. Its body is Markdown, in which a rule or a fence may mean something."""
+    text = _without_lead_in(without_thinking(_CONTROLS.sub("", reply), _REASONING_TAGS).strip())
+    if wrapped := re.fullmatch(r"(?s)(`{3,})\w*\n(.*)\n\1", text):
+        text = wrapped[2].strip()
+    title, _, body = text.partition("\n")
+    return Draft(read_reply(title).subject, _BODY_LABEL.sub("", body.strip("\n")).rstrip())
+
+
 def lay_out(draft: Draft) -> str:
     """A short subject, a blank line and a wrapped body. A subject that had to be cut is repeated whole in the body."""
     subject = _shortened(draft.subject)

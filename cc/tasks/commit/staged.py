@@ -52,11 +52,7 @@ def make_commit(project: Project, message_file: Path, described: object, *, amen
     """`described` is the snapshot that the message was written for. The file stays unless the commit is made."""
     import shlex
 
-    arguments = ["commit", *(["--amend"] if amend else []), "--file", str(message_file)]
-    if try_git(project.cwd, "config", "commit.cleanup") == "strip":  # which would drop a subject such as "#12 Fix it"
-        arguments.append("--cleanup=whitespace")
-    if try_git(project.cwd, "config", "i18n.commitEncoding"):  # The file is UTF-8, and git converts it for display.
-        arguments[:0] = ["-c", "i18n.commitEncoding=UTF-8"]
+    arguments = commit_arguments(project.cwd, message_file, amend=amend)
     kept = f"The message is kept: {shlex.join(['git', *arguments])}"
     if snapshot(project) != described:
         raise Error(
@@ -65,6 +61,15 @@ def make_commit(project: Project, message_file: Path, described: object, *, amen
     if hand_over_to_git(project.cwd, *arguments):
         raise CommitFailed(f"git did not make the commit.\n{kept}")
     message_file.unlink(missing_ok=True)
+
+
+def commit_arguments(cwd: Path, message_file: Path, *, amend: bool = False) -> list[str]:
+    arguments = ["commit", *(["--amend"] if amend else []), "--file", str(message_file)]
+    if try_git(cwd, "config", "commit.cleanup") == "strip":  # which would drop a subject such as "#12 Fix it"
+        arguments.append("--cleanup=whitespace")
+    if try_git(cwd, "config", "i18n.commitEncoding"):  # The file is UTF-8, and git converts it for display.
+        arguments[:0] = ["-c", "i18n.commitEncoding=UTF-8"]
+    return arguments
 
 
 def _merge_subject(project: Project) -> str:

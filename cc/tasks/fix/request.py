@@ -10,6 +10,7 @@ from cc.core.changes import ChangeSet
 from cc.core.errors import Error
 from cc.core.excerpt import Suspect
 from cc.proof.verdict import Proof
+from cc.workspace.conflicts import Conflicts
 
 
 class FixRequest(NamedTuple):
@@ -21,6 +22,8 @@ class FixRequest(NamedTuple):
     plan: bool = False
     trust_sandbox: bool = False  # go on even if the check ends differently in the sandbox
     accept_test_changes: bool = False
+    conflicts: Conflicts = Conflicts()  # of an unfinished merge
+    resolves: bool = False  # They are the task.
 
 
 @dataclass

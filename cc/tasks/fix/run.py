@@ -19,6 +19,7 @@ from cc.proof.verdict import Proof
 from cc.store.jobs import SavedJob
 from cc.tasks.fix import planning
 from cc.tasks.fix.first_runs import FirstRun, check_unedited
+from cc.tasks.fix.merging import left_to_user, remaining_steps
 from cc.tasks.fix.request import FixRequest, FixResult
 from cc.tasks.fix.start import first_prompt, no_tools, with_check_output, with_text
 from cc.text.command_line import redact_command
@@ -36,6 +37,7 @@ class FixJob:
         self.result = FixResult()
         self.editing = EditSession(runtime, request.check, request.cwd)
         self.proving = Proving(runtime, self.editing, accept_test_changes=request.accept_test_changes)
+        self.proving.resolves = request.resolves
         self._conversation = conversation
         self._earlier = conversation.job
         self._prefetch = prefetch
@@ -59,6 +61,8 @@ class FixJob:
                 if not self.merge():
                     self.check()
             return
+        for line in left_to_user(request.conflicts):
+            self.runtime.user.note(line)
         with self._working():
             if self._earlier:
                 self._tell_of_earlier_edits(self._earlier)
@@ -74,7 +78,7 @@ class FixJob:
         """Another round, with fresh limits. With no words, the model goes on where it stopped."""
         self._typed, self.result.review = words, ""
         self.proving.before = None  # The user may have saved files while the question was open.
-        if self.result.proof.findings:
+        if self.result.proof.for_model:
             self._news.append(objections(self.result.proof))
         with self._working():
             prompt = self._prompt or self._first_prompt(None)
@@ -105,6 +109,8 @@ class FixJob:
         apply_patch(self.editing.trial, self._title, self.runtime.user, self.runtime.strict_redactor)
         self.result.applied = True
         self.save()
+        if steps := remaining_steps(self.runtime.project, [change.path for change in self.result.changes]):
+            self.runtime.user.note(steps)
 
     def save(self) -> bool:
         """Returns whether a later run can go on from here."""
@@ -126,10 +132,12 @@ class FixJob:
     def _title(self) -> str:
         if self._earlier and self._earlier.changes:
             return self._earlier.title
-        return self.runtime.strict_redactor.redact(f"{self.runtime.command} {self.request.text or self._shown_check}")
+        return self.runtime.strict_redactor.redact(f"{self.runtime.command} {self.request.text or self._subject}")
 
     @property
-    def _shown_check(self) -> str:
+    def _subject(self) -> str:
+        if self.request.resolves:
+            return "the conflicts"
         return redact_command(self.request.check, self.runtime.strict_redactor)
 
     @contextmanager
@@ -166,7 +174,7 @@ class FixJob:
     def _work(self, first: Prompt) -> None:
         runtime, result, prompt = self.runtime, self.result, first
         result.suspects = first.suspects
-        self._typed = self.request.text or f"fix {self._shown_check}".strip()
+        self._typed = self.request.text or f"fix {self._subject}".strip()
         if self.request.plan:
             result.plan, prompt = planning.agree_on_plan(runtime.user, prompt, self._turn)
         self._edit(prompt)
@@ -189,7 +197,7 @@ class FixJob:
             if trial.changes == result.changes and installed == len(self.editing.sandbox.installs.commands):
                 return
             self.check(limits)
-            if result.at_limit or not result.proof.findings or number == MAX_ROUNDS:
+            if result.at_limit or not result.proof.for_model or number == MAX_ROUNDS:
                 return
             prompt = turn.follow_up(self.proving.send_back(result.proof))
             if result.check and not result.check.passed:

@@ -9,6 +9,7 @@ from cc.agent.history.conversation import Conversation
 from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
+from cc.agent.request.conflicts import conflict_parts
 from cc.agent.request.context import project_parts
 from cc.agent.request.inputs import EXPERIMENTS, Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runtime import Runtime
@@ -23,6 +24,7 @@ from cc.text.spool.spool import Spool
 from cc.tools.active_skills import ActiveSkills
 from cc.tools.builtin.finish import FINISH
 from cc.tools.toolset import Toolset
+from cc.workspace.guard import Guard
 from cc.workspace.printed import without_quotes
 from cc.workspace.project import Project
 
@@ -54,6 +56,7 @@ def first_prompt(
         render_prompt("fix"),
         _question(request._replace(check=redact_command(request.check, runtime.redactor)), editing.trial, run),
         inputs,
+        parts=conflict_parts(Guard(editing.trial, runtime.redactor), request.conflicts),
         context="at_least_rules" if conversation.job else "always",
         keywords=request.text,
         tools=editing.tools._replace(
@@ -122,6 +125,8 @@ def no_tools(runtime: Runtime) -> Error:
 
 def _question(request: FixRequest, project: Project, run: CheckRun | None) -> str:
     lines = [render_prompt("fix_failure"), request.text] if request.is_fix else [request.text]
+    if request.resolves:
+        lines = [render_prompt("fix_merge"), request.text]
     if request.check:
         folder = os.path.relpath(project.cwd, project.root)
         command = request.check if folder == "." else f"cd {shlex.quote(folder)} && {request.check}"

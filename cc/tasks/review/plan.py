@@ -1,7 +1,7 @@
 """Turns a scope into requests, one for each page."""
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cc.agent.prompt import ToolScope, build_prompt, offered_tools
 from cc.agent.request.assemble import Prompt, describe_tools
@@ -21,6 +21,9 @@ from cc.text.diffs.listing import list_files
 from cc.text.diffs.model import one_line
 from cc.text.tokens import estimate_tokens
 
+if TYPE_CHECKING:
+    from cc.tasks.review.checked import CheckResult
+
 _PAGE_SHARE = 0.7  # The rest is for conventions, diagnostics and the project's rules.
 _TOOLS_SHARE = 0.3
 _LEAST_PAGE_TOKENS = 250
@@ -33,7 +36,7 @@ class ReviewJob(NamedTuple):
     citations: tuple[str, ...]  # the conventions that the prompt shows
 
 
-def plan(runtime: Runtime, scope: Scope) -> list[ReviewJob]:
+def plan(runtime: Runtime, scope: Scope, checked: "CheckResult | None" = None) -> list[ReviewJob]:
     small = runtime.info.small
     schema = reply_schema(small=small)
     names = runtime.redactor.redact("\n".join(one_line(source.path) for source in scope.sources[:100]))
@@ -61,6 +64,7 @@ def plan(runtime: Runtime, scope: Scope) -> list[ReviewJob]:
             evidence.conventions_part(runtime, conventions),
             evidence.diagnostics_part(runtime, diagnostics, page),
             background_part("Uses elsewhere", callers, Priority.NAMED, runtime.redactor),
+            *(checked.parts(runtime, page) if checked and not small else ()),
             *shared,
         )
         prompt = base._replace(question=question, parts=tuple(filter(None, parts)), whole=True)

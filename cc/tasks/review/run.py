@@ -1,7 +1,7 @@
 """Reviews a scope page by page, a few pages at a time."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cc.agent.parallel import run_each
 from cc.agent.request.assemble import Prompt
@@ -14,6 +14,9 @@ from cc.tasks.review.plan import ReviewJob, plan
 from cc.tasks.review.replies import check_claim, mend_reply
 from cc.tasks.review.scope import Scope
 
+if TYPE_CHECKING:
+    from cc.tasks.review.checked import CheckResult
+
 Claims = list[dict[str, Any]]  # findings as the model gave them
 
 
@@ -22,19 +25,21 @@ class ReviewResult(NamedTuple):
     error: Error | None  # why some of it could not be reviewed
 
 
-def run_review(runtime: Runtime, scope: Scope) -> ReviewResult:
-    """Raises the error if no page at all could be reviewed."""
+def run_review(runtime: Runtime, scope: Scope, checked: "CheckResult | None" = None) -> ReviewResult:
+    """Raises the error if no page at all could be reviewed, and no check has anything to report."""
+    shown = checked.findings(runtime) if checked else []
     _tell_skipped(runtime, scope.skipped)
     if not scope.sources:
-        return ReviewResult(Review([], [], scope.skipped, [], 0), None)
-    jobs = plan(runtime, scope)
+        return ReviewResult(Review(shown, [], scope.skipped, [], 0), None)
+    jobs = plan(runtime, scope, checked)
     if len(jobs) > 1:
         runtime.user.note(f"reviewing in {len(jobs):,} parts, {min(len(jobs), runtime.settings.jobs)} at a time")
     results = run_each(runtime, "reviewing", lambda job: _ask(runtime, job.prompt), jobs)
     errors = [result for result in results if isinstance(result, Error)]
-    if len(errors) == len(jobs):
+    if len(errors) == len(jobs) and not shown:
         raise _could_not_review("could not review", errors[0])
     review = _gathered(runtime, scope, list(zip(jobs, results, strict=True)))
+    review = review._replace(findings=[*shown, *review.findings])
     if not errors:
         return ReviewResult(review, None)
     names = first_names(list(dict.fromkeys(path for path, _ in review.failed)))

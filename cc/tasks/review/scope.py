@@ -11,12 +11,11 @@ from cc.tasks.review.source import ReviewedFile, changed_source, whole_source
 from cc.text.diffs.model import SUBMODULE_MODE, Diff, FileDiff, one_line
 from cc.text.diffs.noise import noise_kind
 from cc.workspace.diffs import fork_point, staged_change, untracked_files, working_change
-from cc.workspace.kinds import looks_generated
+from cc.workspace.kinds import is_loose_data, looks_generated
 from cc.workspace.project import Project
 
 MAX_BYTES = 10_000_000
 MAX_DELETED_LINES = 200
-_DATA = (".txt", ".csv", ".tsv", ".out", ".patch", ".diff", ".jsonl", ".dump", ".har")
 
 
 class Scope(NamedTuple):
@@ -87,8 +86,7 @@ def _add_whole_files(runtime: Runtime, scope: Scope, files: dict[str, str], kind
 
 
 def _reason_to_skip_new(project: Project, path: str) -> str:
-    is_data = path.lower().endswith(_DATA) and not path.endswith("CMakeLists.txt")
-    is_source = not is_data and not looks_generated(project.root, path)
+    is_source = not is_loose_data(path) and not looks_generated(project.root, path)
     return noise_kind(FileDiff(path)) or ("" if is_source else "not tracked by git, and not source")
 
 

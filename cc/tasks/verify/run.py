@@ -8,15 +8,19 @@ from types import FrameType
 from typing import NamedTuple, NoReturn
 
 from cc.agent.runtime import Runtime
+from cc.base.languages import language_of
+from cc.checks.probes.covering import Covering
 from cc.checks.runner import CheckRunner
 from cc.core.errors import Stopped
 from cc.core.wording import counted, first_names
 from cc.proof.prover import Prover
+from cc.proof.untested import traced_code, untested_lines
 from cc.proof.verdict import Proof
 from cc.tasks.verify.from_git import change_in_git
 from cc.tasks.verify.from_patch import change_in_patch
 from cc.tasks.verify.unrunnable import mend_sandbox
 from cc.text.command_line import learn_command
+from cc.workspace.kinds import is_test
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
 
@@ -40,17 +44,17 @@ class Verification:
             self.subject = change_in_git(self._trial, request.check, request.base)
         else:
             self.subject = change_in_patch(self._trial, request.check, request.patch)
+        sandbox = TrialSandbox(self._trial, runtime.user, runtime.registry.open_sandbox, lambda *_: None, request.check)
+        self._runner = CheckRunner(sandbox, runtime.settings, runtime.redactor, runtime.settings.command_timeout)
         self.files = [runtime.redactor.redact(path) for path in self.subject.paths]
 
     def prove(self) -> Proof:
         """Raises `Error` if the check cannot run, and `Stopped` at the time limit."""
-        runtime, request, subject = self._runtime, self._request, self.subject
+        runtime, request, subject, runner = self._runtime, self._request, self.subject, self._runner
         settings, redactor, user = runtime.settings, runtime.redactor, runtime.user
-        sandbox = TrialSandbox(self._trial, user, runtime.registry.open_sandbox, lambda *edit: None, request.check)
         user.note(f"verifying the change to {counted(len(self.files), 'file')}: {first_names(self.files)}")
-        if not sandbox.isolated:
+        if not runner.sandbox.isolated:
             user.warn("there is no sandbox, so the changed code runs with your full permissions")
-        runner = CheckRunner(sandbox, settings, redactor, settings.command_timeout)
         prover = Prover(runner, self._trial, settings, redactor, user)
         with _time_limit(request.seconds):
             prove = partial(prover.prove, subject.candidate, accept_test_changes=request.accept_test_changes)
@@ -62,6 +66,22 @@ class Verification:
         names = redactor.redact(first_names(subject.unread))
         unread = f"what changed in links, submodules or very large files, beyond running the check ({names})"
         return proof._replace(unchecked=(*proof.unchecked, unread))
+
+    def untested_lines(self, proof: Proof) -> dict[str, list[int]] | None:
+        """The changed lines of code that the check never runs. None where that cannot be told."""
+        candidate = self.subject.candidate
+        code = [change for change in traced_code(candidate.changes) if not is_test(change.path)]
+        # Vitest gives the lines of its transformed code.
+        if not (code and proof.run) or proof.run.finished.stopped or "vitest" in proof.run.record.runners:
+            return None
+        self._runtime.user.note("running it once more, to see which of the changed lines it reaches")
+        covering = Covering(self._trial.original, [change.path for change in code])
+        run = self._runner.run(candidate.put_after, probes=[covering])
+        families = {language_of(path).family for path in covering.lines}
+        if run.finished.stopped or not families:
+            return None
+        traced = (change for change in code if language_of(change.path).family in families)
+        return {change.path: untested_lines(change, covering.lines[change.path]) for change in traced}
 
 
 class _TimeIsUp(BaseException):

@@ -6,6 +6,7 @@ from typing import Annotated
 from cc.core.changes import Content
 from cc.core.errors import ToolError
 from cc.core.tool import Tool
+from cc.text.diffs.noise import is_lock_file
 from cc.text.secrets.redactor import Redactor, placeholders_in
 from cc.workspace.text_edits import (
     TextFile,
@@ -53,6 +54,8 @@ def editing_tools(trial: Trial, redactor: Redactor) -> list[Tool]:
         file = TextFile.decode(before.data) if before else _NO_TEXT
         if file is None:
             raise ToolError(f"{path} is not a text file.")
+        if is_lock_file(relative) and "\n<<<<<<< " in f"\n{file.text}":
+            raise ToolError(f"{path} is a lock file in conflict. Its package manager has to write it, so leave it.")
         text = edit(file)
         if _masks_secret(file.text, text, redactor):
             raise ToolError("a placeholder stands for a secret. Copy it exactly as it was shown, or edit around it.")

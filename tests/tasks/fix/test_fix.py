@@ -207,9 +207,8 @@ def test_only_what_the_edits_broke_is_reported(cc, server, project):
 def test_the_check_runs_in_the_current_folder_and_the_patch_starts_at_the_root(cc, server, project):
     make_repository(project, {"sub/value.txt": "wrong\n"})
     server.script(edit(path="sub/value.txt"), "Done.")
-    result = cc("fix", "--", "grep", "-q", "right", "value.txt", cwd=project / "sub", stdin="not meant for us")
+    result = cc("fix", "--", "grep", "-q", "right", "value.txt", cwd=project / "sub")
     assert (result.code, "+++ b/sub/value.txt" in result.out, git(project, "status", "--short")) == (0, True, "")
-    assert "not meant for us" not in server.requests[0].text
 
 
 def test_a_model_without_tools_is_exit_2_with_the_cure(cc, server, broken):

@@ -1,0 +1,1 @@
+"""`cc commit --split`: divide all the uncommitted changes among several commits."""
