@@ -10,7 +10,7 @@ from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.conflicts import conflict_parts
-from cc.agent.request.context import project_parts
+from cc.agent.request.context import ProjectContext, project_parts
 from cc.agent.request.inputs import EXPERIMENTS, Inputs, evidence, guarded_diffs, input_part
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
@@ -37,7 +37,13 @@ def first_prompt(
     runtime, snapshot = conversation.runtime, prefetch.wait()
     unrun = Observed() if request.is_fix and request.inputs.texts else None
     run, observed, report, for_model = first or (None, unrun, "", "")
-    failure = (_spool(runtime, without_quotes(runtime.guard, run.output), "check"),) if run and not run.passed else ()
+    conflicts = conflict_parts(Guard(editing.trial, runtime.redactor), request.conflicts)
+    failure: tuple[Spool, ...] = ()
+    context: ProjectContext = "at_least_rules" if conversation.job else "always"
+    if request.resolves or (conflicts and run and "<<<<<<<" in run.text):
+        context, observed = "rules", None  # While there are markers, the check's failure points to nothing else.
+    elif run and not run.passed:
+        failure = (_spool(runtime, without_quotes(runtime.guard, run.output), "check"),)
     given = guarded_diffs(runtime, request.inputs, runtime.guard)
     experiments = (_spool(runtime, for_model, EXPERIMENTS),) if for_model else ()
     inputs = given._replace(texts=(*failure, *experiments, *given.texts))
@@ -56,8 +62,8 @@ def first_prompt(
         render_prompt("fix"),
         _question(request._replace(check=redact_command(request.check, runtime.redactor)), editing.trial, run),
         inputs,
-        parts=conflict_parts(Guard(editing.trial, runtime.redactor), request.conflicts),
-        context="at_least_rules" if conversation.job else "always",
+        parts=conflicts,
+        context=context,
         keywords=request.text,
         tools=editing.tools._replace(
             extra=(*editing.tools.extra, FINISH),

@@ -19,7 +19,7 @@ from cc.tasks.commit.split.plan import Planned, SplitPlan
 from cc.text.command_line import learn_command
 from cc.text.shorten import Limit, shorten_text
 from cc.workspace.kinds import is_test
-from cc.workspace.staging import TreeChange
+from cc.workspace.staging import TreeChange, updates_between
 from cc.workspace.trial.layers import Layer
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
@@ -49,7 +49,7 @@ class CommitChecker:
         self._runs: dict[str, CheckRun] = {}
         # A checkout leaves untracked files alone, and a commit must not pass thanks to one that it lacks.
         new = [file.change.new.path for file in hunks.files if file.change.new and not _is_in_place(file.change)]
-        self._absent = [path for path in (*new, *hunks.uncommitted.loose_files) if not self._states.is_named(path)]
+        self._new_files = [path for path in (*new, *hunks.uncommitted.loose_files) if not self._states.is_named(path)]
 
     def require_runnable(self) -> None:
         """Before the model is asked, so that a mistyped check costs no request."""
@@ -107,8 +107,10 @@ class CommitChecker:
         arguments = ("commit-tree", "--no-gpg-sign", "-p", head, "-m", "A planned commit", tree)
         commit = git(self._trial.root, *arguments, env=_IDENTITY).decode().strip()
 
+        present = updates_between(self._trial.root, head, tree)
+
         def prepare(layer: Layer) -> None:
-            layer.remove(self._absent, self._trial.cwd)
+            layer.remove([path for path in self._new_files if path not in present], self._trial.cwd)
             self._states.put(State(commit), layer)
 
         return prepare

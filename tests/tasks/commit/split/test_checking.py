@@ -1,4 +1,7 @@
 import json
+import subprocess
+
+import pytest
 
 from tests.support.doubles import git, write_files
 
@@ -9,7 +12,10 @@ def groups(result):
     return [commit["hunks"] for commit in json.loads(result.out)["commits"]]
 
 
-def test_a_commit_is_joined_only_to_the_one_that_it_needs(cc, server, messy, plan, files):
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_commit_is_joined_only_to_the_one_that_it_needs(cc, server, messy, plan, files, is_staged):
+    if is_staged:
+        git(messy, "add", "-A")
     before = files()
     server.script(plan(("Rate", [1]), ("Report", [5]), ("Limit", [2]), ("Add mean", [3]), ("Note", [4])))
     result = cc(*APPLY)
@@ -24,6 +30,16 @@ def test_a_commit_does_not_pass_thanks_to_a_later_new_file(cc, server, messy, pl
     write_files(messy, {"calc.py": "import report\n", "report.py": "x = 1\n", "notes.md": "one\n"})
     server.script(plan(("Use", "import"), ("Add", "new")))
     assert groups(cc(*APPLY)) == [[1, 2]]
+
+
+@pytest.mark.parametrize("move", [("git", "mv"), ("mv",)])
+def test_each_commit_is_checked_on_exactly_its_own_files(cc, server, messy, plan, home, move):
+    git(messy, "checkout", ".")
+    subprocess.run([*move, "notes.md", "moved.md"], check=True)
+    server.script(plan(("Report", "new"), ("Move", "renamed")))
+    assert cc("commit", "--split", "--", f"echo * >> {home}/seen").code == 0
+    seen = set((home / "seen").read_text().splitlines())
+    assert seen == {"calc.py check.sh moved.md report.py", "calc.py check.sh notes.md report.py"}
 
 
 def test_a_needed_hunk_that_is_left_over_stops_the_split(cc, server, messy, plan):
