@@ -57,7 +57,7 @@ READS_TEXT = re.compile(
 # What each reads, which is not the text of a project's file on its way to a model.
 MAY_READ_TEXT = {
     "agent/editing/question.py": "a patch that the user has edited",
-    "agent/request/conflicts.py": "the message of a mailed patch",
+    "agent/request/conflicts.py": "the message of a mailed patch or a squash",
     "agent/request/inputs.py": "the files that the user attaches",
     "agent/request/scrollback.py": "the logs of cc run",
     "knowledge/gather/locks.py": "the names and versions of packages",

@@ -77,7 +77,7 @@ class States:
 
     def uncommitted(self) -> list[Change]:
         """From the last commit to the working tree. A new file that the check names is part of the check."""
-        new = (path for path in self._untracked if path not in self.leftovers and not self.is_named(path))
+        new = (path for path in self._untracked if path not in self.leftovers and not self._is_named(path))
         paths = sorted({*self._differing("HEAD"), *self._hidden_from_git, *new})
         return changes_between(paths, self._exported("HEAD", paths), self._root)
 
@@ -100,16 +100,16 @@ class States:
         """An edit that the user has told git to overlook, so that it stays through every checkout."""
         return change.path in self._hidden_from_git
 
-    def is_named(self, path: str) -> bool:
-        """Whether the check's command line names the file."""
-        return str(self._root / path) in self._named
+    def is_check_script(self, path: str) -> bool:
+        """A file that the check names, and whose own name says that it checks."""
+        return self._is_named(path) and bool(re.match(_CHECK_SCRIPT, Path(path).name))
 
     def is_test(self, path: str) -> bool:
         """A test, its data, or a script that the check names."""
         if is_test(path) or is_test_data(path):
             return True
-        if self.is_named(path):
-            return bool(re.match(_CHECK_SCRIPT, Path(path).name))
+        if self._is_named(path):
+            return self.is_check_script(path)
         return only_tests_name(path, self._sources, self._read)
 
     @cached_property
@@ -200,6 +200,9 @@ class States:
 
     def _is_file(self, path: str) -> bool:
         return is_direct(self._root, path) and os.path.isfile(self._root / path)
+
+    def _is_named(self, path: str) -> bool:
+        return str(self._root / path) in self._named
 
     def _is_program(self, path: str) -> bool:
         if not self._is_file(path) or not os.access(self._root / path, os.X_OK):

@@ -26,6 +26,7 @@ _OPERATIONS = (
     ("MERGE_HEAD", "merge", "MERGE_HEAD"),
     ("CHERRY_PICK_HEAD", "cherry-pick", "CHERRY_PICK_HEAD"),
     ("REVERT_HEAD", "revert", "REVERT_HEAD"),
+    ("SQUASH_MSG", "merge --squash", ""),
 )
 
 
@@ -48,7 +49,7 @@ class Unmerged(NamedTuple):
 
 class Conflicts(NamedTuple):
     files: Sequence[Unmerged] = ()
-    operation: str = ""  # git's command; nothing after a stash, a squash or a patch
+    operation: str = ""  # git's command; nothing after a stash or a patch
     incoming: str = ""  # the name of the commit that it brings in
 
 

@@ -20,6 +20,7 @@ from cc.workspace.versions import split_lines
 _CONTEXT_LINES = 6
 _MOST_COMMITS = 6
 _MESSAGE_CHARS = 700
+_PREPARED_MESSAGES = {"am": "rebase-apply/final-commit", "merge --squash": "SQUASH_MSG"}
 # What stands above ======= in each case, and what below.
 _SIDES = {
     "MERGE_HEAD": ("the current branch", "the branch that is being merged in"),
@@ -64,9 +65,9 @@ def _sides(guard: Guard, conflicts: Conflicts, paths: Sequence[str]) -> Iterator
     ours, theirs = messages(f"{incoming}..HEAD" if incoming else "HEAD"), []
     if incoming:
         theirs = messages("HEAD..MERGE_HEAD" if incoming == "MERGE_HEAD" else f"{incoming}^!")
-    elif conflicts.operation == "am":
+    elif prepared := _PREPARED_MESSAGES.get(conflicts.operation):
         with suppress(ReadError):
-            theirs = [read_text(git_path(root, "rebase-apply/final-commit")).strip()]
+            theirs = [read_text(git_path(root, prepared)).strip()]
     for place, what, name, found in zip(
         ("<<<<<<< to =======", "======= to >>>>>>>"), _SIDES[incoming], ("HEAD", incoming), (ours, theirs), strict=True
     ):

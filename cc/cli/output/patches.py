@@ -13,14 +13,14 @@ from cc.workspace.patch.format import changed_lines, format_patch
 _STYLES = (("diff --git", "1"), ("pick ", "1"), ("@@", "36"), ("+", "32"), ("-", "31"))
 
 
-def print_patch(runtime: Runtime, console: Console, changes: ChangeSet) -> None:
+def print_patch(runtime: Runtime, console: Console, changes: ChangeSet, *, applied: bool = False) -> None:
     """Masked and escaped for a person, and byte for byte for a program."""
     if console.stdout_is_terminal:
         console.write(coloured_patch(console, masked_patch(changes, runtime.redactor)))
     else:
         warn_of_secret(runtime, changes)
         root, cwd = runtime.project.root, runtime.project.cwd
-        if not all((root / change.path).is_relative_to(cwd) for change in changes):
+        if not applied and not all((root / change.path).is_relative_to(cwd) for change in changes):
             console.note(f"git apply skips files outside the current folder, so apply the patch in {root}")
         console.write(format_patch(changes, is_safe=lambda hunks: escape.defused(hunks) == hunks))
 

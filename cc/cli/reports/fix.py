@@ -43,7 +43,7 @@ def run_and_print(conversation: Conversation, console: Console, request: FixRequ
             installs = [redact_command(command, runtime.redactor) for command in job.editing.install_commands]
             console.print_json(report | {"install_commands": installs})
         elif shown and result.changes and not console.stdout_is_terminal:
-            print_patch(runtime, console, result.changes)
+            print_patch(runtime, console, result.changes, applied=result.applied)
 
 
 def _report(runtime: Runtime, console: Console, request: FixRequest, result: FixResult) -> dict[str, Any]:

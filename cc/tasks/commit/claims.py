@@ -13,7 +13,7 @@ _CLAIM = re.compile(
     r"|\b(?:tested|verified|confirmed|checked) (?:locally|manually|by hand|on|in production|in staging)\b"
     r"|\bno regressions\b"
 )
-_DENIAL = re.compile(r"(?i)\b(?:not|never|untested|no tests?|should|please|must)\b|n['’]t\b")
+_DENIAL = re.compile(r"(?i)\b(?:not|never|untested|no tests?|should|please|must|previously|used to|even)\b|n['’]t\b")
 _TOLD = re.compile(r"(?i)\b(?:tested|ran|pass(?:es|ed)?|green|verified|checked|tried|measured)\b")
 _TICKED = re.compile(r"(\s*[-*+] \[)[xX](\].*)")
 _SENTENCE = re.compile(r"(?<=[.!]) +(?=[A-Z])")

@@ -63,7 +63,7 @@ def describe_branch(runtime: Runtime, hint: str, base: str | None) -> PullReques
         if not speaks_of_testing(hint, messages):
             body, claims = without_test_claims(draft.body, template)
             if claims:
-                user.note(f"took out what nobody has said was tested: {first_names(claims, 3)}")
+                user.note(f"took out what nobody has said was tested: {' '.join(claims)}")
             draft = draft._replace(body=body)
     redact = runtime.strict_redactor.redact
     return PullRequest(redact(style.conform(draft.subject)), redact(_inert(draft.body, template)).strip("\n"), base)

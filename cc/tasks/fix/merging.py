@@ -34,7 +34,7 @@ def remaining_steps(project: Project, patched: Sequence[str] = ()) -> str:
     ]
     ready = sorted({*patched, *(file.path for file in conflicts.files)}.difference(still_open))
     commands = [f"git add {_quoted(project, ready)}"] if ready else []
-    finish = f"git {conflicts.operation} --continue" if conflicts.operation else ""
+    finish = {"": "", "merge --squash": "git commit"}.get(conflicts.operation, f"git {conflicts.operation} --continue")
     if not still_open:
         return f"what remains: {' && '.join(filter(None, (*commands, finish)))}"
     commands.append(f"resolve and add {_quoted(project, still_open)}")

@@ -99,6 +99,7 @@ def test_a_claim(sentence):
     [
         "Adds tests for retries.",
         "Not tested.",
+        "Previously the tests passed with a wrong value.",
         "## How was this tested?",
         "The new test passes a list to `pay`.",
         "Tests should pass now.",

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from cc.proof.merges import keeps_both_sides
+from cc.workspace.conflicts import Unmerged
 from tests.support.doubles import git, make_repository, write_files
 from tests.support.server import calls
 
@@ -83,6 +85,47 @@ def test_the_tests_of_both_sides_must_stay(cc, server, conflict, tests, value, i
     conflict(test_rate__py=(TEST, TEST + OURS, TEST + THEIRS))
     server.script(writes(rate__py=rate(value), test_rate__py=tests), "No.")
     assert json.loads(cc("fix", "--json", *CHECK).out)["proven"] == is_proven
+
+
+def a_test(name, want):
+    return f"def {name}():\n    want = {want}\n    assert f() == want\n"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "resolved", "keeps_both"),
+    [
+        (
+            a_test("a", 1) + a_test("b", 2),
+            a_test("a", 1) + a_test("c", 3),
+            a_test("a", 1) + a_test("c", 3) + a_test("b", 2),
+            True,
+        ),
+        (
+            a_test("a", 1) + a_test("b", 2),
+            a_test("a", 1) + a_test("c", 3),
+            a_test("a", 1) + "def b():\n    want = 2\n" + a_test("c", 3),
+            False,
+        ),
+        (
+            a_test("a", 1) + a_test("b", 2),
+            a_test("a", 1) + a_test("b", 3),
+            a_test("a", 1) + a_test("b", 2) + a_test("b", 3),
+            False,
+        ),
+        (a_test("a", 2), a_test("a", 3), a_test("a", "2\n    want = 3"), False),
+        (a_test("a", 2), "import x\n" + a_test("b", 1), "import x, y\n" + a_test("b", 2), True),
+    ],
+)
+def test_which_resolutions_keep_what_both_sides_ask(ours, theirs, resolved, keeps_both):
+    file = Unmerged("test_f.py", "", "", "", [text.splitlines() for text in (a_test("a", 1), ours, theirs)])
+    assert keeps_both_sides(file, "<<<<<<< HEAD\n", resolved) == keeps_both
+
+
+def test_a_squash_has_its_messages_and_ends_with_a_commit(cc, server, conflict):
+    conflict("merge", "--squash", "other")
+    server.script(writes(rate__py=rate(6)))
+    assert "git add rate.py && git commit" in cc("fix", "--yes").err
+    assert "Double for leap years" in server.requests[0].text
 
 
 def test_lock_binary_and_deleted_files_are_left_to_the_user(cc, server, conflict):

@@ -49,7 +49,9 @@ class CommitChecker:
         self._runs: dict[str, CheckRun] = {}
         # A checkout leaves untracked files alone, and a commit must not pass thanks to one that it lacks.
         new = [file.change.new.path for file in hunks.files if file.change.new and not _is_in_place(file.change)]
-        self._new_files = [path for path in (*new, *hunks.uncommitted.loose_files) if not self._states.is_named(path)]
+        self._new_files = [
+            path for path in (*new, *hunks.uncommitted.loose_files) if not self._states.is_check_script(path)
+        ]
 
     def require_runnable(self) -> None:
         """Before the model is asked, so that a mistyped check costs no request."""
@@ -81,6 +83,14 @@ class CommitChecker:
             waiting = [commit for commit in waiting if commit not in group]
         return Checked(plan._replace(commits=tuple(done)))
 
+    def check_as_made(self, commits: Sequence[str]) -> str:
+        """The problem, if there is one. Only a commit that a hook has changed costs a run."""
+        for commit in commits:
+            tree = git(self._trial.root, "rev-parse", f"{commit}^{{tree}}").decode().strip()
+            if not self._run_on(tree, f"{commit[:10]} as it was committed").passed:
+                return f"the check fails on {commit[:10]}, as the hooks have left it"
+        return ""
+
     def _smallest_group(self, done: list[Planned], waiting: list[Planned]) -> list[Planned]:
         """The next commit, with the later ones without which it fails. All of them together are known to pass."""
         end = next(end for end in range(1, len(waiting) + 1) if self._passes(done, waiting[:end]))
@@ -96,7 +106,9 @@ class CommitChecker:
         return self._run(numbers, _subjects(more or done) or "the last commit").passed
 
     def _run(self, numbers: Sequence[int], name: str) -> CheckRun:
-        tree = self._hunks.tree(numbers)
+        return self._run_on(self._hunks.tree(numbers), name)
+
+    def _run_on(self, tree: str, name: str) -> CheckRun:
         if tree not in self._runs:
             self._runs[tree] = self._runner.run(self._prepare(tree), probes=())
             self._runtime.user.note(f"with {name}, the check {self._runs[tree].summary}")

@@ -18,9 +18,10 @@ from cc.tasks.commit.split.hunks import Hunks
 from cc.tasks.commit.split.listing import describe
 from cc.tasks.commit.split.plan import SplitPlan, flaws
 from cc.tasks.commit.split.snapshot import take_uncommitted
+from cc.tasks.commit.staged import CommitFailed
 from cc.text.command_line import redact_command
 from cc.workspace.diffs import change_between
-from cc.workspace.staging import GitIndex
+from cc.workspace.staging import GitIndex, updates_between
 
 
 class Split:
@@ -104,6 +105,15 @@ class Split:
             user.error(f"the split was interrupted.\n{self._ways_out()}")
             raise
         kept.forget(root)
+        if self._checker and not self.checked.problem:
+            self.checked = self.checked._replace(problem=self._checker.check_as_made(self.made))
+        altered = updates_between(root, self.hunks.tree(self.plan.committed), "HEAD")
+        left = {piece.path for number in self.plan.left_over for piece in self.hunks.by_number[number]}
+        if swept := sorted(left.intersection(altered)):
+            raise CommitFailed(
+                f"a hook has staged {first_names(swept)}, so what was to be left over may be committed.\n"
+                f"To go back: {self.undo_command}"
+            )
         rest = f", and left {counted(len(self.plan.left_over), 'hunk')} uncommitted" if self.plan.left_over else ""
         user.note(f"made {counted(count, 'commit')}{rest}. To undo the whole split: {self.undo_command}")
 

@@ -26,10 +26,11 @@ def test_a_commit_is_joined_only_to_the_one_that_it_needs(cc, server, messy, pla
     assert files() == before
 
 
-def test_a_commit_does_not_pass_thanks_to_a_later_new_file(cc, server, messy, plan):
+@pytest.mark.parametrize("more", [(), ("report.py",)])
+def test_a_commit_does_not_pass_thanks_to_a_later_new_file(cc, server, messy, plan, more):
     write_files(messy, {"calc.py": "import report\n", "report.py": "x = 1\n", "notes.md": "one\n"})
     server.script(plan(("Use", "import"), ("Add", "new")))
-    assert groups(cc(*APPLY)) == [[1, 2]]
+    assert groups(cc(*APPLY, *more)) == [[1, 2]]
 
 
 @pytest.mark.parametrize("move", [("git", "mv"), ("mv",)])

@@ -100,6 +100,22 @@ def test_a_hook_that_stages_a_whole_file_is_not_reverted(cc, server, messy, plan
     assert subjects(messy) == []
 
 
+def test_a_commit_that_a_hook_has_broken_is_not_said_to_pass(cc, server, messy, plan, hook):
+    hook("echo 'import nothing' >> report.py; git add report.py")
+    server.script(plan(("All", "")))
+    result = cc(*APPLY, "--json", "--", "sh", "check.sh")
+    assert result.code == 1
+    assert '"passed": false' in result.out
+
+
+def test_a_leftover_that_a_hook_has_committed_is_not_said_to_be_left(cc, server, messy, plan, hook):
+    hook("git add calc.py")
+    server.script(plan(("Most", [1, 3, 4, 5]), left_over=[2]))
+    result = cc(*APPLY)
+    assert result.code == 1
+    assert "what was to be left over may be committed" in result.err
+
+
 def test_a_commit_made_during_the_request_stops_the_split(cc, server, messy, plan):
     def reply(request):
         git(messy, "commit", "-qam", "Mine")
