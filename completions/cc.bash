@@ -35,6 +35,31 @@ _cc_ai_complete() {
             flags='--all -y --yes -q --quiet -h --help'
             names=conversations
             ;;
+        'config show '*)
+            depth=2
+            words=''
+            flags='--json -h --help'
+            ;;
+        'config set '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config unset '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config path '*)
+            depth=2
+            words=''
+            flags='-h --help'
+            ;;
+        'config trust '*)
+            depth=2
+            words=''
+            flags='--revoke -q --quiet -h --help'
+            ;;
         'skills list '*)
             depth=2
             words=''
@@ -61,31 +86,6 @@ _cc_ai_complete() {
             words=''
             flags='-h --help'
             ;;
-        'config show '*)
-            depth=2
-            words=''
-            flags='--json -h --help'
-            ;;
-        'config set '*)
-            depth=2
-            words=''
-            flags='-h --help'
-            ;;
-        'config unset '*)
-            depth=2
-            words=''
-            flags='-h --help'
-            ;;
-        'config path '*)
-            depth=2
-            words=''
-            flags='-h --help'
-            ;;
-        'config trust '*)
-            depth=2
-            words=''
-            flags='--revoke -q --quiet -h --help'
-            ;;
         'ask '*)
             depth=1
             words=''
@@ -103,6 +103,24 @@ _cc_ai_complete() {
             depth=1
             words=''
             flags='--chars --runs --json -q --quiet -h --help'
+            ;;
+        'bisect '*)
+            depth=1
+            words=''
+            flags='--good -j --jobs --timeout --json -q --quiet -h --help'
+            ;;
+        'condense '*)
+            depth=1
+            words=''
+            flags='--budget --chars --baseline --question --brief --no-brief --tee --listen --no-redact --json -q --quiet -h --help'
+            ;;
+        'triage '*)
+            depth=1
+            words=''
+            flags='--format --no-model --run --baseline --history --base --job --summary --top --fail-on -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -j --jobs --json -h --help'
+            case $previous in --format) choices='text json markdown github' ;; esac
+            case $previous in --fail-on) choices=new ;; esac
+            case $previous in -m | --model) names=models ;; esac
             ;;
         'fix '*)
             depth=1
@@ -131,11 +149,6 @@ _cc_ai_complete() {
             flags='--base --accept-test-changes --trust-sandbox --format --summary --timeout --json -q --quiet -h --help'
             case $previous in --format) choices='text json github' ;; esac
             ;;
-        'bisect '*)
-            depth=1
-            words=''
-            flags='--good -j --jobs --timeout --json -q --quiet -h --help'
-            ;;
         'review '*)
             depth=1
             words=''
@@ -149,19 +162,6 @@ _cc_ai_complete() {
             depth=1
             words=''
             flags='--apply --split --pr --base --amend --install-hook --fill --no-stdin -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -y --yes --json -h --help'
-            case $previous in -m | --model) names=models ;; esac
-            ;;
-        'condense '*)
-            depth=1
-            words=''
-            flags='--budget --chars --baseline --question --brief --no-brief --tee --listen --no-redact --json -q --quiet -h --help'
-            ;;
-        'triage '*)
-            depth=1
-            words=''
-            flags='--format --no-model --run --baseline --history --base --job --summary --top --fail-on -m --model --budget --max-cost --timeout --cache --dry-run --no-redact -v --verbose -q --quiet -j --jobs --json -h --help'
-            case $previous in --format) choices='text json markdown github' ;; esac
-            case $previous in --fail-on) choices=new ;; esac
             case $previous in -m | --model) names=models ;; esac
             ;;
         'sh '*)
@@ -183,16 +183,32 @@ _cc_ai_complete() {
             words='list search show export delete'
             flags='-n --limit --json -h --help'
             ;;
-        'usage '*)
+        'doctor '*)
             depth=1
             words=''
-            flags='--by --days --json -q --quiet -h --help'
-            case $previous in --by) choices='day model command' ;; esac
+            flags='--no-download -m --model --json -h --help'
+            case $previous in -m | --model) names=models ;; esac
+            ;;
+        'init '*)
+            depth=1
+            words='bash zsh fish tmux claude codex gemini'
+            flags='-h --help'
+            ;;
+        'config '*)
+            depth=1
+            words='show set unset path trust'
+            flags='--json -h --help'
             ;;
         'models '*)
             depth=1
             words=''
             flags='--json -q --quiet -h --help'
+            ;;
+        'usage '*)
+            depth=1
+            words=''
+            flags='--by --days --json -q --quiet -h --help'
+            case $previous in --by) choices='day model command' ;; esac
             ;;
         'index '*)
             depth=1
@@ -209,22 +225,6 @@ _cc_ai_complete() {
             words='list check login logout serve'
             flags='--json -q --quiet -h --help'
             ;;
-        'init '*)
-            depth=1
-            words='bash zsh fish tmux claude codex gemini'
-            flags='-h --help'
-            ;;
-        'config '*)
-            depth=1
-            words='show set unset path trust'
-            flags='--json -h --help'
-            ;;
-        'doctor '*)
-            depth=1
-            words=''
-            flags='--no-download -m --model --json -h --help'
-            case $previous in -m | --model) names=models ;; esac
-            ;;
         'help '*)
             depth=1
             words=''
@@ -237,7 +237,7 @@ _cc_ai_complete() {
             ;;
         '')
             depth=0
-            words='ask run debug fix do undo verify bisect review commit condense triage sh chat history usage models index skills mcp init config doctor help version'
+            words='ask run debug bisect condense triage fix do undo verify review commit sh chat history doctor init config models usage index skills mcp help version'
             flags=''
             ;;
     esac

@@ -56,6 +56,45 @@ _cc_ai_complete() {
                 '--help:Show the help.')
             names=conversations
             ;;
+        'config show '*)
+            depth=2
+            next=()
+            flags=(
+                '--json:Print JSON.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'config set '*)
+            depth=2
+            next=()
+            flags=(
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'config unset '*)
+            depth=2
+            next=()
+            flags=(
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'config path '*)
+            depth=2
+            next=()
+            flags=(
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'config trust '*)
+            depth=2
+            next=()
+            flags=(
+                '--revoke:Revoke the trust, and what you allowed the sandbox here.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
         'skills list '*)
             depth=2
             next=()
@@ -94,45 +133,6 @@ _cc_ai_complete() {
             depth=2
             next=()
             flags=(
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config show '*)
-            depth=2
-            next=()
-            flags=(
-                '--json:Print JSON.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config set '*)
-            depth=2
-            next=()
-            flags=(
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config unset '*)
-            depth=2
-            next=()
-            flags=(
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config path '*)
-            depth=2
-            next=()
-            flags=(
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config trust '*)
-            depth=2
-            next=()
-            flags=(
-                '--revoke:Revoke the trust, and what you allowed the sandbox here.'
-                '-q:Print only errors on stderr.'
-                '--quiet:Print only errors on stderr.'
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
@@ -205,6 +205,74 @@ _cc_ai_complete() {
                 '--quiet:Print only errors on stderr.'
                 '-h:Show the help.'
                 '--help:Show the help.')
+            ;;
+        'bisect '*)
+            depth=1
+            next=()
+            flags=(
+                '--good:A commit on which the check passes.'
+                '-j:Run up to N checks at once.'
+                '--jobs:Run up to N checks at once.'
+                '--timeout:Stop after this many seconds.'
+                '--json:Print JSON.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'condense '*)
+            depth=1
+            next=()
+            flags=(
+                '--budget:Output limit in tokens.'
+                '--chars:Output limit in characters.'
+                '--baseline:Rank lines lower if this passing log has them.'
+                '--question:Prefer lines with these words.'
+                '--brief:Print one screen at most. The default on a terminal.'
+                '--no-brief:Print one screen at most. The default on a terminal.'
+                '--tee:Copy stdin to stderr as it comes.'
+                '--listen:Stop reading stdin after this many seconds.'
+                '--no-redact:Do not replace secrets with placeholders.'
+                '--json:Print JSON.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'triage '*)
+            depth=1
+            next=()
+            flags=(
+                '--format:Output format.'
+                '--no-model:Give verdicts by rule and from the history only.'
+                '--run:Fetch this run'"'"'s logs with gh or glab.'
+                '--baseline:The logs of a run that passed.'
+                '--history:Record and recognise failures in this file or in PostgreSQL.'
+                '--base:A failure that this branch has is not new.'
+                '--job:The job that the logs belong to, for the history.'
+                '--summary:Also add a Markdown report to this file.'
+                '--top:List the most frequent failures in the history.'
+                '--fail-on:Exit with 1 for a new failure.'
+                '-m:Use this model or alias.'
+                '--model:Use this model or alias.'
+                '--budget:Token limit for the first request.'
+                '--max-cost:Stop at this cost, in US dollars.'
+                '--timeout:Stop after this many seconds.'
+                '--cache:Reuse the answer to an identical request.'
+                '--dry-run:Print what would be sent, and send nothing.'
+                '--no-redact:Do not replace secrets with placeholders.'
+                '-v:Also print routine notes, such as the skills in use.'
+                '--verbose:Also print routine notes, such as the skills in use.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-j:Send up to N requests in parallel.'
+                '--jobs:Send up to N requests in parallel.'
+                '--json:Print JSON.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            case $previous in --format) choices='text json markdown github' ;; esac
+            case $previous in --fail-on) choices=new ;; esac
+            case $previous in -m | --model) names=models ;; esac
             ;;
         'fix '*)
             depth=1
@@ -323,20 +391,6 @@ _cc_ai_complete() {
                 '--help:Show the help.')
             case $previous in --format) choices='text json github' ;; esac
             ;;
-        'bisect '*)
-            depth=1
-            next=()
-            flags=(
-                '--good:A commit on which the check passes.'
-                '-j:Run up to N checks at once.'
-                '--jobs:Run up to N checks at once.'
-                '--timeout:Stop after this many seconds.'
-                '--json:Print JSON.'
-                '-q:Print only errors on stderr.'
-                '--quiet:Print only errors on stderr.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
         'review '*)
             depth=1
             next=()
@@ -408,60 +462,6 @@ _cc_ai_complete() {
                 '--json:Print JSON.'
                 '-h:Show the help.'
                 '--help:Show the help.')
-            case $previous in -m | --model) names=models ;; esac
-            ;;
-        'condense '*)
-            depth=1
-            next=()
-            flags=(
-                '--budget:Output limit in tokens.'
-                '--chars:Output limit in characters.'
-                '--baseline:Rank lines lower if this passing log has them.'
-                '--question:Prefer lines with these words.'
-                '--brief:Print one screen at most. The default on a terminal.'
-                '--no-brief:Print one screen at most. The default on a terminal.'
-                '--tee:Copy stdin to stderr as it comes.'
-                '--listen:Stop reading stdin after this many seconds.'
-                '--no-redact:Do not replace secrets with placeholders.'
-                '--json:Print JSON.'
-                '-q:Print only errors on stderr.'
-                '--quiet:Print only errors on stderr.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'triage '*)
-            depth=1
-            next=()
-            flags=(
-                '--format:Output format.'
-                '--no-model:Give verdicts by rule and from the history only.'
-                '--run:Fetch this run'"'"'s logs with gh or glab.'
-                '--baseline:The logs of a run that passed.'
-                '--history:Record and recognise failures in this file or in PostgreSQL.'
-                '--base:A failure that this branch has is not new.'
-                '--job:The job that the logs belong to, for the history.'
-                '--summary:Also add a Markdown report to this file.'
-                '--top:List the most frequent failures in the history.'
-                '--fail-on:Exit with 1 for a new failure.'
-                '-m:Use this model or alias.'
-                '--model:Use this model or alias.'
-                '--budget:Token limit for the first request.'
-                '--max-cost:Stop at this cost, in US dollars.'
-                '--timeout:Stop after this many seconds.'
-                '--cache:Reuse the answer to an identical request.'
-                '--dry-run:Print what would be sent, and send nothing.'
-                '--no-redact:Do not replace secrets with placeholders.'
-                '-v:Also print routine notes, such as the skills in use.'
-                '--verbose:Also print routine notes, such as the skills in use.'
-                '-q:Print only errors on stderr.'
-                '--quiet:Print only errors on stderr.'
-                '-j:Send up to N requests in parallel.'
-                '--jobs:Send up to N requests in parallel.'
-                '--json:Print JSON.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            case $previous in --format) choices='text json markdown github' ;; esac
-            case $previous in --fail-on) choices=new ;; esac
             case $previous in -m | --model) names=models ;; esac
             ;;
         'sh '*)
@@ -541,6 +541,55 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
+        'doctor '*)
+            depth=1
+            next=()
+            flags=(
+                '--no-download:Do not download the tokenizer data.'
+                '-m:Use this model or alias.'
+                '--model:Use this model or alias.'
+                '--json:Print JSON.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            case $previous in -m | --model) names=models ;; esac
+            ;;
+        'init '*)
+            depth=1
+            next=(
+                bash
+                zsh
+                fish
+                tmux
+                claude
+                codex
+                gemini)
+            flags=(
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'config '*)
+            depth=1
+            next=(
+                'show:Print every setting and where it was set, with keys masked'
+                'set:Set a key in your own settings file'
+                'unset:Remove a key from your own settings file'
+                'path:Print the path of your own settings file'
+                'trust:Let this project'"'"'s .cc.yaml change any setting')
+            flags=(
+                '--json:Print JSON.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
+        'models '*)
+            depth=1
+            next=()
+            flags=(
+                '--json:Print JSON.'
+                '-q:Print only errors on stderr.'
+                '--quiet:Print only errors on stderr.'
+                '-h:Show the help.'
+                '--help:Show the help.')
+            ;;
         'usage '*)
             depth=1
             next=()
@@ -553,16 +602,6 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             case $previous in --by) choices='day model command' ;; esac
-            ;;
-        'models '*)
-            depth=1
-            next=()
-            flags=(
-                '--json:Print JSON.'
-                '-q:Print only errors on stderr.'
-                '--quiet:Print only errors on stderr.'
-                '-h:Show the help.'
-                '--help:Show the help.')
             ;;
         'index '*)
             depth=1
@@ -606,45 +645,6 @@ _cc_ai_complete() {
                 '-h:Show the help.'
                 '--help:Show the help.')
             ;;
-        'init '*)
-            depth=1
-            next=(
-                bash
-                zsh
-                fish
-                tmux
-                claude
-                codex
-                gemini)
-            flags=(
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'config '*)
-            depth=1
-            next=(
-                'show:Print every setting and where it was set, with keys masked'
-                'set:Set a key in your own settings file'
-                'unset:Remove a key from your own settings file'
-                'path:Print the path of your own settings file'
-                'trust:Let this project'"'"'s .cc.yaml change any setting')
-            flags=(
-                '--json:Print JSON.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            ;;
-        'doctor '*)
-            depth=1
-            next=()
-            flags=(
-                '--no-download:Do not download the tokenizer data.'
-                '-m:Use this model or alias.'
-                '--model:Use this model or alias.'
-                '--json:Print JSON.'
-                '-h:Show the help.'
-                '--help:Show the help.')
-            case $previous in -m | --model) names=models ;; esac
-            ;;
         'help '*)
             depth=1
             next=()
@@ -665,26 +665,26 @@ _cc_ai_complete() {
                 'ask:Answer a question about piped input, files or the last shell command'
                 'run:Run a command, print the part of its output that matters, and exit with its status'
                 'debug:Show what happened in a crash, a hang, a wrong value or a flaky test'
+                'bisect:Find the uncommitted hunks or the commit that broke a check'
+                'condense:Shorten a log to the lines that explain its failure'
+                'triage:Group CI logs by failure, and explain the cause of each'
                 'fix:Write a patch for a failure, test it, and apply it if you approve'
                 'do:Write a patch for a task, test it, and apply it if you approve'
                 'undo:Undo the last change that cc applied to this project'
                 'verify:Prove the uncommitted changes, a branch or a piped patch with a check'
-                'bisect:Find the uncommitted hunks or the commit that broke a check'
                 'review:Review a piped diff, a change in git, or whole files'
                 'commit:Write a commit message for a piped diff or the staged changes'
-                'condense:Shorten a log to the lines that explain its failure'
-                'triage:Group CI logs by failure, and explain the cause of each'
                 'sh:Turn a description into a shell command'
                 'chat:Chat with the model'
                 'history:List, search, show, export and delete conversations'
-                'usage:Show token usage and cost by day, model and command'
+                'doctor:Check the setup, and say how to fix each problem'
+                'init:Print the hooks for a shell, for tmux or for a coding agent'
+                'config:Show and change the settings'
                 'models:List the available models, with their context windows and aliases'
+                'usage:Show token usage and cost by day, model and command'
                 'index:Build or search an index of the project'"'"'s docs, conventions and code'
                 'skills:List, show and check skills, prompts and templates'
                 'mcp:List or check the MCP servers, or serve our log tools to another agent'
-                'init:Print the hooks for a shell, for tmux or for a coding agent'
-                'config:Show and change the settings'
-                'doctor:Check the setup, and say how to fix each problem'
                 'help:Show the manual, or the help of one command'
                 'version:Print the version')
             flags=()

@@ -63,6 +63,7 @@ MAY_READ_TEXT = {
     "knowledge/gather/locks.py": "the names and versions of packages",
     "knowledge/gather/machine.py": "the versions of the system and of Python",
     "knowledge/gather/rule_files.py": "the user's own rules",
+    "knowledge/lookups/scene.py": "files from which a fact quotes only a name, a number or a character",
     "knowledge/skills/catalog.py": "the shipped skills",
     "knowledge/skills/reader.py": "skills, which are redacted whole",
     "knowledge/suspects/changes.py": "the numbers of changed lines",

@@ -15,6 +15,8 @@ from cc.tools.gate import result_tokens
 if TYPE_CHECKING:
     from cc.knowledge.gather.snapshot import ProjectSnapshot
 
+_FAILURE = "a.c:1:2: error: sample\nmake: *** [all] Error 1\n"
+
 
 class Prefetch:
     def __init__(self, runtime: Runtime) -> None:
@@ -41,7 +43,7 @@ class Prefetch:
             from cc.knowledge.gather.gatherer import prepare_snapshot
 
             snapshot = prepare_snapshot(runtime.project)
-            import_module("cc.knowledge.suspects.parts")  # Most failures start the search for suspects.
+            _warm_up_for_failure()
         load_catalog(runtime.project)
         if runtime.settings.tools and runtime.info.tools:
             runtime.registry.built_in_tools(
@@ -49,3 +51,16 @@ class Prefetch:
             )
             runtime.registry.external_tools(read_only=runtime.settings.read_only)
         return snapshot
+
+
+def _warm_up_for_failure() -> None:
+    """Most failures need these modules, whose patterns compile on first use."""
+    from cc.knowledge.references import find_references
+    from cc.knowledge.suspects.output import is_compile_error, manifests, points_at_code
+
+    for name in ("lookups.table", "lookups.native", "suspects.parts", "symbols.mentions"):
+        import_module(f"cc.knowledge.{name}")
+    find_references("", _FAILURE)
+    points_at_code(_FAILURE)
+    is_compile_error(_FAILURE)
+    manifests([], _FAILURE, [])

@@ -1,12 +1,10 @@
 """A failure as a small model can take it in: its cause, and a few lines of the code."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from cc.agent.runtime import Runtime
-from cc.base.prompts import render_prompt
 from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.knowledge.gather.locate import locate
@@ -24,14 +22,11 @@ _SOURCE_CHARS = 1100
 _PLACES = 2
 _ABOVE, _BELOW = 8, 3
 _SHORT_FILE_LINES = 22
-# Messages that do not say what they mean, and the prompt that does. Larger models know.
-_HINTS = {"hint_link": r"undefined reference to|Undefined symbols for", "hint_make": r"\*\*\* missing separator"}
 
 
 class ShortFailure(NamedTuple):
     causes: list[str]  # the lines that name it
     parts: list[Part]
-    hints: str
 
 
 def short_failure(runtime: Runtime, log: Spool, status: int | None = None) -> ShortFailure:
@@ -43,8 +38,7 @@ def short_failure(runtime: Runtime, log: Spool, status: int | None = None) -> Sh
     if runtime.settings.project_context and not runtime.project.is_broad:
         with suppress(Error):  # A broken ignore file leaves it open what may be sent.
             parts += _sources(runtime, text)
-    hints = " ".join(render_prompt(name) for name, message in _HINTS.items() if re.search(message, text))
-    return ShortFailure([line for number, line in lines if number in shown.causes], parts, hints)
+    return ShortFailure([line for number, line in lines if number in shown.causes], parts)
 
 
 def _sources(runtime: Runtime, evidence: str) -> Iterator[Part]:

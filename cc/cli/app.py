@@ -8,11 +8,17 @@ from typer.core import TyperGroup
 
 from cc.cli.options import CONTEXT_SETTINGS
 
-# In the order of `cc --help`. The launcher has the same list.
-COMMANDS = (
-    *("ask", "run", "debug", "fix", "do", "undo", "verify", "bisect", "review", "commit", "condense", "triage", "sh"),
-    *("chat", "history", "usage", "models", "index", "skills", "mcp", "init", "config", "doctor", "help", "version"),
-)
+# By job, as in `cc --help`. The launcher has the same names, but for `why`, which only `cli.routing` knows.
+JOBS = {
+    "Understand a failure": ("ask", "why", "run", "debug", "bisect", "condense", "triage"),
+    "Change the code": ("fix", "do", "undo", "verify"),
+    "Review and commit": ("review", "commit"),
+    "At the prompt": ("sh", "chat", "history"),
+    "Set up": ("doctor", "init", "config", "models", "usage", "index", "skills", "mcp", "help", "version"),
+}
+COMMANDS = tuple(name for names in JOBS.values() for name in names if name != "why")
+_NEED_A_MODEL = ("ask", "why", "fix", "do", "review", "commit", "sh", "chat")
+_WHY = "Explain the command that has just failed. It is short for: cc ask why"
 
 HELP = """An AI assistant that behaves like a Unix tool.
 
@@ -20,6 +26,7 @@ HELP = """An AI assistant that behaves like a Unix tool.
 Examples:
   make 2>&1 | cc ask "why"
   git diff --staged | cc commit
+  cc why
   cc fix -- pytest
   cc "add a test for parse()"
 
@@ -37,6 +44,18 @@ class _LazyCommands(TyperGroup):
         command.name = cmd_name
         command.short_help = (command.help or "").partition("\n")[0]  # which would otherwise be cut to fit a line
         return command
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in JOBS.items():
+            rows = []
+            for name in names:
+                command = self.get_command(ctx, name)
+                mark = " " if name in _NEED_A_MODEL else "*"
+                rows.append((f"{mark} {name:8}", command.short_help if command else _WHY))
+            with formatter.section(job):
+                formatter.write_dl(rows)
+        formatter.write_paragraph()
+        formatter.write_text("A command marked * needs no model, and so no key or download.")
 
 
 def root_command() -> TyperGroup:

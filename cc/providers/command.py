@@ -1,5 +1,6 @@
 """A program as the model: it reads the prompt on stdin and prints the answer. This is how a subscription is used."""
 
+import os
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cc.base.process import Captured, capture
+from cc.base.prompts import render_prompt
 from cc.base.scratch import Scratch
 from cc.base.settings.schema import NOTHING, Settings
 from cc.base.settings.values import suggestion
@@ -23,27 +25,44 @@ from cc.providers.reply import ReplyText
 
 MAX_ANSWER_BYTES = 4_000_000
 _QUOTED_CHARS = 300
+_MENTION = re.compile(r"(?<!\w)@(?=[\w~./\"'])")
 
 
 class Program(NamedTuple):
     line: str
     files: Mapping[str, str] = NOTHING  # written to the folder in which it runs
     reads_mentions: bool = False  # it would attach any file that the prompt names after an @
+    key: str = ""  # a variable with which it would bill an API account in place of the subscription
+    variables: Mapping[str, str] = NOTHING
 
 
-_CODEX_FEATURES = ("shell_tool", "unified_exec", "view_image", "apps", "plugins", "browser_use", "multi_agent")
+_CODEX_FEATURES = (
+    "shell_tool",
+    "unified_exec",
+    "view_image",
+    "apps",
+    "plugins",
+    "browser_use",
+    "multi_agent",
+    "multi_agent_v2",
+)
 PROGRAMS = {
     "claude": Program(
         "claude --tools '' --strict-mcp-config --disable-slash-commands --no-session-persistence --print",
         reads_mentions=True,
+        key="ANTHROPIC_API_KEY",
+        # It turns off the user's hooks, plugins and CLAUDE.md. An older version passes over it, unlike the flag.
+        variables={"CLAUDE_CODE_SAFE_MODE": "1"},
     ),
     "codex": Program(
         "codex exec --ephemeral --ignore-user-config --skip-git-repo-check --sandbox read-only --color never "
         + "".join(f"-c features.{feature}=false " for feature in _CODEX_FEATURES)
-        + """-c 'web_search="disabled"'"""
+        + """-c agents.enabled=false -c 'web_search="disabled"'""",
+        key="CODEX_API_KEY",
     ),
     "gemini": Program(
-        "gemini --admin-policy no-tools.toml --policy no-tools.toml --extensions none --skip-trust",
+        "gemini --admin-policy no-tools.toml --policy no-tools.toml --extensions none --skip-trust "
+        "--allowed-mcp-server-names=none",
         {"no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'},
         reads_mentions=True,
     ),
@@ -76,14 +95,16 @@ class CommandProvider:
     def stream(self, request: Request) -> Iterator[Event]:
         """Nothing is shown before it has ended well, since such programs print their errors as answers."""
         prompt = _as_text(request)
-        if self._program.reads_mentions:
-            prompt = re.sub(r"(?<!\w)@(?=[\w~./\"'])", r"\\@", prompt)
+        if self._program.reads_mentions and _MENTION.search(prompt):
+            prompt = "\n\n".join((render_prompt("command_mentions"), _MENTION.sub(r"\\@", prompt)))
         run = self._run(prompt, request.deadline or time.monotonic() + self._settings.timeout)
         if run.timed_out:
             raise Stopped(f"the time limit of {self._settings.timeout:g} s was reached; raise it with --timeout")
         if run.stopped:
             raise ModelError(f"{self.info.name} printed more than the limit of {MAX_ANSWER_BYTES:,} bytes.")
         answer = decode_text(run.stdout)
+        if self._program.reads_mentions:  # The model may copy the backslash into a quote, or into JSON.
+            answer = re.sub(r"\\{1,2}@", "@", answer) if "\\@" not in _as_text(request) else answer
         if run.status:
             said = " ".join((decode_text(run.stderr).strip() or answer).split())[-_QUOTED_CHARS:].rstrip(".")
             ending = f"exited with {run.status}: {said}" if said else f"exited with {run.status}"
@@ -103,6 +124,8 @@ class CommandProvider:
                 ["/bin/sh", "-c", self._program.line],
                 timeout=deadline - time.monotonic(),
                 cwd=scratch.path,
+                env={name: value for name, value in os.environ.items() if name != self._program.key}
+                | dict(self._program.variables),
                 max_output=MAX_ANSWER_BYTES,
                 stdin=prompt.encode(errors="replace"),
             )

@@ -1,9 +1,10 @@
 """`cc ask`: answer a question about the input, looking things up but changing nothing."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cc.agent.facts import facts_parts, look_up_facts
 from cc.agent.history.conversation import Conversation
 from cc.agent.prompt import ToolScope, build_prompt
 from cc.agent.request.assemble import Prompt
@@ -33,6 +34,7 @@ class Question(NamedTuple):
     role: str = "ask"  # the name of the system prompt
     snapshot: "ProjectSnapshot | None" = None
     observed: "Observed | None" = None  # of a check that has failed
+    facts: Sequence[str] = ()  # that have been looked up
 
 
 class Answer(NamedTuple):
@@ -45,13 +47,14 @@ def ask(
 ) -> Answer:
     if not question.text.strip() and not any(question.inputs):
         raise Error('nothing to ask about. Give a question or pipe something in: make 2>&1 | cc ask "why"')
+    question = question._replace(inputs=guarded_diffs(runtime, question.inputs, runtime.guard))
+    question = question._replace(facts=look_up_facts(runtime, question.inputs.texts, question.text))
     try:
         small = runtime.info.small
     except NoModel:
         if question.inputs.texts:
             runtime.user.show(evidence(question.inputs.texts, runtime.redactor, question.text, NO_MODEL_CHARS))
         raise
-    question = question._replace(inputs=guarded_diffs(runtime, question.inputs, runtime.guard))
     prompt = _plain_prompt(runtime, question) if small else full_prompt(runtime, question, conversation)
     if conversation and conversation.history:
         conversation.compact()
@@ -75,7 +78,7 @@ def full_prompt(runtime: Runtime, question: Question, conversation: Conversation
         render_prompt(question.role),
         question.text.strip() or render_prompt("ask_default"),
         question.inputs,
-        parts=_conflicts(runtime, question),
+        parts=[*facts_parts(question.facts), *_conflicts(runtime, question)],
         context="if_relevant" if question.tools.check is None else "at_least_rules",
         keywords=question.text,
         tools=question.tools._replace(earlier_inputs=list(conversation.inputs.values()) if conversation else None),
@@ -114,12 +117,18 @@ def _plain_prompt(runtime: Runtime, question: Question) -> Prompt:
     if failed:
         from cc.agent.small_prompts import short_failure
 
-        causes, shown, hints = short_failure(runtime, failed[0])
+        causes, shown = short_failure(runtime, failed[0])
         runtime.user.show("\n".join(causes))  # The model will take a while.
         parts += shown
-        question = question._replace(text=f"{hints}\n\n{question.text}".strip())
-    name = "ask_small" if failed else "ask_small_other"
+    parts += facts_parts(question.facts)
+    name = "ask_small_facts" if question.facts else "ask_small" if failed else "ask_small_other"
     text = render_prompt(name, question=question.text) if texts else question.text
     return build_prompt(
-        runtime, "", text, Inputs(images=images), parts=parts, schema=question.schema, titles=bool(failed)
+        runtime,
+        "",
+        text,
+        Inputs(images=images),
+        parts=parts,
+        schema=question.schema,
+        titles=bool(failed or question.facts),
     )

@@ -35,15 +35,20 @@ class SafeChange(NamedTuple):
 class Guard:
     """A path starts at the project's root. What may not or cannot be read raises `ToolError` or `ReadError`."""
 
-    def __init__(self, project: Project, redactor: Redactor, listed: Container[str] = ()) -> None:
-        """`listed` are files that git has just listed as not ignored, which saves asking it about each."""
+    def __init__(
+        self, project: Project, redactor: Redactor, listed: Container[str] = (), searched: dict[str, str] | None = None
+    ) -> None:
+        """`listed` are files that git has just listed as not ignored, which saves asking it about each.
+
+        `searched` holds the texts for `holds`, where several guards share them.
+        """
         self.project = project
         self.redactor = redactor
         self._listed = listed
-        self._searched: dict[str, str] = {}
+        self._searched = {} if searched is None else searched
 
     def among(self, listed: Sequence[str]) -> "Guard":
-        return Guard(self.project, self.redactor, frozenset(listed))
+        return Guard(self.project, self.redactor, frozenset(listed), self._searched)
 
     def read(self, path: str, max_bytes: int = MAX_BYTES, *, cleaned: bool = False) -> str:
         """Its lines are numbered as git numbers them, unless it is `cleaned` of control characters."""
@@ -66,9 +71,10 @@ class Guard:
     def holds(self, path: str, test: Callable[[str], object]) -> bool:
         """Whether the text passes the test. It spares redacting the files that do not matter."""
         if path not in self._searched:
-            self._searched[path] = ""
-            with suppress(ToolError, ReadError):
+            try:
                 self._searched[path] = read_text(self._locate(path), max_bytes=MAX_BYTES, keep_cr=True)
+            except (ToolError, ReadError):
+                self._searched[path] = ""
         return bool(test(self._searched[path]))
 
     def digest(self, path: str, salt: str) -> str:

@@ -1,6 +1,6 @@
 import re
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cc.cli.output.markdown import MarkdownRenderer
@@ -59,3 +59,54 @@ def test_no_word_is_lost_or_broken_however_it_is_cut(pieces):
     text = "".join(pieces)
     if not re.search(r"```+ *\S", text):  # A fence's language is not shown.
         assert plain(rendered(*pieces, width=200)).count("word") == text.count("word")
+
+
+# Each piece of Markdown, with the characters that the screen must show for it.
+CODE = [
+    *("build/*/*.o", "rows*cols*4", "**/*.py", "src/**/a/**", "*.c", "*args,", "**kwargs", "a**2", "(char*)p*2", "x*"),
+    *(
+        "table[key](value)",
+        "[1](2)",
+        "__init__",
+        "_a_",
+        "C:\\x\\*",
+        "&amp;",
+        "<b>",
+        "#include",
+        ">=",
+        ">>>",
+        "~~~^^^",
+        "a|b",
+    ),
+]
+SPANS = [
+    *((text, text) for text in CODE if text != "x*"),
+    *((f"`{text}`", text) for text in CODE),
+    *((f"**a {text} b**", f"a{text}b") for text in CODE if "**" not in text),
+    ("*so very*", "sovery"),
+    ("[page](https://a.test/é_x_)", "page(https://a.test/é_x_)"),
+]
+LINE_STARTS = [("", ""), ("- ", "-"), ("+ ", "+"), ("* ", "•"), ("2. ", "2."), ("> ", "│"), ("## ", ""), ("  - ", "-")]
+FENCES = [("", "", ""), ("- ", "  ", "-"), ("1. ", "   ", "1."), ("> ", "> ", ""), ("   ", "   ", "")]
+
+
+@st.composite
+def blocks(draw):
+    if draw(st.booleans()):
+        parts = [draw(st.sampled_from(LINE_STARTS)), *draw(st.lists(st.sampled_from(SPANS), min_size=1, max_size=5))]
+        if sum(text.count("**") for text, _ in parts) > 2:  # Two such runs can really be read as one span.
+            parts = parts[:2]
+        return parts[0][0] + " ".join(text for text, _ in parts[1:]), "".join(shown for _, shown in parts)
+    opening, margin, marker = draw(st.sampled_from(FENCES))
+    lines = draw(
+        st.lists(st.sampled_from([*CODE, "# make install", "- a", "> b", "---", "| c |", "**d**"]), max_size=4)
+    )
+    return "\n".join((f"{opening}```sh", *(margin + line for line in (*lines, "```")))), marker + "".join(lines)
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(st.lists(blocks(), max_size=4), st.integers(1, 40))
+def test_rendering_drops_nothing_but_markup(drawn, size):
+    text = "".join(f"{block}\n" for block, _ in drawn)
+    shown = plain(rendered(*(text[at : at + size] for at in range(0, len(text), size)), width=500))
+    assert "".join(shown.split()) == "".join("".join(expected for _, expected in drawn).split())

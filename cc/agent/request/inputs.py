@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from cc.core.errors import Error
@@ -143,5 +143,5 @@ def evidence(texts: Sequence[Spool], redactor: Redactor, question: str, chars: i
     """The lines that matter most. The experiments' report is left out, since it names innocent calls too."""
     texts = [spool for spool in texts if spool.name != EXPERIMENTS]
     each = Limit(chars=max(200, chars // max(1, len(texts))))
-    excerpts = (shorten(spool, redactor, each, question=question, lines_only=True, with_list=False) for spool in texts)
-    return "\n".join(excerpt.text for excerpt in excerpts)
+    cut = partial(shorten, redactor=redactor, limit=each, question=question, lines_only=True, with_list=False)
+    return "\n".join(spool.derived((evidence, redactor, each, question), partial(cut, spool)).text for spool in texts)

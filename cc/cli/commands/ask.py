@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from cc.agent.prefetch import Prefetch
-from cc.agent.request.pointing import Pointing, points_at
+from cc.agent.request.pointing import Pointing, points_at, tell_lack_of_input
 from cc.agent.runtime import Runtime
 from cc.cli import options
 from cc.cli.input.check import Check, MayTakeCheck
@@ -76,11 +76,10 @@ def ask(
         from cc.agent.request.scrollback import Wanted
         from cc.cli.input.scrollback import read_scrollback
 
-        inputs = read_scrollback(runtime, Wanted(points_at(text) if not name else Pointing.NOTHING, last, pane)).plus(
-            inputs
-        )
-    elif is_bare and text and not (name or stdin_is_piped()) and points_at(text) != Pointing.NOTHING:
-        console.warn("the question has nothing to go with it. Pipe the output in: make 2>&1 | cc ask why")
+        wanted = Wanted(Pointing.NOTHING if name else points_at(text), last, pane)
+        inputs = read_scrollback(runtime, wanted, "" if resume or any(inputs) else text).plus(inputs)
+    elif text and not (resume or name or any(inputs)) and points_at(text) != Pointing.NOTHING:
+        tell_lack_of_input(console, text, "pipe the output in, as in make 2>&1 | cc ask why")
     conversation = options.open_conversation(runtime, resume, name)
     asked = task.Question(text, inputs, checked_schema, snapshot=snapshot, observed=observed)
     if console.as_json or schema:

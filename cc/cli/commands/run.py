@@ -16,6 +16,7 @@ from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
+from cc.knowledge.lookups.table import as_screen
 from cc.store.runs import RunLog
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
@@ -78,7 +79,8 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
     if child.problem:
         console.error(redact_command(child.problem, redactor_for(Settings())))
         raise typer.Exit(child.status or 1)
-    strict = _redactor(console, Path(child.folder))
+    settings = _settings(console, Path(child.folder))
+    strict = Redactor(patterns=[".+"]) if settings.patterns_lost else redactor_for(settings, Path(child.folder))
     learn_command(join_command(child.words), strict)
     redactor = Redactor(enabled=False) if no_redact else strict
     log = report.log_for(child.folder, child.words)
@@ -93,14 +95,14 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
         with live:
             ran = wait_for(child, watch, console.warn)
         with ran.output:
-            _report(console, ran, log, chars, redactor, strict, reports)
+            _report(console, ran, log, chars, redactor, strict, reports, settings)
     except Error as error:
         console.error(str(error))
         raise typer.Exit(-child.fatal_signal or child.status or error.exit_code) from None
     raise typer.Exit(-child.fatal_signal or ran.status)
 
 
-def _redactor(console: Console, folder: Path) -> Redactor:
+def _settings(console: Console, folder: Path) -> Settings:
     """The command is already running, so a mistake in the settings cannot stop us."""
     try:
         settings = load_settings(project_root(folder), {}, console.warn, go_on=True)
@@ -110,12 +112,18 @@ def _redactor(console: Console, folder: Path) -> Redactor:
         console.error(mistake)
     if settings.patterns_lost:
         console.error("every line is hidden until redact_patterns can be read. --no-redact would print them")
-        return Redactor(patterns=[".+"])
-    return redactor_for(settings, folder)
+    return settings
 
 
 def _report(
-    console: Console, ran: Ran, log: RunLog, chars: int, redactor: Redactor, strict: Redactor, reports: Path | None
+    console: Console,
+    ran: Ran,
+    log: RunLog,
+    chars: int,
+    redactor: Redactor,
+    strict: Redactor,
+    reports: Path | None,
+    settings: Settings,
 ) -> None:
     """The output is printed first, since saving a long one takes a while."""
 
@@ -144,19 +152,25 @@ def _report(
             if not console.as_json:
                 console.print("cc: the whole output follows")
                 _print_output(console, ran, None, redactor)
+        facts: list[str] = []
+        if not settings.mistakes:  # A mistake may have cost an `ignore` entry.
+            with dispensable("nothing was looked up"):
+                facts = report.looked_up(ran, settings, strict)
         if console.as_json:
             from cc.cli.reports.record import describe_record
             from cc.tasks.run.record import whole_record
 
             with dispensable("the tests cannot be read"):
                 record = describe_record(whole_record(ran, reports, redactor))
-            console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": record})
+            console.print_json(_as_json(ran, shown, saved, redactor, strict) | {"record": record, "looked_up": facts})
             return
         with dispensable("the last line is missing"):
             footer = report.footer(ran, shown, saved, earlier)
+            # An output that is shown whole stays the command's own.
             if shown and not shown.whole:
-                console.print(f"cc: {footer}")
+                console.print(f"{as_screen(facts)}\ncc: {footer}".lstrip())
             else:
+                console.show(as_screen(facts))
                 console.note(footer)
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cc.agent.request.inputs import Inputs
-from cc.agent.request.pointing import Pointing
+from cc.agent.request.pointing import Pointing, tell_lack_of_input
 from cc.agent.request.scrollback import Scrollback, Wanted, describe, take_scrollback, why_nothing
 from cc.agent.runtime import Runtime
 from cc.cli.input.terminal_id import terminal_id
@@ -30,16 +30,16 @@ def as_input(runtime: Runtime, taken: Scrollback) -> Inputs:
     return Inputs((runtime.enter_context(Spool.of_text(f"{taken.text}\n", taken.title)),))
 
 
-def read_scrollback(runtime: Runtime, wanted: Wanted) -> Inputs:
+def read_scrollback(runtime: Runtime, wanted: Wanted, question: str = "") -> Inputs:
     """For a question. Where the terminal keeps the output to itself, the user may have the command run again."""
     taken, user = find_scrollback(runtime, wanted), runtime.user
     command, is_asked_for = taken.command, wanted.pointing != Pointing.NOTHING
     if not taken.title and is_asked_for:
-        user.warn(f"the question has nothing to go with it: {why_nothing(_tty())}")
+        tell_lack_of_input(user, question, why_nothing(_tty()))
     elif command and command.output is None and is_asked_for and user.reachable and not runtime.preview:
         # It may have been a deployment, so --yes does not answer this.
-        question = f"Its output cannot be read from this terminal. Run it again in {command.folder}, to capture it?"
-        if user.confirm(question, detail=command.line, in_person=True):
+        offer = f"Its output cannot be read from this terminal. Run it again in {command.folder}, to capture it?"
+        if user.confirm(offer, detail=command.line, in_person=True):
             taken = describe([_run_again(runtime, command)], runtime.strict_redactor)
     return as_input(runtime, taken)
 

@@ -6,11 +6,12 @@ from typing import Literal
 
 from cc.cli.output.markdown_parts import BOLD, DIM, RESET, CodeColours, render_table, styled, visible_width
 
-_FENCE = re.compile(r"( *)(`{3,}|~{3,}) *([^\s`]*)[^`]*")
+_CONTAINER = r" *(?:(?:[-*+]|\d{1,3}[.)]) +|> +)*"  # the list items and quotations that a line opens
+_FENCE = re.compile(rf"({_CONTAINER})(`{{3,}}|~{{3,}}(?![~^])) *([\w+#.-]*)([^`]*)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
-_OPENING = re.compile(r"( *)(?:(#{1,6}) +|([-*+]|\d{1,3}[.)]) +|(>) ?)?")
+_OPENING = re.compile(r"( *)(?:(#{1,6}) +|((?:[-*+]|\d{1,3}[.)]) +)|(>)(?: |$))?")
 # Until more has come, such a beginning could still turn into a marker, a fence, a rule or a table.
-_UNDECIDED = re.compile(r" *(?:[-*_+#> ]*|\d{1,3}[.)]? *|`{1,2}|~{1,2}|(?:```|~~~|\|).*)")
+_UNDECIDED = re.compile(rf"{_CONTAINER}(?:[-*_+#> ]*|\d{{1,3}}[.)]? *|`{{1,2}}|~{{1,2}}|(?:```|~~~).*)| *\|.*")
 _SPAN = r"(`+).+?\1|\*\*\S.*?\*\*|\*[^\s*][^*]*\*|\[[^]]*]\([^)]*\)|\[[^]]*](?=[^(])"
 _OPEN_SPAN = r"`|(?<![\w*])\*+(?=[^\s*])|(?<!\w)\["
 _LONGEST_SPAN = 300
@@ -55,7 +56,9 @@ class MarkdownRenderer:
                 return self._end_table() if len(self._table) > _MAX_TABLE_ROWS else ""
             if fence := _FENCE.fullmatch(line):
                 self._fence, self._colours = fence, CodeColours(fence[3])
-                return self._end_table() + self._begin("code")
+                # Only the fence and its language are markup.
+                rest = " ".join(filter(None, (fence[1].strip("> "), fence[4].strip() and fence[3] + fence[4])))
+                return self._end_table() + self._begin("code") + (rest and f"{rest}\n")
             if _RULE.fullmatch(line):
                 return f"{self._end_table()}{DIM}{'─' * min(self._width(), 80)}{RESET}\n"
             if line.startswith("    ") and not re.match(r" +(?:[-*+]|\d+[.)]) ", line):  # indented code
@@ -68,17 +71,20 @@ class MarkdownRenderer:
         return f"{begun}{paragraph.feed(line)}{paragraph.finish()}\n"
 
     def _code_line(self, fence: re.Match[str], line: str) -> str:
+        quotes = re.match(rf"(?: *>(?: |$)){{0,{fence[1].count('>')}}}", line)
+        line = line[quotes.end() if quotes else 0 :]
         if line.strip().startswith(fence[2]) and not line.strip().strip(fence[2][0]):
             self._fence = None
             return ""
-        return self._colours.line(line.removeprefix(fence[1])) + "\n"
+        return self._colours.line(line.removeprefix(" " * len(fence[1].rpartition("> ")[2]))) + "\n"
 
     def _begin_paragraph(self) -> str:
         opening = _OPENING.match(self._held)
         assert opening
         indent, heading, item, quote = opening.groups()
         self._held = self._held[opening.end() :]
-        marker = f"{DIM}│{RESET} " if quote else f"{'•' if len(item) == 1 else item} " if item else ""
+        # A minus and a plus stay, since they may be the two sides of a change.
+        marker = f"{DIM}│{RESET} " if quote else (item or "").replace("*", "•")
         hanging = indent + (marker if quote else " " * len(marker))
         self._paragraph = _Paragraph(self._width(), hanging, BOLD if heading else "")
         return self._end_table() + self._begin("text" if self._held.strip() or marker else "blank") + indent + marker

@@ -31,17 +31,26 @@ _COLOURS = {
     "Generic.Heading": "1",
     "Generic.Prompt": "2",
 }
+# Emphasis stands apart from the words and paths around it, except in a script that has no spaces.
+_BEFORE, _AFTER = r"""(?<![^\s("\x80-\U0010ffff])""", r"""(?=[.,:;!?)"']*(?:[\s\x80-\U0010ffff]|$))"""
+_MARKUP = re.compile(
+    r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
+    rf"|{_BEFORE}(?P<stars>\*{{2,3}})(?![\s/*])(?P<strong>.+?)(?<![\s/*])(?P=stars){_AFTER}"
+    rf"|{_BEFORE}\*\w(?:[\w ,'’-]*[\w.!?])?\*{_AFTER}"
+    r"|(?<![\w\]])\[[^]\[*]+]\(https?://[^\s()\\;]+\)"
+)
+# No control character reaches this far, so these two can stand in.
+_HIDDEN, _SHOWN = str.maketrans("*]", "\x01\x02"), str.maketrans("\x01\x02", "*]")
 _CONTEXT_LINES = 20  # for strings and comments of several lines
 _LONGEST_LINE = 500
 
 
 def styled(text: str, base: str = "", space_in_code: str = "\0") -> str:
     """Each word ends its own styles, so that a line may break after any."""
-    # Underscores and stars within a word are far likelier to be code than emphasis.
-    if not re.search(r"`|(?<![\w*])\*|]\(", text):
+    if not re.search(r"`|\*|]\(", text):
         return _each_word(text, base)
     pieces, styles, link = [], [base], ""
-    for token in _parser().parseInline(text)[0].children:
+    for token in _parser().parseInline(_with_text_hidden(text))[0].children:
         kind, _, edge = token.type.rpartition("_")
         if edge in ("open", "close") and token.markup.startswith("_"):
             pieces.append(token.markup)
@@ -55,7 +64,18 @@ def styled(text: str, base: str = "", space_in_code: str = "\0") -> str:
             pieces.append(f"{''.join(styles)}{_CODE}{token.content.replace(' ', space_in_code)}{RESET}")
         else:
             pieces.append(_each_word(token.content, "".join(styles)))
-    return "".join(pieces)
+    return "".join(pieces).translate(_SHOWN)
+
+
+def _with_text_hidden(text: str) -> str:
+    """Markdown would take the stars of `a*b*c` or `src/*/*.o` for emphasis, and `table[key](value)` for a link."""
+    pieces, at = [], 0
+    for span in _MARKUP.finditer(text):
+        pieces += text[at : span.start()].translate(_HIDDEN), span[0]
+        if stars := span["stars"]:
+            pieces[-1] = stars + _with_text_hidden(span["strong"]) + stars
+        at = span.end()
+    return "".join(pieces) + text[at:].translate(_HIDDEN)
 
 
 def visible_width(text: str) -> int:
@@ -126,4 +146,8 @@ def _parser() -> Any:
     """With no entities, which could spell a control character, and no escapes, which paths and patterns are full of."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("zero").enable(["backticks", "emphasis", "link"])
+    class Parser(MarkdownIt):
+        def normalizeLink(self, url: str) -> str:  # noqa: N802
+            return url
+
+    return Parser("zero").enable(["backticks", "emphasis", "link"])

@@ -6,6 +6,7 @@ from typing import Any
 from cc.cli.reports.record import describe_id, describe_test
 from cc.debug.experiments import Experiments
 from cc.debug.findings import FunctionCall, StackFrame, Variable
+from cc.debug.report import looked_up
 
 _MAX_FRAMES = 30
 
@@ -35,6 +36,7 @@ def describe_findings(experiments: Experiments, text: str) -> dict[str, Any]:
         "command": found.command or None,
         "runs": experiments.runner.runs,
         "notes": found.notes,
+        "looked_up": looked_up(experiments),
     }
 
 

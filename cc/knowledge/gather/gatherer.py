@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 MAX_FILES = 6
 OUTLINED_CHARS = 150_000  # in one request; parsing is the slowest step
 _SELDOM_WHOLE_CHARS = 15_000
+_READ_AHEAD_SECONDS = 0.3
 _NAMED_SHARE = 0.5
 _OUTLINE_SHARE = 0.7  # Far-off signatures would take all that a long log leaves, and the rules matter more.
 _OTHER_SOURCE = (".rb", ".php", ".kt", ".swift", ".cs", ".scala", ".lua", ".zig", ".ex", ".hs", ".vue", ".svelte")
@@ -80,7 +82,7 @@ class Gatherer:
         toolchains = [*machine.toolchains_for((*named, *sent)), *failed] or machine.toolchains_of(self._project)
         versions = background(lambda: machine.describe_machine(self._project, toolchains))
         parts = [*self._sources({path: references for path, references in whole.items() if path not in sent}, question)]
-        parts += (*suspects, *self._mentions(task, sent), *self.rules())
+        parts += (*suspects, *self._definitions(symbol_names(task), sent, "task"), *self.rules())
         changed = [change.path for change in found.changes] if (found := status.result()) else []
         if locks := changed_versions(self._project, changed, evidence):
             parts.append(self._text("versions changed since the last commit", locks, Priority.NAMED, 0.05))
@@ -114,6 +116,8 @@ class Gatherer:
         }
         if not (observed or output.points_at_code(evidence)):
             return [], named | manifests
+        if not observed and named and output.is_compile_error(evidence):
+            return list(self._definitions(output.symbols_in(evidence), {*sent, *named}, "error")), named | manifests
         from cc.knowledge.suspects.clues import Observed
         from cc.knowledge.suspects.parts import suspect_parts
         from cc.text.failures.record import failed_tests
@@ -129,12 +133,12 @@ class Gatherer:
         parts = suspect_parts(self._guard, files, evidence, named, observed or Observed(), {*sent, *whole})
         return parts, whole if parts else named | whole
 
-    def _mentions(self, task: str, sent: set[str]) -> Iterator[Part]:
-        if names := symbol_names(task):
+    def _definitions(self, names: Sequence[str], sent: set[str], origin: str) -> Iterator[Part]:
+        if names:
             from cc.knowledge.symbols.index import SymbolIndex
             from cc.knowledge.symbols.mentions import mention_parts
 
-            yield from mention_parts(SymbolIndex(self._guard, self._snapshot.files), names, sent)
+            yield from mention_parts(SymbolIndex(self._guard, self._snapshot.files), names, sent, origin)
 
     def _named(self, references: Sequence[FileReference]) -> _Named:
         files = locate(self._snapshot, references)
@@ -191,7 +195,7 @@ class Gatherer:
 
     @cached_property
     def _guard(self) -> Guard:
-        return Guard(self._project, self._redactor, self._snapshot.files)
+        return Guard(self._project, self._redactor, self._snapshot.files, self._snapshot.searched)
 
     def _resolve_all(self, paths: Iterable[str]) -> Iterator[str]:
         root = self._project.root
@@ -215,5 +219,16 @@ def prepare_snapshot(project: Project) -> ProjectSnapshot:
     snapshot = ProjectSnapshot(project)
     snapshot.start()
     background(lambda: machine.describe_machine(project, machine.toolchains_of(project)))
-    background(lambda: (project.withholds("."), definitions("warm.py", "")))
+    background(lambda: _read_ahead(snapshot))
     return snapshot
+
+
+def _read_ahead(snapshot: ProjectSnapshot) -> None:
+    """A failure may name any symbol, and finding its definition means searching the sources."""
+    definitions("warm.py", "")
+    guard = Guard(snapshot.project, Redactor(), snapshot.files, snapshot.searched)
+    deadline = time.monotonic() + _READ_AHEAD_SECONDS
+    for path in filter(can_outline, snapshot.files):
+        if time.monotonic() > deadline:
+            return
+        guard.holds(path, bool)

@@ -12,7 +12,7 @@ from cc.workspace.project import Project
 MAX_SHOWN = 40  # packages of one file
 _NAME = r"(?P<name>@?[\w./-]{1,200})"
 _VERSION = r"(?P<version>v?\d[\w.+!-]{0,80})"
-_ENTRIES = (
+LOCK_ENTRIES = (
     rf'^name = "{_NAME}"\nversion = "{_VERSION}"',  # uv, Poetry, PDM, Cargo
     rf'"node_modules/(?P<name>[@\w./-]+)": {{\n +"version": "{_VERSION}"',  # npm
     rf'^ {{8,}}"name": "{_NAME}",\n +"version": "{_VERSION}"',  # Composer
@@ -58,7 +58,7 @@ def _versions(file: FileDiff, mark: str) -> dict[str, set[str]]:
     sides = ("\n".join(line.text for line in hunk.lines() if line.mark in (mark, " ")) for hunk in file.hunks)
     text = "\n\n".join(sides)
     found: dict[str, set[str]] = {}
-    for pattern in _ENTRIES:
+    for pattern in LOCK_ENTRIES:
         for entry in re.finditer(pattern, text, re.MULTILINE):
             found.setdefault(entry["name"], set()).add(entry["version"])
     return found

@@ -22,6 +22,7 @@ class ProjectSnapshot:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.searched: dict[str, str] = {}  # for the guards of this request to share
         self._whole_status: Future[Status | None] | None = None
 
     def start(self) -> None:

@@ -11,7 +11,7 @@ from cc.knowledge.references import FileReference
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
 from cc.knowledge.symbols.module import WORD
-from cc.text.failures.record import failed_tests
+from cc.text.failures.record import failed_tests, read_record
 from cc.text.failures.signs import may_show_failure
 
 _MAX_PHRASES = 6
@@ -44,6 +44,17 @@ _MANIFESTS = {
 def points_at_code(text: str) -> bool:
     """Whether it tells of a failure whose cause is seldom at the line that it names."""
     return bool(failed_tests(text) or _NAMED_SYMBOL.search(text))
+
+
+def symbols_in(text: str) -> list[str]:
+    """The names that an error is about."""
+    return [*dict.fromkeys(first or second for first, second in _NAMED_SYMBOL.findall(text))][:10]
+
+
+def is_compile_error(text: str) -> bool:
+    """Whether a compiler has named the line. No call leads to such an error, so there is none to follow."""
+    record = read_record(text)
+    return not record.failed and any(error.place.line for error in record.errors)
 
 
 def lacks_package(text: str) -> bool:
@@ -108,7 +119,7 @@ def _message_clues(index: SymbolIndex, text: str) -> Iterator[Clue]:
 
 def _symbol_clues(index: SymbolIndex, text: str, among: Sequence[str]) -> Iterator[Clue]:
     """The definitions of what an error names, and more weakly, of any name in a line that reports a failure."""
-    exact = [*dict.fromkeys(first or second for first, second in _NAMED_SYMBOL.findall(text))][:10]
+    exact = symbols_in(text)
     failures = "\n".join(filter(may_show_failure, text.splitlines()))
     loose = [word for word in dict.fromkeys(WORD.findall(failures)) if re.search(r"[a-z](?:_[a-z]|[A-Z])", word)][:30]
     found = list(islice(index.definitions(*exact, *(() if among else loose)), 200))

@@ -19,8 +19,8 @@ _USE_CHARS = 160
 _SHARE = 0.2
 
 
-def mention_parts(index: SymbolIndex, names: Sequence[str], sent: Container[str]) -> Iterator[Part]:
-    """The files in `sent` are in the request anyway."""
+def mention_parts(index: SymbolIndex, names: Sequence[str], sent: Container[str], origin: str) -> Iterator[Part]:
+    """The `origin` is what has named them. The files in `sent` are in the request anyway."""
     defined = ((name, symbols) for name in names if 0 < len(symbols := index.named(name)) <= MAX_NAMESAKES)
     for name, symbols in islice(defined, MAX_NAMES):
         blocks = [_definition(index, symbol) for symbol in symbols if symbol.path not in sent]
@@ -33,7 +33,7 @@ def mention_parts(index: SymbolIndex, names: Sequence[str], sent: Container[str]
         if rows:
             blocks.append("\n".join(("Lines of source that hold the name:", *(clip(row, _USE_CHARS) for row in rows))))
         if blocks:
-            yield text_part(f"{name}, which the task names", "\n\n".join(blocks), Priority.NAMED, _SHARE)
+            yield text_part(f"{name}, which the {origin} names", "\n\n".join(blocks), Priority.NAMED, _SHARE)
 
 
 def _definition(index: SymbolIndex, symbol: Symbol) -> str:

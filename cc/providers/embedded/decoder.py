@@ -13,7 +13,7 @@ from cc.providers.embedded.architecture import Architecture
 
 Logits = NDArray[np.float32]
 _SPARE_TOKENS = 1024  # Memory that is never written costs nothing.
-_TOKENS_AT_ONCE = 64  # A step cannot be interrupted, so it is kept short.
+TOKENS_AT_ONCE = 64  # A step cannot be interrupted, so it is kept short.
 
 
 class Decoder:
@@ -30,13 +30,13 @@ class Decoder:
         top_p: float | None,
         longest_repeat: int = 16,
     ) -> Iterator[int | None]:
-        """Up to `limit` tokens. None comes for each step of reading the prompt."""
+        """Up to `limit` tokens. None comes for each step of reading the prompt, of `TOKENS_AT_ONCE` tokens."""
         reading = self._readings.pop(get_ident(), None)
         if reading is None or reading.capacity < len(prompt) + limit:
             reading = Reading(self, len(prompt) + limit + _SPARE_TOKENS)
         self._readings[get_ident()] = reading
-        for start in range(reading.rewind(prompt[:-1]), len(prompt), _TOKENS_AT_ONCE):
-            logits = reading.feed(prompt[start : start + _TOKENS_AT_ONCE])
+        for start in range(reading.rewind(prompt[:-1]), len(prompt), TOKENS_AT_ONCE):
+            logits = reading.feed(prompt[start : start + TOKENS_AT_ONCE])
             yield None
         reply: list[int] = []
         while len(reply) < limit:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from cc.base.background import background
@@ -94,14 +95,23 @@ class Embedded:
         # Only now, since `prepare` may have been importing it on another thread.
         from tokenizers.decoders import DecodeStream
 
+        from cc.providers.embedded.decoder import TOKENS_AT_ONCE
+
         limit = self._room_for_reply(len(prompt), decoder.shape.positions)
         decoding = DecodeStream(skip_special_tokens=True)
-        for token in decoder.generate(prompt, limit, self._settings.temperature, self._settings.top_p, longest_repeat):
-            if token in chat.endings:
+        tokens = decoder.generate(prompt, limit, self._settings.temperature, self._settings.top_p, longest_repeat)
+        # On a CPU, this takes most of the time before the first word.
+        with self._user.progress("the model is reading", len(prompt)) as advance:
+            unread = len(prompt)
+            while (first := next(tokens)) is None:
+                advance(min(unread, TOKENS_AT_ONCE))
+                unread = max(0, unread - TOKENS_AT_ONCE)
+                yield ""
+        for token in chain([first], tokens):
+            if token is None or token in chat.endings:
                 return
-            if token is not None:
-                pieces.append(decoding.step(chat.tokenizer, token) or "")
-            yield "" if token is None else pieces[-1]
+            pieces.append(decoding.step(chat.tokenizer, token) or "")
+            yield pieces[-1]
         raise ModelError(
             f"the answer was cut off at {limit:,} tokens. Raise max_output_tokens, or use a stronger model.",
             usage=Usage(len(prompt), limit),

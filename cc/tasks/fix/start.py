@@ -5,6 +5,7 @@ import re
 import shlex
 
 from cc.agent.editing.session import EditSession
+from cc.agent.facts import facts_parts, look_up_facts
 from cc.agent.history.conversation import Conversation
 from cc.agent.prefetch import Prefetch
 from cc.agent.prompt import build_prompt
@@ -16,6 +17,7 @@ from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.checks.run import CheckRun
 from cc.core.errors import Error
+from cc.core.excerpt import Part
 from cc.knowledge.suspects.clues import Observed
 from cc.tasks.fix.first_runs import FirstRun
 from cc.tasks.fix.request import FixRequest
@@ -48,6 +50,9 @@ def first_prompt(
     experiments = (_spool(runtime, for_model, EXPERIMENTS),) if for_model else ()
     inputs = given._replace(texts=(*failure, *experiments, *given.texts))
     runtime.user.show(report)
+    facts = facts_parts(
+        look_up_facts(runtime, inputs.texts, request.text, redact_command(request.check, runtime.redactor))
+    )
     try:
         if not runtime.info.tools:
             raise no_tools(runtime)
@@ -56,13 +61,13 @@ def first_prompt(
         raise
     if runtime.info.small and request.is_fix and inputs.texts:
         _show_suspects(runtime, request, inputs, observed)
-        return _small_prompt(runtime, request, editing, inputs.texts[0])
+        return _small_prompt(runtime, request, editing, inputs.texts[0], facts)
     prompt = build_prompt(
         runtime,
         render_prompt("fix"),
         _question(request._replace(check=redact_command(request.check, runtime.redactor)), editing.trial, run),
         inputs,
-        parts=conflicts,
+        parts=[*facts, *conflicts],
         context=context,
         keywords=request.text,
         tools=editing.tools._replace(
@@ -79,15 +84,17 @@ def first_prompt(
     return prompt.after(conversation.history)
 
 
-def _small_prompt(runtime: Runtime, request: FixRequest, editing: EditSession, failure: Spool) -> Prompt:
+def _small_prompt(
+    runtime: Runtime, request: FixRequest, editing: EditSession, failure: Spool, facts: list[Part]
+) -> Prompt:
     """A small model gets the code with the failure, and one tool."""
     from cc.agent.small_prompts import short_failure
 
-    causes, parts, hints = short_failure(runtime, failure)
+    causes, parts = short_failure(runtime, failure)
     runtime.user.show("\n".join(causes))
-    question = "\n\n".join(filter(None, (hints, request.text, render_prompt("fix_small"))))
+    question = "\n\n".join(filter(None, (request.text, render_prompt("fix_small"))))
     tools = Toolset(editing.tools.extra[:1], runtime.settings, ActiveSkills([]), required=True)
-    return build_prompt(runtime, render_prompt("small_system"), question, parts=parts)._replace(tools=tools)
+    return build_prompt(runtime, render_prompt("small_system"), question, parts=[*parts, *facts])._replace(tools=tools)
 
 
 def with_check_output(runtime: Runtime, prompt: Prompt, run: CheckRun, keywords: str) -> Prompt:

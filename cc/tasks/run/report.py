@@ -5,9 +5,11 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
+from cc.base.settings.schema import Settings
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
 from cc.core.wording import counted
+from cc.knowledge.lookups.table import SEARCHED_CHARS, look_up
 from cc.store import runs
 from cc.tasks.run.output import Ran
 from cc.tasks.run.programs import asks_for_output, builds_or_tests, prints_its_result
@@ -20,6 +22,7 @@ from cc.text.reading import open_log
 from cc.text.secrets.redactor import Redactor
 from cc.text.shorten import Limit, shorten
 from cc.text.spool.spool import Spool
+from cc.workspace.project import Project
 
 _MAX_JSON_BYTES = 50_000_000
 _TIMINGS_BYTES = 100_000
@@ -36,6 +39,16 @@ def excerpt_to_show(ran: Ran, redactor: Redactor, chars: int) -> Excerpt | None:
         return shorten(
             ran.output, redactor, Limit(chars), brief=True, lines_only=True, status=ran.status, baseline=baseline
         )
+
+
+def looked_up(ran: Ran, settings: Settings, redactor: Redactor) -> list[str]:
+    """Only for a failure. The output of grep or diff may quote any message."""
+    if not (ran.status and settings.project_context) or (
+        ran.status == 1 and _is_result(ran) and ran.output.line_count > 1
+    ):
+        return []
+    text = shorten(ran.output, redactor, Limit(SEARCHED_CHARS), lines_only=True, with_list=False).text
+    return look_up(text, Project(Path(ran.folder), settings.ignore), redactor, ran.line)
 
 
 def log_for(folder: str, words: list[str]) -> runs.RunLog:

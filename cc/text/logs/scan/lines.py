@@ -21,6 +21,7 @@ _RED = re.compile(rb"\[(?:\d\d?;){0,2}[39]1(?:;\d\d?)?m")
 _NUMBER = re.compile(r"\d\d+|[2-9]")
 _COUNTS = kinds.VERDICT | kinds.EXIT_FAILED
 _MAX_FORESEEN = 30_000
+_MANY_LINES = 10_000
 
 
 class Lines(NamedTuple):
@@ -62,8 +63,9 @@ class LogScan:
         if sum(map(effort, blocks)) > CLOSE_BLOCKS:
             sieve = BlockFilter(self._store, familiar) if familiar else self._sieve
             blocks = sieve.choose(self._blocks_holding(words))
+        parts = list(map(self._lines_of, blocks))
         lines = Lines([], [], [], [])
-        for part in map(self._lines_of, blocks):
+        for part in _without_monotony(parts, words) if self._store.line_count > _MANY_LINES else parts:
             lines.numbers.extend(part.numbers)
             lines.texts.extend(part.texts)
             lines.kinds.extend(part.kinds)
@@ -109,6 +111,21 @@ class LogScan:
             # A shape has no digits, but "1 failed" is no repeat of "0 failed".
             [hash(shape) + (kind & _COUNTS) for shape, kind in zip(shapes(data), found, strict=False)],
         )
+
+
+def _without_monotony(parts: list[Lines], words: Sequence[str]) -> list[Lines]:
+    """Ranking waits for the end of the log. Beside a failure, it is spared the blocks that only repeat earlier ones."""
+    if not any(part.hold(kinds.ALARM) for part in parts):
+        return parts
+    seen: set[int] = set()
+    telling = {len(parts) - 1}
+    for at, part in enumerate(parts):
+        is_new = not seen.issuperset(part.shapes)
+        if is_new:
+            seen.update(part.shapes)
+        if is_new or part.hold(kinds.BAD | kinds.STEP) or any(word in "".join(part.texts).lower() for word in words):
+            telling.add(at)
+    return [part for at, part in enumerate(parts) if telling & {at - 1, at, at + 1}]
 
 
 def _describe(lines: list[str]) -> tuple[list[str], list[int]]:

@@ -1,0 +1,30 @@
+"""The facts that are looked up for a failure, for the user and for any model."""
+
+from collections.abc import Sequence
+
+from cc.agent.request.inputs import evidence
+from cc.agent.runtime import Runtime
+from cc.core.excerpt import Part, Priority
+from cc.knowledge.text_part import text_part
+from cc.text.spool.spool import Spool
+
+_SHARE = 0.25
+
+
+def look_up_facts(runtime: Runtime, texts: Sequence[Spool], keywords: str = "", command: str = "") -> list[str]:
+    """The user sees them at once, since a model may take a while."""
+    if not (texts and runtime.settings.project_context):
+        return []
+    from cc.knowledge.lookups.table import as_screen, look_up
+
+    facts = look_up(evidence(texts, runtime.redactor, keywords), runtime.project, runtime.redactor, command)
+    runtime.user.show(as_screen(facts))
+    return facts
+
+
+def facts_parts(facts: Sequence[str]) -> list[Part]:
+    if not facts:
+        return []
+    from cc.knowledge.lookups.table import TITLE
+
+    return [text_part(TITLE, "\n".join(facts), Priority.INPUT, _SHARE)]

@@ -1,0 +1,55 @@
+"""Where a command is that the shell did not find."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cc.knowledge.lookups.manifests import node_wishes, python_wishes, whether_listed
+from cc.knowledge.lookups.scene import Scene, how_alike, like
+
+_USUAL_FOLDERS = (
+    "~/.local/bin",
+    "~/bin",
+    "~/go/bin",
+    "~/.cargo/bin",
+    "/usr/local/go/bin",
+    "/usr/local/bin",
+    "/usr/sbin",
+    "/opt/homebrew/bin",
+)
+
+
+def command(scene: Scene, name: str) -> Iterator[str]:
+    on_path = [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+    if found := shutil.which(name):
+        if scene.may_name(Path(found)):
+            yield f"{name} is on this PATH, as {scene.shown(Path(found))}, so the failing command may have had another."
+        return
+    own = [
+        *(folder / ".bin" for folder in scene.folders("node_modules")),
+        *(folder / "bin" for folder in scene.folders("pyvenv.cfg")),
+    ]
+    folders = [*own, *on_path, *(Path(folder).expanduser() for folder in _USUAL_FOLDERS)]
+    places = [*(folder / name for folder in folders), *scene.find(re.escape(name))]
+    if path := next(
+        (path for path in places if os.path.lexists(path) and not path.is_dir() and scene.may_name(path)), None
+    ):
+        if not path.exists():
+            yield f"{scene.shown(path)} is a broken link to {os.readlink(path)}."
+        elif path.parent in on_path:
+            yield f"{scene.shown(path)} exists, but is not executable."
+        else:
+            where = scene.shown(path) if "/" in scene.shown(path) else f"./{name}"
+            yield f"{name} is already installed, as {where}, but that folder is not on PATH."
+        return
+    known = {one: folder / one for folder in reversed((*own, *on_path)) for one in scene.names_in(folder)}
+    wishes = [*python_wishes(scene), *node_wishes(scene)]
+    is_listed = any(wish.name == name for wish in wishes)
+    others = [] if is_listed else [one for one in like(name, known) if scene.may_name(known[one])]
+    for other in others[:1]:
+        yield f"There is no command {name}, but there is {other}, which {how_alike(name, other)}."
+    if not others:
+        yield f"{name} is not on PATH, in the project's environments or in the usual folders."
+    yield from whether_listed(scene, name, wishes, say_no=False)

@@ -1,0 +1,96 @@
+"""What the project's manifests and lock files ask for."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cc.knowledge.gather.locks import LOCK_ENTRIES
+from cc.knowledge.lookups.scene import Scene, like
+
+_PYTHON = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|.*requirements.*\.(?:txt|in)"
+_PYTHON_LOCKS = r"(?:uv|poetry|pdm)\.lock|requirements\.lock"
+_NODE_LOCKS = r"package-lock\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lock"
+_VERSIONS = r"(?:[<>=!~]=|[<>]) ?\d[\w.*+]*"
+_REQUIREMENT = re.compile(
+    rf"""(?m)(?:^[ \t-]*|["'])([A-Za-z][\w.-]*)(?:\[[\w, -]*])? ?\(?((?:{_VERSIONS}(?:, ?)?)*)\)?"""
+    r"""(?=["']|[ \t]*(?:[#\\\r]|$)| ?(;))"""
+)
+_POETRY = re.compile(r'(?m)^([A-Za-z][\w.-]*) = (?:{ ?version = )?"([\^~>=<*][^"]*)"')
+
+
+class Wish(NamedTuple):
+    name: str
+    versions: str  # as it is written; empty where any will do, or where it depends on the platform
+    file: Path
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name.lower())
+
+
+def python_wishes(scene: Scene) -> list[Wish]:
+    """Those of lock files first."""
+    wishes = [wish for path in _files(scene, _PYTHON_LOCKS) for wish in _locked(scene, path)]
+    for path in _files(scene, _PYTHON):
+        text = scene.source(path)
+        if path.suffix in (".toml", ".py"):  # The rest of such a file has names and strings of other kinds.
+            lists = re.findall(r"(?s)(?:dependencies|requires?|dev|tests?) ?= ?\[(.*?)]\s*[,)\n]", f"{text}\n")
+            wishes += (Wish(name, versions, path) for name, versions in _POETRY.findall(text))
+            text = "\n".join(lists)
+        wishes += (
+            Wish(name, "" if marker else versions, path) for name, versions, marker in _REQUIREMENT.findall(text)
+        )
+    return wishes
+
+
+def node_wishes(scene: Scene) -> list[Wish]:
+    wishes: list[Wish] = []
+    for path in _files(scene, r"package\.json"):
+        manifest = read_json(scene, path)
+        for key in ("dependencies", "devDependencies", "optionalDependencies"):
+            wishes += (Wish(name, str(versions), path) for name, versions in manifest.get(key, {}).items())
+    direct = {wish.name for wish in wishes}
+    locked = [wish for path in _files(scene, _NODE_LOCKS) for wish in _locked(scene, path) if wish.name in direct]
+    return [*locked, *wishes]
+
+
+def read_json(scene: Scene, path: Path) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(scene.source(path)), dict):
+            return value
+    return {}
+
+
+def whether_listed(scene: Scene, name: str, wishes: list[Wish], *, say_no: bool = True) -> Iterator[str]:
+    by_name = {plain_name(wish.name): wish for wish in wishes}
+    if wish := by_name.get(plain_name(name)):
+        yield f"{scene.shown(wish.file)} lists {wish.name}."
+    elif others := like(plain_name(name), by_name, 1) or [
+        one for one in by_name if len(name) > 3 and name.lower() in one
+    ]:
+        yield f"{scene.shown(by_name[others[0]].file)} lists {by_name[others[0]].name}, and nothing called {name}."
+    elif wishes and say_no:
+        yield f"{scene.shown(wishes[-1].file)} lists no package called {name}."
+
+
+def _files(scene: Scene, pattern: str) -> list[Path]:
+    return [
+        folder / name for folder in scene.upwards() for name in scene.names_in(folder) if re.fullmatch(pattern, name)
+    ]
+
+
+def _locked(scene: Scene, path: Path) -> list[Wish]:
+    """A package that is locked in several versions says nothing."""
+    text, versions = scene.source(path).replace("\r\n", "\n"), dict[str, set[str]]()
+    for pattern in LOCK_ENTRIES:
+        for entry in re.finditer(pattern, text, re.MULTILINE):
+            versions.setdefault(entry["name"], set()).add(entry["version"])
+    if path.name == "package-lock.json":
+        packages = read_json(scene, path).get("packages", {})
+        versions = {
+            name.removeprefix("node_modules/"): {one["version"]} for name, one in packages.items() if "version" in one
+        }
+    return [Wish(name, f"=={min(found)}", path) for name, found in versions.items() if len(found) == 1]

@@ -1,0 +1,107 @@
+"""Where a Python module is, and what it has in place of a missing name."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cc.knowledge.lookups.environments import distributions, python_homes, python_path
+from cc.knowledge.lookups.manifests import plain_name, python_wishes, whether_listed
+from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.versions import wrong_versions
+
+_DEFINED = re.compile(r"(?m)^(?:(?:async )?def |class )(\w+)|^(\w+) ?[:=]|^from \S+ import (.+)")
+
+
+def module(scene: Scene, dotted: str) -> Iterator[str]:
+    name, *inner = dotted.split(".")
+    if inner:
+        yield from _submodule(scene, dotted)
+        return
+    homes, wishes = python_homes(scene), python_wishes(scene)
+    holders = [home for home in homes if name in _modules(scene, home.folders)]
+    own = scene.find(rf"{re.escape(name)}(?:\.py|/__init__\.py)")
+    if own:
+        path = own[0].parent if own[0].name == "__init__.py" else own[0]
+        yield f"{name} is the project's own module, at {scene.shown(path)}."
+        if path.parent not in python_path(scene)[2:]:
+            yield f"Python finds it only if the folder {scene.shown(path.parent)} is on its path, as with PYTHONPATH."
+        return
+    if holders and holders[0].is_current:
+        yield f"{name} is installed for {holders[0].title}, the first Python on PATH, so another one may have run."
+    elif holders:
+        current = next((f", but not for {home.title}, which is in use" for home in homes if home.is_current), "")
+        yield f"{name} is already installed in {holders[0].title}{current}."
+        if (holders[0].prefix / "pyvenv.cfg").exists():
+            yield f"That environment is not active. Its Python is {scene.shown(holders[0].prefix / 'bin/python')}."
+    else:
+        known = dict.fromkeys(sys.stdlib_module_names, "in the standard library")
+        for home in reversed(homes):
+            known |= dict.fromkeys(
+                _modules(scene, home.folders), "installed" if home.is_current else f"in {home.title}"
+            )
+        for path in scene.find(r"[^/]+\.py"):
+            known[path.parent.name if path.stem == "__init__" else path.stem] = "in the project"
+        listed = any(plain_name(wish.name) == plain_name(name) for wish in wishes)
+        others = [] if listed else like(name, (one for one in known if not one.startswith("_")), 1)
+        for other in others:
+            yield f"There is no module {name}, but the module {other} is {known[other]}, and {how_alike(name, other)}."
+        if homes and not others:
+            yield f"{name} is not installed in any Python environment that was found."
+        yield from whether_listed(scene, name, wishes, say_no=not others)
+
+
+def imported_name(scene: Scene, name: str, dotted: str) -> Iterator[str]:
+    return attribute(scene, dotted, name)
+
+
+def attribute(scene: Scene, dotted: str, name: str) -> Iterator[str]:
+    top = dotted.partition(".")[0]
+    installed = [folder for home in python_homes(scene) for folder in home.folders]
+    own = _locate(scene, dotted, python_path(scene))
+    if own and (top in sys.stdlib_module_names or top in _modules(scene, installed)) and own.name == f"{top}.py":
+        kind = "standard" if top in sys.stdlib_module_names else "installed"
+        yield f"The project's own file {scene.shown(own)} has the name of the {kind} module {top}, and hides it."
+        return
+    mismatches = list(wrong_versions(scene, top))
+    yield from mismatches
+    if not (path := own or _locate(scene, dotted, installed)):
+        return
+    names = _names(scene, path)
+    if name not in names and not mismatches:
+        for other in like(name, names, 1):
+            yield f"{dotted} has no {name}, but it has {other}, which {how_alike(name, other)}."
+        versions = {plain_name(one): version for one, version in distributions(scene, installed).items()}
+        if not own and (version := versions.get(plain_name(top))):
+            yield f"The installed version of {top} is {version}."
+
+
+def _submodule(scene: Scene, dotted: str) -> Iterator[str]:
+    parent, _, name = dotted.rpartition(".")
+    yield from wrong_versions(scene, dotted.partition(".")[0])
+    folders = [*python_path(scene), *(folder for home in python_homes(scene) for folder in home.folders)]
+    if (path := _locate(scene, parent, folders)) and path.name != "__init__.py":
+        yield f"{parent} is the single file {scene.shown(path)}, which hides any package of that name."
+    elif path:
+        for other in like(name, _modules(scene, [path.parent]), 1):
+            yield f"{parent} has no module {name}, but it has {other}, which {how_alike(name, other)}."
+
+
+def _modules(scene: Scene, folders: list[Path]) -> set[str]:
+    names = ((folder, name) for folder in folders for name in scene.names_in(folder))
+    return {
+        name.partition(".")[0]
+        for folder, name in names
+        if (name.isidentifier() or name.endswith((".py", ".so")))
+        and (not folder.is_relative_to(scene.root) or scene.may_name(folder / name))
+    }
+
+
+def _locate(scene: Scene, dotted: str, folders: list[Path]) -> Path | None:
+    stems = (folder / dotted.replace(".", "/") for folder in folders)
+    paths = (path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")))
+    return next((path for path in paths if path.is_file() and scene.may_name(path)), None)
+
+
+def _names(scene: Scene, path: Path) -> set[str]:
+    return {name for groups in _DEFINED.findall(scene.source(path)) for name in re.findall(r"\w+", " ".join(groups))}

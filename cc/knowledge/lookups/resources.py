@@ -1,0 +1,91 @@
+"""The disk, the memory, and the limits that this shell puts on a process."""
+
+import os
+import re
+import resource
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from cc.knowledge.lookups.scene import Scene
+
+
+def disk(scene: Scene) -> Iterator[str]:
+    named = (Path(path) for path in re.findall(r"(?<![\w.])/[\w./-]+", scene.text)[-3:])
+    folders = [next(filter(os.path.isdir, path.parents), Path("/")) for path in named]
+    disks = {
+        os.stat(one).st_dev: one for one in (*folders, Path(tempfile.gettempdir()), scene.cwd) if scene.may_name(one)
+    }
+    for folder in disks.values():
+        usage, name = os.statvfs(folder), "the current folder" if folder == scene.cwd else scene.shown(folder)
+        if usage.f_blocks:
+            inodes = f", and {usage.f_favail:,} free inodes" if usage.f_files else ""
+            free, size = (_size(blocks * usage.f_frsize) for blocks in (usage.f_bavail, usage.f_blocks))
+            yield f"The disk of {name} has {free} free of {size}{inodes}."
+
+
+def watchers(scene: Scene) -> Iterator[str]:
+    if limit := scene.source(Path("/proc/sys/fs/inotify/max_user_watches")).strip():
+        yield f"The setting fs.inotify.max_user_watches limits this user to {limit} watched files."
+
+
+def open_files(scene: Scene) -> Iterator[str]:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    more = f", and may raise that to {hard}" if hard > soft else ""
+    yield f"This shell limits a process to {soft} open files (ulimit -n){more}."
+
+
+def file_size(scene: Scene) -> Iterator[str]:
+    if limit := _limit(resource.RLIMIT_FSIZE):
+        yield f"This shell limits the size of a file to {_size(limit)} (ulimit -f)."
+
+
+def processor(scene: Scene) -> Iterator[str]:
+    if limit := _limit(resource.RLIMIT_CPU):
+        yield f"This shell limits a process to {limit} s of CPU time (ulimit -t)."
+
+
+def threads(scene: Scene) -> Iterator[str]:
+    if limit := _limit(resource.RLIMIT_NPROC):
+        yield f"This shell limits the user to {limit} processes and threads (ulimit -u)."
+    if (limit := _of_group(scene, "pids.max")) is not None:
+        yield f"The container or control group allows {limit} processes and threads."
+    yield from _memory_limits()
+
+
+def memory(scene: Scene) -> Iterator[str]:
+    import psutil
+
+    yield from _memory_limits()
+    if "Killed" in scene.text:
+        yield from processor(scene)
+    if (limit := _of_group(scene, "memory.max")) is not None:
+        yield f"The container or control group allows {_size(limit)} of memory."
+    if kills := _of_group(scene, "memory.events", "oom_kill "):
+        yield f"So far, {kills} of its processes have been killed for lack of memory."
+    machine = psutil.virtual_memory()
+    yield f"The machine has {_size(machine.total)} of memory, of which {_size(machine.available)} is free now."
+
+
+def _memory_limits() -> Iterator[str]:
+    for kind, flag in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
+        if limit := _limit(kind):
+            yield f"This shell limits a process to {_size(limit)} of memory (ulimit {flag})."
+
+
+def _limit(kind: int) -> int | None:
+    soft = resource.getrlimit(kind)[0]
+    return None if soft == resource.RLIM_INFINITY else soft
+
+
+def _of_group(scene: Scene, file: str, key: str = "") -> int | None:
+    group = scene.source(Path("/proc/self/cgroup")).partition("0::/")[2].strip()
+    found = re.search(rf"(?m)^{key}(\d+)$", scene.source(Path("/sys/fs/cgroup", group, file)))
+    return int(found[1]) if found else None
+
+
+def _size(count: int) -> str:
+    for unit, size in (("GB", 1 << 30), ("MB", 1 << 20), ("kB", 1 << 10)):
+        if count >= size:
+            return f"{count / size:.1f} {unit}".replace(".0 ", " ")
+    return f"{count} bytes"
