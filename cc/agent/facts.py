@@ -22,6 +22,14 @@ def look_up_facts(runtime: Runtime, texts: Sequence[Spool], keywords: str = "", 
     return facts
 
 
+def account_for_it(facts: Sequence[str], causes: Sequence[str]) -> bool:
+    """Whether they explain the lines that name the failure, and not just some other message of the log."""
+    from cc.knowledge.lookups.scene import REMEDY
+    from cc.knowledge.lookups.table import is_looked_up
+
+    return any(fact.startswith(REMEDY) for fact in facts) and is_looked_up("\n".join(causes))
+
+
 def facts_parts(facts: Sequence[str]) -> list[Part]:
     if not facts:
         return []

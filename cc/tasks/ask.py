@@ -4,17 +4,19 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cc.agent.facts import facts_parts, look_up_facts
+from cc.agent.facts import account_for_it, facts_parts, look_up_facts
 from cc.agent.history.conversation import Conversation
 from cc.agent.prompt import ToolScope, build_prompt
 from cc.agent.request.assemble import Prompt
 from cc.agent.request.inputs import Inputs, evidence, guarded_diffs, input_part
+from cc.agent.request.pointing import Pointing, points_at
 from cc.agent.runner import RunResult, run_prompt
 from cc.agent.runtime import Runtime
 from cc.base.prompts import render_prompt
 from cc.core.errors import Error, NoModel
-from cc.core.excerpt import Part
+from cc.core.excerpt import Part, Priority
 from cc.core.messages import Event
+from cc.knowledge.text_part import text_part
 from cc.workspace.guard import Guard
 
 if TYPE_CHECKING:
@@ -114,14 +116,17 @@ def _plain_prompt(runtime: Runtime, question: Question) -> Prompt:
     parts = [
         input_part(spool, runtime.redactor, question.text, chars=each) for spool in texts if spool not in failed[:1]
     ]
+    name = "ask_small" if failed or question.facts else "ask_small_other"
     if failed:
         from cc.agent.small_prompts import short_failure
 
         causes, shown = short_failure(runtime, failed[0])
         runtime.user.show("\n".join(causes))  # The model will take a while.
+        if points_at(question.text) == Pointing.FAILURE and account_for_it(question.facts, causes):
+            # The source and the rest of the output would only tempt it to embroider.
+            name, shown = "ask_small_facts", [text_part("Error", "\n".join(causes), Priority.INPUT, 1)]
         parts += shown
     parts += facts_parts(question.facts)
-    name = "ask_small_facts" if question.facts else "ask_small" if failed else "ask_small_other"
     text = render_prompt(name, question=question.text) if texts else question.text
     return build_prompt(
         runtime,

@@ -17,12 +17,13 @@ _FAILURE = (
     r"|\b(?:why|what)\b.*\b(?:fail\w*|broke\w*|break|crash\w*|wrong|work)\W*$"
 )
 # The whole of a question that says nothing about its own subject.
-_IT = r"(?:it|this|that|(?:the|this|that|my)(?: last)? (?:error|failure|crash|warning|build|test|command|run|job|check)s?)"
+_NOUN = r"(?:error|failure|crash|warning|build|test|command|run|job|check)s?"
+_IT = rf"(?:it|this|that|(?:the|this|that|my)(?: last)? {_NOUN})"
 _EMPTY = (
-    r"why|why not|how come|what|huh|explain|what now|what(?: just)? (?:happened|went wrong|failed|broke)|what(?: is|'s) wrong"
-    rf"|(?:please )?(?:explain|summari[sz]e|diagnose|(?:how (?:do|can) i )?fix|what(?: is|'s| caused| causes)|why) {_IT}"
-    rf"|why (?:did|does|do|is|are|has|was)(?:n't)? {_IT}(?: not)? (?:fail\w*|br(?:eak|oke)\w*|crash\w*|work\w*|happen\w*)"
-    rf"|what(?: is|'s| went) wrong with {_IT}|what does {_IT} mean|what(?: is|'s) the cause of {_IT}"
+    r"why|why not|how come|what|huh|explain|what now|what(?: just)? (?:happened|went wrong|failed|broke)"
+    rf"|(?:please )?(?:explain|summari[sz]e|diagnose|(?:how (?:do|can) i )?fix|what(?: is|'s| cause[ds])|why) {_IT}"
+    rf"|why (?:did|does|do|is|are|has|was)(?:n't)? {_IT}(?: not)? (?:fail|break|broke|crash|work|happen)\w*"
+    rf"|what(?: is|'s| went) wrong(?: with {_IT})?|what does {_IT} mean|what(?: is|'s) the cause of {_IT}"
 )
 
 

@@ -69,7 +69,8 @@ def styled(text: str, base: str = "", space_in_code: str = "\0") -> str:
 
 def _with_text_hidden(text: str) -> str:
     """Markdown would take the stars of `a*b*c` or `src/*/*.o` for emphasis, and `table[key](value)` for a link."""
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for span in _MARKUP.finditer(text):
         pieces += text[at : span.start()].translate(_HIDDEN), span[0]
         if stars := span["stars"]:

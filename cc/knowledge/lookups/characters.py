@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from cc.knowledge.lookups.scene import Scene
+from cc.knowledge.lookups.files import has_crlf
+from cc.knowledge.lookups.scene import Scene, remedy
 
 # A parser of data names a line, but often no file.
 _DATA = {"JSON": r"[^/]+\.json", "TOML": r"[^/]+\.toml", "yaml": r"[^/]+\.ya?ml", "YAML": r"[^/]+\.ya?ml"}
@@ -25,36 +26,42 @@ def source(scene: Scene) -> Iterator[str]:
         lines = data.decode("utf-8-sig", errors="replace").split("\n")
         # A parser may notice only on the next line.
         numbers = [at for at in (number, number - 1) if 0 < at <= len(lines)] if number else range(1, len(lines) + 1)
-        found = [f"Line {at} of {name} {what}." for at in numbers for what in _oddities(scene, path, lines, at)]
         if data.startswith(codecs.BOM_UTF8) and path.suffix in (".json", ".sh", ".toml"):
-            found.insert(0, f"{name} begins with an invisible byte order mark (BOM).")
-        if b"\r\n" in data and (path.suffix in (".sh", ".bash") or data.startswith(b"#!/bin/")):
-            found.insert(0, f"{name} has Windows line endings (CRLF), where it needs Unix ones (LF).")
-        if found:
-            yield from found[:2]
+            yield f"{name} begins with an invisible byte order mark (BOM)."
+            yield remedy("save it as UTF-8 without a byte order mark")
             return
+        if b"\r\n" in data and (path.suffix in (".sh", ".bash") or data.startswith(b"#!/bin/")):
+            yield from has_crlf(scene, path)
+            return
+        for at in numbers:
+            for what, action in _oddities(scene, path, lines, at):
+                yield f"Line {at} of {name} {what}."
+                yield remedy(action)
+                return
 
 
-def _oddities(scene: Scene, path: Path, lines: list[str], number: int) -> Iterator[str]:
+def _oddities(scene: Scene, path: Path, lines: list[str], number: int) -> Iterator[tuple[str, str]]:
+    """Each with what is done about it."""
     line = lines[number - 1].removesuffix("\r")
     margin = _margin(line)
     if "missing separator" in scene.text:
         if margin.startswith(" "):
-            yield "begins with spaces, where a recipe needs a tab"
+            yield "begins with spaces, where a recipe needs a tab", "replace those spaces with a tab"
     elif path.suffix in (".yaml", ".yml") and "\t" in margin:
-        yield "is indented with a tab, where YAML needs spaces"
+        yield "is indented with a tab, where YAML needs spaces", "indent that line with spaces"
     elif path.suffix == ".py" and margin and line.strip():
         others = [_margin(other) for other in lines if other.strip() and _margin(other)]
         uses_tabs = 2 * sum("\t" in other for other in others) > len(others)
         if ("\t" in margin) != uses_tabs:
             own, usual = ("spaces", "tabs") if uses_tabs else ("a tab", "spaces")
-            yield f"is indented with {own}, while the other lines use {usual}"
+            yield f"is indented with {own}, while the other lines use {usual}", f"indent that line with {usual}"
     if re.search(r"\\[ \t]+$", line):
-        yield "has an invisible space after its last backslash"
+        yield "has an invisible space after its last backslash", "delete that space"
     for character in dict.fromkeys(re.findall(r"[^\t -~]", line)):
         if instead := _in_place_of(character, line):
             code = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()
-            yield f"has the character {code} at column {line.index(character) + 1}, {instead}"
+            action = "delete that character" if "invisible" in instead else "type the plain character in its place"
+            yield f"has the character {code}, {instead}", action
 
 
 def _in_place_of(character: str, line: str) -> str:

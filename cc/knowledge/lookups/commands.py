@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cc.knowledge.lookups.manifests import node_wishes, python_wishes, whether_listed
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 
 _USUAL_FOLDERS = (
     "~/.local/bin",
@@ -40,9 +40,11 @@ def command(scene: Scene, name: str) -> Iterator[str]:
             yield f"{scene.shown(path)} is a broken link to {os.readlink(path)}."
         elif path.parent in on_path:
             yield f"{scene.shown(path)} exists, but is not executable."
+            yield remedy(f"run chmod +x {scene.shown(path)}")
         else:
             where = scene.shown(path) if "/" in scene.shown(path) else f"./{name}"
             yield f"{name} is already installed, as {where}, but that folder is not on PATH."
+            yield remedy(f"call it as {where}")
         return
     known = {one: folder / one for folder in reversed((*own, *on_path)) for one in scene.names_in(folder)}
     wishes = [*python_wishes(scene), *node_wishes(scene)]
@@ -50,6 +52,7 @@ def command(scene: Scene, name: str) -> Iterator[str]:
     others = [] if is_listed else [one for one in like(name, known) if scene.may_name(known[one])]
     for other in others[:1]:
         yield f"There is no command {name}, but there is {other}, which {how_alike(name, other)}."
+        yield remedy(f"write {other} in place of {name}")
     if not others:
         yield f"{name} is not on PATH, in the project's environments or in the usual folders."
     yield from whether_listed(scene, name, wishes, say_no=False)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cc.knowledge.lookups.commands import command
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 
 _SCRIPTS = r"[^/.]+|[^/]+\.(?:sh|bash|py|js|pl|rb)"
 _HEAD_BYTES = 256
@@ -21,6 +21,7 @@ def path(scene: Scene, written: str) -> Iterator[str]:
     file = Path(os.path.normpath(scene.cwd / written))
     if written.startswith("~/") and (meant := Path(written).expanduser()).exists() and _may_examine(scene, meant):
         yield f"{written} exists, but only a shell turns ~ into the home folder."
+        yield remedy("expand the ~ in the program, or to give the whole path")
     elif (
         "/" not in written and not os.path.lexists(file) and re.search(r"_execute_child|\bspawn\b|\bexec:", scene.text)
     ):
@@ -38,7 +39,7 @@ def carriage_return(scene: Scene, written: str) -> Iterator[str]:
     for file in named:
         head = scene.data(file, _HEAD_BYTES) if _may_examine(scene, file) else b""
         if b"\r\n" in head and (written or head.startswith(b"#!")):
-            yield _has_crlf(scene, file)
+            yield from has_crlf(scene, file)
 
 
 def missing(scene: Scene, file: Path) -> Iterator[str]:
@@ -49,6 +50,7 @@ def missing(scene: Scene, file: Path) -> Iterator[str]:
     if step.is_symlink():
         if scene.may_name(step):
             yield f"{scene.shown(step)} is a broken link: it points to {os.readlink(step)}, which does not exist."
+            yield remedy("point the link at a file that exists")
             target = Path(os.path.realpath(step))
             yield from _others(scene, target, target)
     elif not step.parent.is_dir():
@@ -57,6 +59,7 @@ def missing(scene: Scene, file: Path) -> Iterator[str]:
         yield from others
     elif step != file and scene.may_name(step) and is_own:
         yield f"The folder {scene.shown(step)} does not exist."
+        yield remedy("create that folder")
 
 
 def _others(scene: Scene, step: Path, file: Path) -> Iterator[str]:
@@ -72,8 +75,10 @@ def _others(scene: Scene, step: Path, file: Path) -> Iterator[str]:
     if alike and (alike[0].lower() == step.name.lower() or not elsewhere):
         how = how_alike(step.name, alike[0])
         yield f"There is no {scene.shown(step)}, but there is {scene.shown(step.parent / alike[0])}, whose name {how}."
+        yield remedy(f"use the name {alike[0]}")
     elif elsewhere:
         yield f"There is no {scene.shown(file)} from the current folder. The file is at {scene.listed(elsewhere, 2)}."
+        yield remedy("use that path, or to run the command from the right folder")
 
 
 def _may_examine(scene: Scene, file: Path) -> bool:
@@ -89,23 +94,27 @@ def _script(scene: Scene, file: Path) -> Iterator[str]:
     head, name = scene.data(file, _HEAD_BYTES), scene.shown(file)
     if head.startswith(codecs.BOM_UTF8 + b"#!"):
         yield f"{name} begins with an invisible byte order mark, which hides its #! line."
+        yield remedy("save it as UTF-8 without a byte order mark")
     elif line := re.match(rb"#! *([\w./+-]+)(?: +(?:-S +)?([\w.+-]+))?[^\r\n]*(\r?)", head):
         program, argument = line[1].decode(), (line[2] or b"").decode()
         if line[3]:
-            yield _has_crlf(scene, file)
+            yield from has_crlf(scene, file)
         if not os.path.exists(program):
             yield f"{name} exists, but its #! line names the interpreter {program}, which does not exist."
             stem = os.path.basename(program)
             if found := next(filter(None, map(shutil.which, (stem, stem.rstrip("0123456789.") + "3"))), None):
-                yield f"The line #!/usr/bin/env {os.path.basename(found)} would find the one that is on PATH."
+                yield remedy(f"change that line to #!/usr/bin/env {os.path.basename(found)}")
         elif program.endswith("/env") and argument and not shutil.which(argument):
             yield f"{name} exists, but its #! line names {argument}, which is not on PATH."
+            yield remedy("name an installed program in that line")
     elif head and b"\0" not in head and "xec format error" in scene.text:
         yield f"{name} is text, and does not begin with a #! line."
+        yield remedy("add a #! line that names its interpreter")
 
 
-def _has_crlf(scene: Scene, file: Path) -> str:
-    return f"{scene.shown(file)} has Windows line endings (CRLF), where it needs Unix ones (LF)."
+def has_crlf(scene: Scene, file: Path) -> Iterator[str]:
+    yield f"{scene.shown(file)} has Windows line endings (CRLF), where it needs Unix ones (LF)."
+    yield remedy(f"convert it to LF, as with dos2unix {scene.shown(file)}")
 
 
 def _permissions(scene: Scene, file: Path) -> Iterator[str]:
@@ -119,6 +128,7 @@ def _permissions(scene: Scene, file: Path) -> Iterator[str]:
         yield f"{name} is a folder."
     elif denied == ["execute"] and not status.st_mode & 0o111:
         yield f"{name} is not executable: its mode is {stat.filemode(status.st_mode)}."
+        yield remedy(f"run chmod +x {name}")
     elif denied:
         owner = f"belongs to {_user(status.st_uid)}, with the mode {stat.filemode(status.st_mode)}"
         yield f"{name} {owner}, so {_user(os.getuid())} cannot {' or '.join(denied)} it."

@@ -8,11 +8,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cc.knowledge.gather.locks import LOCK_ENTRIES
-from cc.knowledge.lookups.scene import Scene, like
+from cc.knowledge.lookups.scene import Scene, like, remedy
 
 _PYTHON = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|.*requirements.*\.(?:txt|in)"
 _PYTHON_LOCKS = r"(?:uv|poetry|pdm)\.lock|requirements\.lock"
 _NODE_LOCKS = r"package-lock\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lock"
+_INSTALLERS = {
+    "uv.lock": "uv sync",
+    "poetry.lock": "poetry install",
+    "pdm.lock": "pdm sync",
+    "package-lock.json": "npm ci",
+    "yarn.lock": "yarn install",
+    "pnpm-lock.yaml": "pnpm install",
+    "bun.lock": "bun install",
+}
 _VERSIONS = r"(?:[<>=!~]=|[<>]) ?\d[\w.*+]*"
 _REQUIREMENT = re.compile(
     rf"""(?m)(?:^[ \t-]*|["'])([A-Za-z][\w.-]*)(?:\[[\w, -]*])? ?\(?((?:{_VERSIONS}(?:, ?)?)*)\)?"""
@@ -68,12 +77,26 @@ def whether_listed(scene: Scene, name: str, wishes: list[Wish], *, say_no: bool 
     by_name = {plain_name(wish.name): wish for wish in wishes}
     if wish := by_name.get(plain_name(name)):
         yield f"{scene.shown(wish.file)} lists {wish.name}."
+        yield remedy(f"install the project's packages, with {installer(scene, wish)}")
     elif others := like(plain_name(name), by_name, 1) or [
         one for one in by_name if len(name) > 3 and name.lower() in one
     ]:
         yield f"{scene.shown(by_name[others[0]].file)} lists {by_name[others[0]].name}, and nothing called {name}."
     elif wishes and say_no:
         yield f"{scene.shown(wishes[-1].file)} lists no package called {name}."
+
+
+def installer(scene: Scene, wish: Wish) -> str:
+    """The command that installs what the file asks for. A lock file beside it tells the package manager."""
+    for name in scene.names_in(wish.file.parent):
+        is_same_kind = bool(re.fullmatch(_NODE_LOCKS, name)) == bool(
+            re.fullmatch(rf"package\.json|{_NODE_LOCKS}", wish.file.name)
+        )
+        if name in _INSTALLERS and is_same_kind:
+            return _INSTALLERS[name]
+    if wish.file.name == "package.json":
+        return "npm install"
+    return f"pip install -r {scene.shown(wish.file)}" if "requirements" in str(wish.file) else "its package manager"
 
 
 def _files(scene: Scene, pattern: str) -> list[Path]:

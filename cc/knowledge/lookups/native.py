@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cc.base.process import capture
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 
 _SOURCE = r"[^/]+\.(?:c|cc|cpp|cxx)"
 _LIBRARY = r"lib([^/]+?)(?:\.[\d.]+)?\.(?:a|so|dylib)(?:\.[\d.]+)?"
 _LIBRARY_NAME = re.compile(_LIBRARY)
 _COMPILER = re.compile(r"(?m)(?:^|[\s/])(?:cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(?:-[\d.]+)? ([^\n;&|]*)")
-_ORDER = "The linker uses a library only for the object files that come before it in the command."
+_ORDER = "The order matters, since the linker passes over a library that comes before the code that uses it."
 _TABLE_BYTES = 1_000_000  # The names of a library's symbols stand near its beginning.
 _MOST_CONFIRMED = 40
 
@@ -33,6 +33,7 @@ def symbol(scene: Scene, written: str) -> Iterator[str]:
     defined = {one: path for path in scene.find(_SOURCE)[:200] for one in _function_names(scene.source(path))}
     for other in like(name, defined, 1):
         yield f"{scene.shown(defined[other])} defines {other}, which {how_alike(name, other)}, and not {name}."
+        yield remedy("use the same name in the call and in the definition")
     if scene.has_seen_all and shutil.which("nm"):
         yield f"No function {name} was found in the project's sources or in the usual library folders."
 
@@ -51,8 +52,10 @@ def header(scene: Scene, name: str) -> Iterator[str]:
             rf"-I ?(?:\./)?{re.escape(folder)}/?(?!\S)", commands[-1]
         ):
             yield f"The compile command lacks -I{folder}, the option that makes it search there."
+            yield remedy(f"add -I{folder} to the compile command")
         elif not commands:
             yield f"The compiler searches that folder with the option -I{folder}."
+            yield remedy(f"add -I{folder} to the compile command")
         return
     own = {path.name: path for path in scene.find(r"[^/]+\.(?:h|hh|hpp|hxx)")}
     system = {one: folder / one for folder in folders for one in scene.names_in(folder / os.path.dirname(name))}
@@ -60,6 +63,7 @@ def header(scene: Scene, name: str) -> Iterator[str]:
         for other in like(os.path.basename(name), known, 1):
             where = scene.shown(known[other]) if known is own else os.path.join(os.path.dirname(name), other)
             yield f"There is no {name}, but there is {where}, whose name {how_alike(os.path.basename(name), other)}."
+            yield remedy(f"write {other} in the #include")
             return
     if scene.has_seen_all:
         yield f"{name} is neither in the project nor installed in the usual include folders."
@@ -71,8 +75,10 @@ def linked_library(scene: Scene, name: str) -> Iterator[str]:
     if usable := [path for path in found if path.suffix in (".a", ".so", ".dylib") and path.exists()]:
         folder = scene.shown(usable[0].parent)
         yield f"The library exists, as {scene.shown(usable[0])}. The linker searches that folder with -L{folder}."
+        yield remedy(f"add -L{folder} to the link command")
     elif found:
         yield f"Only {scene.listed(found)} is installed, without the lib{name}.so that a development package adds."
+        yield remedy("install the library's development package")
     else:
         yield from _no_library(scene, name, libraries)
 
@@ -87,10 +93,12 @@ def loaded_library(scene: Scene, wanted: str) -> Iterator[str]:
         searched = [Path(os.path.abspath(one)) for one in os.environ.get("LD_LIBRARY_PATH", "").split(":") if one]
         if same[0].parent not in (*searched, *_library_folders(scene, with_variables=False)):
             yield f"Its folder, {scene.shown(same[0].parent)}, is not in LD_LIBRARY_PATH, where the loader looks."
+            yield remedy(f"add {scene.shown(same[0].parent)} to LD_LIBRARY_PATH, or to link with an rpath")
     elif broken := [path for path in found if path.name == file]:
         yield f"{scene.shown(broken[0])} is a broken link to {os.readlink(broken[0])}."
     elif found:
         yield f"There is no {file}, only another version or form of that library: {scene.listed(found)}."
+        yield remedy("link the program again with that one, or to install the version that it needs")
     else:
         yield from _no_library(scene, parts[1], libraries)
 
@@ -100,6 +108,7 @@ def _no_library(scene: Scene, name: str, libraries: dict[str, list[str]]) -> Ite
     if others := [bare] if bare in libraries else like(name, libraries, 1):
         file = scene.shown(Path(libraries[others[0]][0]))
         yield f"There is no lib{name}, but there is {file}, which is linked as -l{others[0]}."
+        yield remedy(f"link with -l{others[0]}")
     elif scene.has_seen_all:
         yield f"lib{name} is neither in the project nor installed in the usual library folders."
 
@@ -108,15 +117,19 @@ def _in_source(scene: Scene, written: str, path: Path, head: str, words: Sequenc
     name, file = written.partition("(")[0], scene.shown(path)
     if re.search(r"\bstatic\b", head):
         yield f"{file} defines {name} as static, so no other file can use it."
+        yield remedy("remove the word static")
         return
     yield f"{name} is defined in {file}."
     if words and not any(Path(word).name.partition(".")[0] == path.stem for word in words if "." in word):
         yield f"The link command names neither {file} nor its object file {path.stem}.o."
+        yield remedy(f"compile {file} and add it to the link command")
     for build, text in [] if words else _build_files(scene):
         if not re.search(rf"\b{re.escape(path.stem)}\.|\*\.c|GLOB", text):
             yield f"{scene.shown(build)} names neither {file} nor its object file, so that is not linked."
+            yield remedy(f"add {scene.shown(path.with_suffix('.o'))} to the objects that are linked")
     if "(" in written and path.suffix == ".c":
         yield 'It is C, and is called from C++ with no extern "C" around its declaration.'
+        yield remedy('put that declaration in an extern "C" block')
 
 
 def _in_library(scene: Scene, name: str, library: Path, words: Sequence[str], *, is_own: bool) -> Iterator[str]:
@@ -128,15 +141,19 @@ def _in_library(scene: Scene, name: str, library: Path, words: Sequence[str], *,
     inputs = [at for at, word in enumerate(words) if re.search(r"\.(?:o|c|cc|cpp|cxx)$", word)]
     if words and not named:
         yield f"The link command lacks {option}."
+        yield remedy(f"add {options} to the end of the link command")
     elif named and inputs and named[-1] < inputs[-1]:
         yield f"The link command has {words[named[-1]]} before {words[inputs[-1]]}. {_ORDER}"
+        yield remedy(f"move {words[named[-1]]} to the end of the link command")
     elif not words:
         for path, text in _build_files(scene):
             is_named = re.search(rf"{re.escape(option)}\b|{re.escape(library.name)}", text)
             if is_named:
                 yield f"{scene.shown(path)} already has {is_named[0]}. {_ORDER}"
+                yield remedy(f"make sure that {is_named[0]} comes after the object files in the link command")
             elif path.name.endswith("akefile"):
                 yield f"{scene.shown(path)} lacks {option}."
+                yield remedy(f"add {options} to the end of the link command")
 
 
 def _build_files(scene: Scene) -> list[tuple[Path, str]]:

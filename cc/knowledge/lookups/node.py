@@ -8,7 +8,7 @@ from pathlib import Path
 from cc.knowledge.lookups.environments import node_folders
 from cc.knowledge.lookups.files import missing
 from cc.knowledge.lookups.manifests import node_wishes, read_json, whether_listed
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 from cc.knowledge.lookups.versions import wrong_versions
 
 _ENDINGS = (".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx", ".json", "/index.js")
@@ -29,11 +29,14 @@ def module(scene: Scene, name: str) -> Iterator[str]:
         yield from missing(scene, links[0])
     elif elsewhere := [folder for folder in scene.folders("node_modules") if (folder / package).exists()]:
         yield f"{package} is installed only in {scene.listed(elsewhere)}, which Node does not search from here."
+        yield remedy(f"install {package} for this part of the project too")
     elif not is_listed and (others := like(package, installed, 1)):
         yield f"There is no package {package}, but {others[0]} is installed, and {how_alike(package, others[0])}."
+        yield remedy(f"write {others[0]} in the import")
         return
     elif own := scene.find(rf"{re.escape(name)}\.[cm]?[jt]sx?"):
         yield f"{scene.shown(own[0])} is the project's own file. A name that does not begin with ./ means a package."
+        yield remedy("import it by a relative path, which begins with ./ or ../")
         return
     elif folders:
         yield f"{package} is not in node_modules."
@@ -67,6 +70,7 @@ def _like_exports(scene: Scene, specifiers: list[str], name: str) -> Iterator[st
         names = set(re.findall(r"\w+", exported))
         for other in [] if name in names else like(name, names, 1):
             yield f"{specifier} exports {other}, which {how_alike(name, other)}, and not {name}."
+            yield remedy(f"write {other} in place of {name}")
 
 
 def _main_file(scene: Scene, specifier: str) -> Path | None:
@@ -85,6 +89,7 @@ def _own_module(scene: Scene, name: str) -> Iterator[str]:
     path = Path(os.path.normpath(start / name))
     if found := [one for ending in _ENDINGS if (one := Path(f"{path}{ending}")).is_file() and scene.may_name(one)]:
         yield f"The file is {scene.shown(found[0])}, and the import leaves out its ending."
+        yield remedy(f"write {found[0].name} in the import, with its ending")
     else:
         yield from missing(scene, path if path.suffix in _ENDINGS else Path(f"{path}.js"))
 

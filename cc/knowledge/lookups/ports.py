@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from cc.knowledge.lookups.scene import Scene
+from cc.knowledge.lookups.scene import Scene, remedy
 
 _LOCAL = r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[?::1?]?"
 _PORT = re.compile(rf"(?i)(?:{_LOCAL}|\bport|tcp |\[errno \d+] )['\")]*[:=, ]{{1,3}}['\"]?(\d{{2,5}})\b")
@@ -34,6 +34,7 @@ def in_use(scene: Scene) -> Iterator[str]:
         taken = {one.port: one for one in listeners if _is_of_project(scene, one)}
     for one in list(taken.values())[:_MOST_LISTED]:
         yield f"Port {one.port} is held by {_process(scene, one)}, which is still running."
+        yield remedy("stop that process, or to use another port")
     if told and not taken:
         yield f"Nothing listens on port {told[0]} now."
 
@@ -48,13 +49,17 @@ def refused(scene: Scene) -> Iterator[str]:
             hosts = " and ".join(sorted({one.host for one in there}))
             only = "" if {"0.0.0.0", "::"} & {one.host for one in there} else "only "
             yield f"On port {port}, {_process(scene, there[0])} listens {only}at the address {hosts}."
+            if only:
+                yield remedy(f"connect to {hosts}, or to have the server listen at the other address too")
             return
         yield f"Nothing listens on port {port}."
     own = {one.port: one for one in listeners if _is_of_project(scene, one)}
     for one in list(own.values())[:_MOST_LISTED]:
         yield f"The project's server is running on port {one.port}: it is {_process(scene, one)}."
+        yield remedy(f"connect to port {one.port}, if that is the server that was meant")
     if ports and not own:
         yield "No server that was started in this project is running."
+        yield remedy(f"start the server that should listen on port {ports[0]}")
 
 
 def _listeners() -> list[Listener]:

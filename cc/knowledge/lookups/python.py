@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cc.knowledge.lookups.environments import distributions, python_homes, python_path
 from cc.knowledge.lookups.manifests import plain_name, python_wishes, whether_listed
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 from cc.knowledge.lookups.versions import wrong_versions
 
 _DEFINED = re.compile(r"(?m)^(?:(?:async )?def |class )(\w+)|^(\w+) ?[:=]|^from \S+ import (.+)")
@@ -26,6 +26,7 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         yield f"{name} is the project's own module, at {scene.shown(path)}."
         if path.parent not in python_path(scene)[2:]:
             yield f"Python finds it only if the folder {scene.shown(path.parent)} is on its path, as with PYTHONPATH."
+            yield remedy(f"run it with PYTHONPATH={scene.shown(path.parent)}")
         return
     if holders and holders[0].is_current:
         yield f"{name} is installed for {holders[0].title}, the first Python on PATH, so another one may have run."
@@ -34,6 +35,9 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         yield f"{name} is already installed in {holders[0].title}{current}."
         if (holders[0].prefix / "pyvenv.cfg").exists():
             yield f"That environment is not active. Its Python is {scene.shown(holders[0].prefix / 'bin/python')}."
+            yield remedy(f"activate {scene.shown(holders[0].prefix)}, or to run the program with that Python")
+        else:
+            yield remedy("run the program with that Python, or to install the package for this one")
     else:
         known = dict.fromkeys(sys.stdlib_module_names, "in the standard library")
         for home in reversed(homes):
@@ -46,9 +50,11 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         others = [] if listed else like(name, (one for one in known if not one.startswith("_")), 1)
         for other in others:
             yield f"There is no module {name}, but the module {other} is {known[other]}, and {how_alike(name, other)}."
+            yield remedy(f"write {other} in the import")
         if homes and not others:
             yield f"{name} is not installed in any Python environment that was found."
-        yield from whether_listed(scene, name, wishes, say_no=not others)
+        if not others:
+            yield from whether_listed(scene, name, wishes)
 
 
 def imported_name(scene: Scene, name: str, dotted: str) -> Iterator[str]:
@@ -62,6 +68,7 @@ def attribute(scene: Scene, dotted: str, name: str) -> Iterator[str]:
     if own and (top in sys.stdlib_module_names or top in _modules(scene, installed)) and own.name == f"{top}.py":
         kind = "standard" if top in sys.stdlib_module_names else "installed"
         yield f"The project's own file {scene.shown(own)} has the name of the {kind} module {top}, and hides it."
+        yield remedy(f"rename {scene.shown(own)}")
         return
     mismatches = list(wrong_versions(scene, top))
     yield from mismatches
@@ -71,6 +78,7 @@ def attribute(scene: Scene, dotted: str, name: str) -> Iterator[str]:
     if name not in names and not mismatches:
         for other in like(name, names, 1):
             yield f"{dotted} has no {name}, but it has {other}, which {how_alike(name, other)}."
+            yield remedy(f"write {other} in place of {name}")
         versions = {plain_name(one): version for one, version in distributions(scene, installed).items()}
         if not own and (version := versions.get(plain_name(top))):
             yield f"The installed version of {top} is {version}."
@@ -82,9 +90,11 @@ def _submodule(scene: Scene, dotted: str) -> Iterator[str]:
     folders = [*python_path(scene), *(folder for home in python_homes(scene) for folder in home.folders)]
     if (path := _locate(scene, parent, folders)) and path.name != "__init__.py":
         yield f"{parent} is the single file {scene.shown(path)}, which hides any package of that name."
+        yield remedy(f"rename {scene.shown(path)}")
     elif path:
         for other in like(name, _modules(scene, [path.parent]), 1):
             yield f"{parent} has no module {name}, but it has {other}, which {how_alike(name, other)}."
+            yield remedy(f"write {parent}.{other} in the import")
 
 
 def _modules(scene: Scene, folders: list[Path]) -> set[str]:

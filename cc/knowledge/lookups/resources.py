@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from cc.knowledge.lookups.scene import Scene
+from cc.knowledge.lookups.scene import Scene, remedy
 
 
 def disk(scene: Scene) -> Iterator[str]:
@@ -22,27 +22,33 @@ def disk(scene: Scene) -> Iterator[str]:
             inodes = f", and {usage.f_favail:,} free inodes" if usage.f_files else ""
             free, size = (_size(blocks * usage.f_frsize) for blocks in (usage.f_bavail, usage.f_blocks))
             yield f"The disk of {name} has {free} free of {size}{inodes}."
+            if usage.f_bavail < usage.f_blocks // 100 or (usage.f_files and usage.f_favail < 100):
+                yield remedy("delete files on that disk, or to write to another")
 
 
 def watchers(scene: Scene) -> Iterator[str]:
     if limit := scene.source(Path("/proc/sys/fs/inotify/max_user_watches")).strip():
         yield f"The setting fs.inotify.max_user_watches limits this user to {limit} watched files."
+        yield remedy("raise it with sysctl")
 
 
 def open_files(scene: Scene) -> Iterator[str]:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     more = f", and may raise that to {hard}" if hard > soft else ""
     yield f"This shell limits a process to {soft} open files (ulimit -n){more}."
+    yield remedy("raise the limit with ulimit -n, or to keep fewer files open at once")
 
 
 def file_size(scene: Scene) -> Iterator[str]:
     if limit := _limit(resource.RLIMIT_FSIZE):
         yield f"This shell limits the size of a file to {_size(limit)} (ulimit -f)."
+        yield remedy("raise the limit with ulimit -f")
 
 
 def processor(scene: Scene) -> Iterator[str]:
     if limit := _limit(resource.RLIMIT_CPU):
         yield f"This shell limits a process to {limit} s of CPU time (ulimit -t)."
+        yield remedy("raise the limit with ulimit -t")
 
 
 def threads(scene: Scene) -> Iterator[str]:
@@ -56,9 +62,10 @@ def threads(scene: Scene) -> Iterator[str]:
 def memory(scene: Scene) -> Iterator[str]:
     import psutil
 
-    yield from _memory_limits()
-    if "Killed" in scene.text:
-        yield from processor(scene)
+    # A limit on memory refuses an allocation, and kills nothing.
+    if limits := list(processor(scene) if re.search(r"(?i)kill|\b137\b", scene.text) else _memory_limits()):
+        yield from limits
+        return
     if (limit := _of_group(scene, "memory.max")) is not None:
         yield f"The container or control group allows {_size(limit)} of memory."
     if kills := _of_group(scene, "memory.events", "oom_kill "):
@@ -71,6 +78,7 @@ def _memory_limits() -> Iterator[str]:
     for kind, flag in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
         if limit := _limit(kind):
             yield f"This shell limits a process to {_size(limit)} of memory (ulimit {flag})."
+            yield remedy(f"raise the limit with ulimit {flag}")
 
 
 def _limit(kind: int) -> int | None:

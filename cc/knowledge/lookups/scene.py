@@ -13,6 +13,7 @@ from cc.base.text_files import decode_text
 from cc.knowledge.references import FileReference, find_references
 from cc.workspace.project import Project
 
+REMEDY = "The usual fix is to"
 MAX_ENTRIES = 20_000
 MAX_READ_BYTES = 2_000_000
 _PASSED_OVER = {"__pycache__", "node_modules", "site-packages"}
@@ -148,6 +149,11 @@ def like(name: str, others: Iterable[str], most: int = 2) -> list[str]:
     return sorted((other for other in scores if scores[other] > best - 0.03), key=lambda one: (-scores[one], one))[
         :most
     ]
+
+
+def remedy(action: str) -> str:
+    """It follows a fact that accounts for the message. Left to itself, a small model would invent another."""
+    return f"{REMEDY} {action}."
 
 
 def how_alike(name: str, other: str) -> str:

@@ -110,6 +110,10 @@ def look_up(text: str, project: Project, redactor: Redactor, command: str = "") 
     return [clip(" ".join(redactor.redact(fact).splitlines()), _FACT_CHARS) for fact in facts][:MAX_FACTS]
 
 
+def is_looked_up(text: str) -> bool:
+    return any(_matches(text))
+
+
 def as_screen(facts: list[str], chars: float = math.inf) -> str:
     """As many as fit."""
     text = "\n".join(("Looked up on this machine:", *(f"  {fact}" for fact in facts))) if facts else ""

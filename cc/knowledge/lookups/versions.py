@@ -7,8 +7,8 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from cc.knowledge.lookups.environments import distributions, node_folders, python_homes, python_path
-from cc.knowledge.lookups.manifests import Wish, node_wishes, plain_name, python_wishes, read_json
-from cc.knowledge.lookups.scene import Scene, how_alike, like
+from cc.knowledge.lookups.manifests import Wish, installer, node_wishes, plain_name, python_wishes, read_json
+from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
 
 
 def option(scene: Scene, name: str) -> Iterator[str]:
@@ -20,6 +20,7 @@ def option(scene: Scene, name: str) -> Iterator[str]:
     known = re.findall(r"(?<![\w-])--\w[\w-]*", "\n".join((scene.text, *map(scene.source, scripts[:2]))))
     for other in like(name, known, 1):
         yield f"There is an option {other}, which {how_alike(name, other)} as {name}."
+        yield remedy(f"write {other} in place of {name}")
 
 
 def wrong_versions(scene: Scene, package: str = "") -> Iterator[str]:
@@ -36,6 +37,7 @@ def wrong_versions(scene: Scene, package: str = "") -> Iterator[str]:
             verb = "locks" if "lock" in wish.file.name else "requires"
             asked = f"{scene.shown(wish.file)} {verb} {wish.name} {wish.versions.removeprefix('==')}"
             yield f"The wrong version of {wish.name} is installed: it is {version}, but {asked}."
+            yield remedy(f"install the version that {scene.shown(wish.file)} names, with {installer(scene, wish)}")
 
 
 def is_allowed(version: str, versions: str) -> bool:
