@@ -80,3 +80,10 @@ def test_the_real_llm_serves_each_command(cc, server, project, home):
         server.script(reply)
         result = cc(*arguments, "-m", "command/llm/scripted", env={"LLM_USER_PATH": str(home / "llm")})
         assert (result.code, shown in result.out) == (0, True), result.err
+
+
+def test_a_subscription_is_not_billed_to_a_key_and_decorators_come_back_whole(cc, stand_in, home):
+    stand_in("claude", 'printf "%s\\n" "key:$ANTHROPIC_API_KEY safe:$CLAUDE_CODE_SAFE_MODE \\@dataclass"')
+    result = cc("ask", "valid?", "-m", "command/claude", stdin="@dataclass\n", env={"ANTHROPIC_API_KEY": "k"})
+    assert result.out == "key: safe:1 @dataclass\n"
+    assert "backslash" in (home / "prompt").read_text()

@@ -40,6 +40,15 @@ def source(scene: Scene) -> Iterator[str]:
                 return
 
 
+def here_document(scene: Scene, word: str) -> Iterator[str]:
+    for path in dict.fromkeys(path for path, _ in scene.places):
+        for number, line in enumerate(scene.source(path).split("\n"), 1):
+            if line.strip() == word and line.lstrip("\t") != word:
+                yield f"The closing {word} on line {number} of {scene.shown(path)} has spaces beside it."
+                yield remedy("delete those spaces, since even <<- allows only tabs there")
+                return
+
+
 def _oddities(scene: Scene, path: Path, lines: list[str], number: int) -> Iterator[tuple[str, str]]:
     """Each with what is done about it."""
     line = lines[number - 1].removesuffix("\r")

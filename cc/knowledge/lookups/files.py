@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cc.knowledge.lookups.commands import command
-from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
+from cc.knowledge.lookups.commands import command, places_of
+from cc.knowledge.lookups.scene import Scene, how_alike, like, misspelt, remedy
 
 _SCRIPTS = r"[^/.]+|[^/]+\.(?:sh|bash|py|js|pl|rb)"
 _HEAD_BYTES = 256
@@ -19,6 +19,8 @@ _HEAD_BYTES = 256
 
 def path(scene: Scene, written: str) -> Iterator[str]:
     file = Path(os.path.normpath(scene.cwd / written))
+    if "/" not in written and not os.path.lexists(file) and re.search(rf"sh: .*{re.escape(written)}: [Pc]", scene.text):
+        file = next(iter(places_of(scene, written)), file)  # The shell has found it on its PATH.
     if written.startswith("~/") and (meant := Path(written).expanduser()).exists() and _may_examine(scene, meant):
         yield f"{written} exists, but only a shell turns ~ into the home folder."
         yield remedy("expand the ~ in the program, or to give the whole path")
@@ -67,15 +69,24 @@ def _others(scene: Scene, step: Path, file: Path) -> Iterator[str]:
     if not _may_examine(scene, step.parent):
         return
     names = scene.names_in(step.parent)
-    same_stem = [name for name in names if name != step.name and name.startswith(f"{step.stem}.")]
-    alike = [name for name in like(step.name, names) or same_stem if _may_examine(scene, step.parent / name)]
+    names = [name for name in names if name != step.name]
+    samples = [name for name in names if re.search(r"example|sample|template|dist", name) and step.stem in name]
+    for sample in [name for name in samples if _may_examine(scene, step.parent / name)][:1]:
+        yield f"There is no {scene.shown(step)}, only the sample {scene.shown(step.parent / sample)}."
+        yield remedy("copy the sample to that name, and fill it in")
+        return
+    # A source file is no misspelling of what is built from it.
+    kin = [name for name in names if Path(name).suffix.lower() == step.suffix.lower()]
+    alike = [
+        name for name in misspelt(step.name, names) or like(step.name, kin) if _may_examine(scene, step.parent / name)
+    ]
     elsewhere = (
         [one for one in scene.find(re.escape(file.name)) if one.exists()] if file.is_relative_to(scene.root) else []
     )
     if alike and (alike[0].lower() == step.name.lower() or not elsewhere):
         how = how_alike(step.name, alike[0])
         yield f"There is no {scene.shown(step)}, but there is {scene.shown(step.parent / alike[0])}, whose name {how}."
-        yield remedy(f"use the name {alike[0]}")
+        yield remedy(f"use the name {alike[0]}, if that was meant")
     elif elsewhere:
         yield f"There is no {scene.shown(file)} from the current folder. The file is at {scene.listed(elsewhere, 2)}."
         yield remedy("use that path, or to run the command from the right folder")
@@ -121,7 +132,9 @@ def _permissions(scene: Scene, file: Path) -> Iterator[str]:
     if not re.search(r"(?i)permission denied", scene.text):
         return
     there = next(step for step in (file, *file.parents) if os.path.exists(step))
-    status, name = there.stat(), scene.shown(there)
+    if there.is_symlink():
+        yield f"{scene.shown(there)} is a link to {scene.shown(there.resolve())}."
+    status, name = there.stat(), scene.shown(there.resolve() if there.is_symlink() else there)
     access = (("read", os.R_OK), ("write to", os.W_OK), ("enter" if there.is_dir() else "execute", os.X_OK))
     denied = [verb for verb, mode in access if not os.access(there, mode)]
     if there == file and there.is_dir() and not denied:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cc.knowledge.gather.locks import LOCK_ENTRIES
-from cc.knowledge.lookups.scene import Scene, like, remedy
+from cc.knowledge.lookups.scene import Scene, misspelt, remedy
 
 _PYTHON = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|.*requirements.*\.(?:txt|in)"
 _PYTHON_LOCKS = r"(?:uv|poetry|pdm)\.lock|requirements\.lock"
@@ -78,7 +78,7 @@ def whether_listed(scene: Scene, name: str, wishes: list[Wish], *, say_no: bool 
     if wish := by_name.get(plain_name(name)):
         yield f"{scene.shown(wish.file)} lists {wish.name}."
         yield remedy(f"install the project's packages, with {installer(scene, wish)}")
-    elif others := like(plain_name(name), by_name, 1) or [
+    elif others := misspelt(plain_name(name), by_name) or [
         one for one in by_name if len(name) > 3 and name.lower() in one
     ]:
         yield f"{scene.shown(by_name[others[0]].file)} lists {by_name[others[0]].name}, and nothing called {name}."

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cc.base.process import capture
-from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
+from cc.knowledge.lookups.scene import Scene, how_alike, like, misspelt, remedy
 
 _SOURCE = r"[^/]+\.(?:c|cc|cpp|cxx)"
 _LIBRARY = r"lib([^/]+?)(?:\.[\d.]+)?\.(?:a|so|dylib)(?:\.[\d.]+)?"
@@ -31,7 +31,7 @@ def symbol(scene: Scene, written: str) -> Iterator[str]:
         yield from _in_library(scene, name, holders[0], words, is_own=holders[0] in own)
         return
     defined = {one: path for path in scene.find(_SOURCE)[:200] for one in _function_names(scene.source(path))}
-    for other in like(name, defined, 1):
+    for other in like(name, defined):
         yield f"{scene.shown(defined[other])} defines {other}, which {how_alike(name, other)}, and not {name}."
         yield remedy("use the same name in the call and in the definition")
     if scene.has_seen_all and shutil.which("nm"):
@@ -60,7 +60,7 @@ def header(scene: Scene, name: str) -> Iterator[str]:
     own = {path.name: path for path in scene.find(r"[^/]+\.(?:h|hh|hpp|hxx)")}
     system = {one: folder / one for folder in folders for one in scene.names_in(folder / os.path.dirname(name))}
     for known in (own, system):
-        for other in like(os.path.basename(name), known, 1):
+        for other in (like if known is own else misspelt)(os.path.basename(name), known):
             where = scene.shown(known[other]) if known is own else os.path.join(os.path.dirname(name), other)
             yield f"There is no {name}, but there is {where}, whose name {how_alike(os.path.basename(name), other)}."
             yield remedy(f"write {other} in the #include")
@@ -105,7 +105,7 @@ def loaded_library(scene: Scene, wanted: str) -> Iterator[str]:
 
 def _no_library(scene: Scene, name: str, libraries: dict[str, list[str]]) -> Iterator[str]:
     bare = name.removeprefix("lib")
-    if others := [bare] if bare in libraries else like(name, libraries, 1):
+    if others := [bare] if bare in libraries else misspelt(name, libraries):
         file = scene.shown(Path(libraries[others[0]][0]))
         yield f"There is no lib{name}, but there is {file}, which is linked as -l{others[0]}."
         yield remedy(f"link with -l{others[0]}")

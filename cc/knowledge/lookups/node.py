@@ -8,7 +8,7 @@ from pathlib import Path
 from cc.knowledge.lookups.environments import node_folders
 from cc.knowledge.lookups.files import missing
 from cc.knowledge.lookups.manifests import node_wishes, read_json, whether_listed
-from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
+from cc.knowledge.lookups.scene import Scene, how_alike, like, like_member, misspelt, remedy
 from cc.knowledge.lookups.versions import wrong_versions
 
 _ENDINGS = (".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx", ".json", "/index.js")
@@ -30,9 +30,9 @@ def module(scene: Scene, name: str) -> Iterator[str]:
     elif elsewhere := [folder for folder in scene.folders("node_modules") if (folder / package).exists()]:
         yield f"{package} is installed only in {scene.listed(elsewhere)}, which Node does not search from here."
         yield remedy(f"install {package} for this part of the project too")
-    elif not is_listed and (others := like(package, installed, 1)):
+    elif not is_listed and (others := misspelt(package, installed)):
         yield f"There is no package {package}, but {others[0]} is installed, and {how_alike(package, others[0])}."
-        yield remedy(f"write {others[0]} in the import")
+        yield remedy(f"write {others[0]} in the import, if that was meant")
         return
     elif own := scene.find(rf"{re.escape(name)}\.[cm]?[jt]sx?"):
         yield f"{scene.shown(own[0])} is the project's own file. A name that does not begin with ./ means a package."
@@ -42,7 +42,14 @@ def module(scene: Scene, name: str) -> Iterator[str]:
         yield f"{package} is not in node_modules."
     else:
         yield "There is no node_modules folder, so no package is installed."
-    yield from whether_listed(scene, package, wishes)
+    manifests = (read_json(scene, folder / "package.json") for folder in scene.upwards())
+    if os.environ.get("NODE_ENV") == "production" and any(
+        package in one.get("devDependencies", {}) for one in manifests
+    ):
+        yield f"{package} is one of the devDependencies, which npm leaves out while NODE_ENV is production."
+        yield remedy("run npm install --include=dev")
+    else:
+        yield from whether_listed(scene, package, wishes)
 
 
 def script(scene: Scene, name: str) -> Iterator[str]:
@@ -67,8 +74,8 @@ def _like_exports(scene: Scene, specifiers: list[str], name: str) -> Iterator[st
     for specifier in specifiers[:20]:
         text = scene.source(path) if (path := _main_file(scene, specifier)) else ""
         exported = " ".join(re.findall(r"exports\.\w+|exports = {[^}]*|export (?:{[^}]*|(?:async )?\w+ \w+)", text))
-        names = set(re.findall(r"\w+", exported))
-        for other in [] if name in names else like(name, names, 1):
+        names = set(re.findall(r"\w+", exported)) - {"exports", "export", "function", "const", "class", "async"}
+        for other in [] if name in names else like_member(name, names):
             yield f"{specifier} exports {other}, which {how_alike(name, other)}, and not {name}."
             yield remedy(f"write {other} in place of {name}")
 

@@ -58,8 +58,21 @@ def refused(scene: Scene) -> Iterator[str]:
         yield f"The project's server is running on port {one.port}: it is {_process(scene, one)}."
         yield remedy(f"connect to port {one.port}, if that is the server that was meant")
     if ports and not own:
-        yield "No server that was started in this project is running."
-        yield remedy(f"start the server that should listen on port {ports[0]}")
+        if server := _server_for(scene, ports[0]):
+            yield f"{scene.shown(server)} is a server for that port, and is not running."
+            yield remedy(f"start {scene.shown(server)}")
+        else:
+            yield remedy(f"start the server that should listen on port {ports[0]}")
+
+
+def _server_for(scene: Scene, port: int) -> Path | None:
+    for path in scene.find(r"[^/]+\.(?:py|[cm]?js|ts|go|rb|sh|ya?ml)")[:500]:
+        text = scene.source(path)
+        if re.search(rf"\b{port}\b", text) and re.search(
+            r"\blisten\(|\bbind\(|Server\(|_server\(|ListenAndServe|ports:", text
+        ):
+            return path
+    return None
 
 
 def _listeners() -> list[Listener]:

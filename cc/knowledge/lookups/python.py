@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cc.knowledge.lookups.environments import distributions, python_homes, python_path
 from cc.knowledge.lookups.manifests import plain_name, python_wishes, whether_listed
-from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
+from cc.knowledge.lookups.scene import Scene, how_alike, like, like_member, misspelt, remedy
 from cc.knowledge.lookups.versions import wrong_versions
 
 _DEFINED = re.compile(r"(?m)^(?:(?:async )?def |class )(\w+)|^(\w+) ?[:=]|^from \S+ import (.+)")
@@ -34,8 +34,9 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         current = next((f", but not for {home.title}, which is in use" for home in homes if home.is_current), "")
         yield f"{name} is already installed in {holders[0].title}{current}."
         if (holders[0].prefix / "pyvenv.cfg").exists():
-            yield f"That environment is not active. Its Python is {scene.shown(holders[0].prefix / 'bin/python')}."
-            yield remedy(f"activate {scene.shown(holders[0].prefix)}, or to run the program with that Python")
+            folder = scene.shown(holders[0].prefix)
+            yield f"{folder} is not activated."
+            yield remedy(f"activate it, or to run the program with {folder}/bin/python")
         else:
             yield remedy("run the program with that Python, or to install the package for this one")
     else:
@@ -47,10 +48,10 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         for path in scene.find(r"[^/]+\.py"):
             known[path.parent.name if path.stem == "__init__" else path.stem] = "in the project"
         listed = any(plain_name(wish.name) == plain_name(name) for wish in wishes)
-        others = [] if listed else like(name, (one for one in known if not one.startswith("_")), 1)
+        others = [] if listed else misspelt(name, (one for one in known if not one.startswith("_")))
         for other in others:
             yield f"There is no module {name}, but the module {other} is {known[other]}, and {how_alike(name, other)}."
-            yield remedy(f"write {other} in the import")
+            yield remedy(f"write {other} in the import, if that was meant")
         if homes and not others:
             yield f"{name} is not installed in any Python environment that was found."
         if not others:
@@ -64,7 +65,7 @@ def imported_name(scene: Scene, name: str, dotted: str) -> Iterator[str]:
 def attribute(scene: Scene, dotted: str, name: str) -> Iterator[str]:
     top = dotted.partition(".")[0]
     installed = [folder for home in python_homes(scene) for folder in home.folders]
-    own = _locate(scene, dotted, python_path(scene))
+    own = _locate(scene, dotted, [folder for folder in python_path(scene) if folder not in installed])
     if own and (top in sys.stdlib_module_names or top in _modules(scene, installed)) and own.name == f"{top}.py":
         kind = "standard" if top in sys.stdlib_module_names else "installed"
         yield f"The project's own file {scene.shown(own)} has the name of the {kind} module {top}, and hides it."
@@ -76,7 +77,7 @@ def attribute(scene: Scene, dotted: str, name: str) -> Iterator[str]:
         return
     names = _names(scene, path)
     if name not in names and not mismatches:
-        for other in like(name, names, 1):
+        for other in like_member(name, names):
             yield f"{dotted} has no {name}, but it has {other}, which {how_alike(name, other)}."
             yield remedy(f"write {other} in place of {name}")
         versions = {plain_name(one): version for one, version in distributions(scene, installed).items()}
@@ -92,7 +93,7 @@ def _submodule(scene: Scene, dotted: str) -> Iterator[str]:
         yield f"{parent} is the single file {scene.shown(path)}, which hides any package of that name."
         yield remedy(f"rename {scene.shown(path)}")
     elif path:
-        for other in like(name, _modules(scene, [path.parent]), 1):
+        for other in like(name, _modules(scene, [path.parent])):
             yield f"{parent} has no module {name}, but it has {other}, which {how_alike(name, other)}."
             yield remedy(f"write {parent}.{other} in the import")
 

@@ -9,6 +9,16 @@ from pathlib import Path
 
 from cc.knowledge.lookups.scene import Scene, remedy
 
+# By the flag of ulimit.
+_LIMITS = {
+    "n": (resource.RLIMIT_NOFILE, "number of open files"),
+    "f": (resource.RLIMIT_FSIZE, "file size"),
+    "t": (resource.RLIMIT_CPU, "CPU time"),
+    "u": (resource.RLIMIT_NPROC, "number of processes"),
+    "v": (resource.RLIMIT_AS, "virtual memory"),
+    "d": (resource.RLIMIT_DATA, "memory"),
+}
+
 
 def disk(scene: Scene) -> Iterator[str]:
     named = (Path(path) for path in re.findall(r"(?<![\w.])/[\w./-]+", scene.text)[-3:])
@@ -33,37 +43,28 @@ def watchers(scene: Scene) -> Iterator[str]:
 
 
 def open_files(scene: Scene) -> Iterator[str]:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    more = f", and may raise that to {hard}" if hard > soft else ""
-    yield f"This shell limits a process to {soft} open files (ulimit -n){more}."
-    yield remedy("raise the limit with ulimit -n, or to keep fewer files open at once")
+    return _limits(scene, "n")
 
 
 def file_size(scene: Scene) -> Iterator[str]:
-    if limit := _limit(resource.RLIMIT_FSIZE):
-        yield f"This shell limits the size of a file to {_size(limit)} (ulimit -f)."
-        yield remedy("raise the limit with ulimit -f")
+    return _limits(scene, "f")
 
 
 def processor(scene: Scene) -> Iterator[str]:
-    if limit := _limit(resource.RLIMIT_CPU):
-        yield f"This shell limits a process to {limit} s of CPU time (ulimit -t)."
-        yield remedy("raise the limit with ulimit -t")
+    return _limits(scene, "t")
 
 
 def threads(scene: Scene) -> Iterator[str]:
-    if limit := _limit(resource.RLIMIT_NPROC):
-        yield f"This shell limits the user to {limit} processes and threads (ulimit -u)."
     if (limit := _of_group(scene, "pids.max")) is not None:
         yield f"The container or control group allows {limit} processes and threads."
-    yield from _memory_limits()
+    yield from list(_limits(scene, "v")) or _limits(scene, "u")
 
 
 def memory(scene: Scene) -> Iterator[str]:
     import psutil
 
     # A limit on memory refuses an allocation, and kills nothing.
-    if limits := list(processor(scene) if re.search(r"(?i)kill|\b137\b", scene.text) else _memory_limits()):
+    if limits := list(_limits(scene, "t" if re.search(r"(?i)kill|\b137\b", scene.text) else "vd")):
         yield from limits
         return
     if (limit := _of_group(scene, "memory.max")) is not None:
@@ -74,16 +75,20 @@ def memory(scene: Scene) -> Iterator[str]:
     yield f"The machine has {_size(machine.total)} of memory, of which {_size(machine.available)} is free now."
 
 
-def _memory_limits() -> Iterator[str]:
-    for kind, flag in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
-        if limit := _limit(kind):
-            yield f"This shell limits a process to {_size(limit)} of memory (ulimit {flag})."
-            yield remedy(f"raise the limit with ulimit {flag}")
-
-
-def _limit(kind: int) -> int | None:
-    soft = resource.getrlimit(kind)[0]
-    return None if soft == resource.RLIM_INFINITY else soft
+def _limits(scene: Scene, flags: str) -> Iterator[str]:
+    """One that a script of the project sets cannot be seen in this shell."""
+    scripts = scene.find(r"[^/]+\.(?:sh|bash|conf|mk)|[Mm]akefile|package\.json")[:200]
+    for flag in flags:
+        kind, what = _LIMITS[flag]
+        for path in scripts:
+            if found := re.search(rf"(?m)^[^#\n]*?\b(ulimit (?:-[SH] )?-[SH]?{flag} \d+)", scene.source(path)):
+                yield f"{scene.shown(path)} limits the {what} of what it starts, with {found[1]}."
+                yield remedy("raise or remove that limit")
+                return
+        if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            amount = _size(limit) if flag in "fvd" else f"{limit} s" if flag == "t" else limit
+            yield f"This shell limits the {what} to {amount} (ulimit -{flag})."
+            yield remedy(f"raise the limit with ulimit -{flag}, unless the program uses more than it should")
 
 
 def _of_group(scene: Scene, file: str, key: str = "") -> int | None:

@@ -16,6 +16,7 @@ from cc.workspace.project import Project
 REMEDY = "The usual fix is to"
 MAX_ENTRIES = 20_000
 MAX_READ_BYTES = 2_000_000
+_LONG_NAME = 6
 _PASSED_OVER = {"__pycache__", "node_modules", "site-packages"}
 
 
@@ -94,7 +95,7 @@ class Scene:
         for reference in find_references("", self.text):
             there = (Path(os.path.normpath(start / reference.path)) for start in (self.cwd, self.root))
             path = next((path for path in there if path.is_relative_to(self.root) and path.is_file()), None)
-            if path and self.may_name(path):
+            if path and self.may_name(path) and _PASSED_OVER.isdisjoint(path.parts):
                 found.append((path, reference))
         return found
 
@@ -129,26 +130,49 @@ class Scene:
         return files, packages, not self.project.is_broad
 
 
-def like(name: str, others: Iterable[str], most: int = 2) -> list[str]:
-    """The names that a slip of the keys, another letter case or another separator would turn into this one."""
-    from difflib import SequenceMatcher
+def like(name: str, others: Iterable[str]) -> list[str]:
+    """The nearest of a few names that belong together, such as those in one folder. Other numbers are no slip."""
+    from difflib import get_close_matches
 
-    def plain(text: str) -> str:
-        return re.sub(r"[-_ ]", "", text.lower())
+    digits = re.findall(r"\d+", name)
+    candidates = {_plain(other): other for other in others if other != name and re.findall(r"\d+", other) == digits}
+    return [candidates[match] for match in get_close_matches(_plain(name), candidates, 1, 0.8)]
 
-    wanted, scores = plain(name), {}
-    matcher = SequenceMatcher(None, "", wanted)
-    for other in set(others) - {name}:
-        candidate = plain(other)
-        matcher.set_seq1(candidate)
-        if len(wanted) > 2 and sorted(candidate) == sorted(wanted) and sum(map(str.__ne__, candidate, wanted)) <= 2:
-            scores[other] = 1.0 if candidate == wanted else 0.95
-        elif matcher.real_quick_ratio() >= 0.8 and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8:
-            scores[other] = matcher.ratio()
-    best = max(scores.values(), default=0)
-    return sorted((other for other in scores if scores[other] > best - 0.03), key=lambda one: (-scores[one], one))[
-        :most
-    ]
+
+def misspelt(name: str, others: Iterable[str]) -> list[str]:
+    """Among all of a machine's programs or packages, many are alike by design, as httpx and http, or cmake and make.
+
+    So this takes only the slips of the keys: a letter left out, doubled or swapped, and in a long name a wrong one.
+    """
+    typed = _plain(name)
+    shorter = [typed[:at] + typed[at + 1 :] for at in range(len(typed))]
+    meant = {typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(len(typed) - 1)}
+    meant |= {
+        shorter[at] for at in range(1, len(typed)) if typed[at] == typed[at - 1] or _LONG_NAME < len(typed) > at + 1
+    }
+
+    def is_slip(other: str) -> bool:
+        if other in meant:
+            return True
+        if len(other) == len(typed) + 1:
+            return any(other[:at] + other[at + 1 :] == typed for at in range(1, len(other)))
+        return len(other) == len(typed) > _LONG_NAME and sum(map(str.__ne__, other, typed)) == 1
+
+    numbers = re.findall(r"\d+", name)
+    names = sorted(other for other in set(others) - {name} if not numbers or re.findall(r"\d+", other) == numbers)
+    found = [other for other in names if _plain(other) == typed]
+    return (found or [other for other in names if len(typed) > 2 and is_slip(_plain(other))])[:1]
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "").replace(" ", "")
+
+
+def like_member(name: str, others: Iterable[str]) -> list[str]:
+    """Among the few names of one module, one that holds this name or is a part of it counts too."""
+    others = [other for other in others if other != name and len(other) > 3 and not other.startswith("_")]
+    partial = [other for other in others if name.lower() in other.lower() or other.lower() in name.lower()]
+    return like(name, others) or (partial if len(partial) == 1 and len(name) > 3 else [])
 
 
 def remedy(action: str) -> str:

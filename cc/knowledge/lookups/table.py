@@ -83,6 +83,7 @@ LOOKUPS = (
     Lookup("resources.memory", "Killed|SIGKILL|signal: killed|Error 137|code 137|status 137|MemoryError|bad_alloc"),
     Lookup("resources.memory", "ut of memory|not allocate|nable to allocate|ailed to allocate|allocation failed"),
     Lookup("resources.processor", "CPU time limit"),
+    Lookup("characters.here_document", "here-document", rf"wanted {_Q}(\w+)"),
     Lookup("characters.source", "TabError|IndentationError|SyntaxError|yntax error|missing separator|parse error"),
     Lookup("characters.source", "error: stray|error: expected|start of token|invalid character|illegal character"),
     Lookup("characters.source", "JSONDecodeError|TOMLDecodeError|ScannerError|ParserError|YAMLException"),
@@ -127,3 +128,6 @@ def _matches(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
             if any(sign in line for sign in signs) and (match := re.search(row.pattern, line[:_LINE_CHARS].rstrip())):
                 yield row.function, match.groups("")
                 break
+    # Whatever the message, it may quote such a character, as it is or in bash's octal.
+    if re.search(r"[\xa0\u200b-\u2014\u201c\u201d\u2212\ufeff]|\$'[^']*\\3\d\d|[a-z][\u0400-\u04ff]", text):
+        yield "characters.source", ()

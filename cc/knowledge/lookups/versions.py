@@ -1,14 +1,17 @@
 """Compares the installed version of a package with the one that the project locks or requires."""
 
 import re
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from cc.knowledge.lookups.commands import places_of
 from cc.knowledge.lookups.environments import distributions, node_folders, python_homes, python_path
 from cc.knowledge.lookups.manifests import Wish, installer, node_wishes, plain_name, python_wishes, read_json
-from cc.knowledge.lookups.scene import Scene, how_alike, like, remedy
+from cc.knowledge.lookups.scene import Scene, how_alike, like_member, remedy
 
 
 def option(scene: Scene, name: str) -> Iterator[str]:
@@ -17,9 +20,17 @@ def option(scene: Scene, name: str) -> Iterator[str]:
         return
     program = re.search(r"(?m)^(?:[Uu]sage: )?([\w.-]+)(?:: | \[)", scene.text)
     scripts = scene.find(rf"{re.escape(program[1])}(?:\.\w+)?") if program else []
+    if program and (first := shutil.which(program[1])) and name.encode() not in scene.data(Path(first)):
+        copies = (path for path in places_of(scene, program[1]) if name.encode() in scene.data(path))
+        if (copy := next(copies, None)) and scene.may_name(Path(first)):
+            yield f"The first {program[1]} on PATH is {scene.shown(Path(first))}, which lacks {name}."
+            yield f"Another one, {scene.shown(copy)}, has it."
+            yield remedy(f"run {scene.shown(copy)}, or to put its folder first on PATH")
+            return
+        scripts.append(Path(first))
     known = re.findall(r"(?<![\w-])--\w[\w-]*", "\n".join((scene.text, *map(scene.source, scripts[:2]))))
-    for other in like(name, known, 1):
-        yield f"There is an option {other}, which {how_alike(name, other)} as {name}."
+    for other in like_member(name, known):
+        yield f"There is an option {other}, whose name {how_alike(name, other)}."
         yield remedy(f"write {other} in place of {name}")
 
 

@@ -226,3 +226,18 @@ def test_ctrl_c_is_130_and_sigterm_143(server):
             process.send_signal(signal)
             assert (process.wait(60), process.stderr.read()) == (code, b"")
     release.set()
+
+
+@pytest.mark.parametrize("question", ["why", "Why did the build fail?", "explain the failure", "what went wrong"])
+@pytest.mark.parametrize("stdin", [None, "\n"])
+def test_a_question_about_a_failure_needs_one(cc, server, question, stdin):
+    result = cc("ask", question, stdin=stdin)
+    assert result.code == 2
+    assert "2>&1" in result.err
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("question", ["why do flaky tests fail", "what does this error mean: EPIPE"])
+def test_a_question_that_stands_by_itself_is_answered(cc, server, question):
+    server.script("So.")
+    assert cc("ask", question).out == "So.\n"
