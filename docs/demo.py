@@ -20,7 +20,7 @@ from rich.text import Text
 COLUMNS, ROWS = 96, 21
 CELL, LINE, MARGIN = 8.4, 18, 12
 READING_SECONDS = 5
-COMMANDS = ("cc run make test", "cc bisect -- make -s test", "cc triage ci/ --no-model")
+COMMANDS = ("cc run make test", "cc run ./release.sh", "cc bisect -- make -s test", "cc triage ci/ --no-model")
 PRICE = """int subtotal(int price, int count) {
     return price * count;
 }
@@ -54,6 +54,8 @@ def make_project(folder, environment):
 
     for name, text in {"price.c": PRICE, "test.c": TEST, "Makefile": MAKEFILE, ".gitignore": "tests\nci\n"}.items():
         (folder / name).write_text(text)
+    (folder / "release.sh").write_bytes(b"#!/bin/sh\r\nmake test\r\n")
+    (folder / "release.sh").chmod(0o755)
     shell("git init && git add . && git -c user.name=me -c user.email=me@example.com commit -m Start")
     (folder / "price.c").write_text(
         PRICE.replace(">= 10", "> 10").replace("499", "450").replace("price * count", "count * price")

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from cc.agent.request.inputs import evidence
 from cc.agent.runtime import Runtime
+from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
+from cc.core.sandbox import Finished
 from cc.knowledge.text_part import text_part
+from cc.sandbox.endings import why_unrunnable
 from cc.text.spool.spool import Spool
 
 _SHARE = 0.25
@@ -20,6 +23,14 @@ def look_up_facts(runtime: Runtime, texts: Sequence[Spool], keywords: str = "", 
     facts = look_up(evidence(texts, runtime.redactor, keywords), runtime.project, runtime.redactor, command)
     runtime.user.show(as_screen(facts))
     return facts
+
+
+def require_runnable(runtime: Runtime, finished: Finished) -> None:
+    """Raises `Error` if the shell could not even start the check, and shows why that may be."""
+    if complaint := why_unrunnable(finished):
+        with Spool.of_text(finished.output, "check") as output:
+            look_up_facts(runtime, [output])
+        raise Error(f"cannot run the check: {runtime.strict_redactor.redact(complaint)}")
 
 
 def account_for_it(facts: Sequence[str], causes: Sequence[str]) -> bool:

@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
+from cc.agent.facts import require_runnable
 from cc.agent.request.inputs import EXPERIMENTS, Inputs
 from cc.agent.runtime import Runtime
 from cc.checks.run import CheckRun
 from cc.checks.runner import CheckRunner
-from cc.core.errors import Error
 from cc.debug.evidence import with_findings
 from cc.debug.experiments import Experiments
 from cc.debug.hangs import watched_run
@@ -14,7 +14,6 @@ from cc.debug.investigation import RUNS, Investigation
 from cc.debug.report import report
 from cc.knowledge.suspects.clues import Observed
 from cc.sandbox.choose import unconfined
-from cc.sandbox.endings import why_unrunnable
 from cc.text.command_line import learn_command, redact_command
 from cc.text.shorten import SCREEN_CHARS
 from cc.text.spool.spool import Spool
@@ -33,7 +32,7 @@ def open_experiments(runtime: Runtime, check: str) -> Experiments:
     )
 
 
-def debug(experiments: Experiments, runs: int | None = None) -> CheckRun:
+def debug(runtime: Runtime, experiments: Experiments, runs: int | None = None) -> CheckRun:
     """Fills in the findings, and returns a run that has failed if any has. Raises `Error` if the check cannot run.
 
     A given number of `runs` has time for them all.
@@ -41,8 +40,7 @@ def debug(experiments: Experiments, runs: int | None = None) -> CheckRun:
     user, redactor, settings = experiments.user, experiments.redactor, experiments.settings
     user.note(f"running the check: {redact_command(experiments.check, redactor)}")
     run = watched_run(experiments)
-    if complaint := why_unrunnable(run.finished):
-        raise Error(f"cannot run the check: {redactor.redact(complaint)}")
+    require_runnable(runtime, run.finished)
     user.note(f"it {run.summary}")
     investigation = Investigation(experiments, runs or RUNS)
     if run.passed:
@@ -55,7 +53,7 @@ def debug(experiments: Experiments, runs: int | None = None) -> CheckRun:
 def check_as_inputs(runtime: Runtime, check: str) -> tuple[Inputs, Observed | None]:
     """For `cc ask`: what the check has printed, and what the experiments have shown."""
     experiments = open_experiments(runtime, check)
-    run = debug(experiments)
+    run = debug(runtime, experiments)
     text = report(experiments, SCREEN_CHARS, with_output=False)
     runtime.user.show(text)
     heading = f"$ {redact_command(check, runtime.redactor)}"

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from itertools import takewhile
 
 import pytest
 
@@ -13,7 +14,6 @@ from cc.base.settings.schema import KEYS
 from cc.cli.app import COMMANDS, root_command
 from tests.support.doubles import make_repository
 from tests.support.paths import ROOT
-from tests.support.server import call
 from tests.support.tmux import require
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,23 +30,20 @@ def bash(script):
 
 
 def fitting_reply(request):
-    """What each command needs from a model."""
     if schema := request.body.get("response_format", {}).get("json_schema", {}).get("schema"):
-        return json.dumps({"findings": []} if "findings" in schema["properties"] else {"file": "main.c"})
-    if "edit_file" in request.tool_names and not request.tool_results:
-        return call("edit_file", path="main.c", old='puts("hello")', new='puts("hello");')
+        return json.dumps(dict.fromkeys(schema["properties"], "main.c"))
     return "Add the missing semicolon"
 
 
-@pytest.mark.parametrize("script", blocks("docs/recipes.md", "sh"), ids=lambda script: script.split("\n")[0][:40])
-def test_each_recipe_runs(script, server, project):
+@pytest.mark.parametrize("script", blocks("docs/ask.md", "sh"), ids=lambda script: script.split("\n")[0][:40])
+def test_each_example_of_asking_runs(script, server, project):
     require("make", "gcc", "jq", "bwrap")
     make_repository(project, {"main.c": BROKEN_C, "Makefile": "main: main.c\n", ".gitignore": "main\n"})
     server.default = fitting_reply
     result = bash(script)
     assert result.returncode == 0, result.stderr
     assert "cc: internal error" not in result.stderr
-    assert server.requests or "no-model" in script
+    assert server.requests
 
 
 def test_the_redaction_example_prints_what_it_says():
@@ -87,6 +84,8 @@ def test_every_flag_that_a_page_shows_exists(page):
     root = root_command()
     for name, rest in re.findall(rf"\bcc(?:-ai)? ({'|'.join(COMMANDS)})\b([^\n|`>;&)']*)", page.read_text()):
         words = shlex.split(re.sub(r'"[^"]*"?|\\', "", rest.partition(" -- ")[0].partition("  ")[0]))
+        if name == "run":  # The flags after the program's name are its own.
+            words = list(takewhile(lambda word: word.startswith(("-", "[")), words))
         flags = {word.strip("[],.").partition("=")[0] for word in words if re.match(r"\[?--?[a-z]", word)}
         assert flags <= flags_of(root.get_command(None, name)), f"cc {name}{rest}"
 

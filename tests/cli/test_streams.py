@@ -34,7 +34,7 @@ def test_a_closed_pipe_is_a_silent_141(server, arguments):
 @pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&-"])
 def test_the_answer_survives_a_broken_stderr_or_stdin(server, redirection):
     server.script(call("list_files"), "ok")
-    result = shell(f"cc ask why </dev/null {redirection}")
+    result = shell(f"cc ask hello </dev/null {redirection}")
     assert result.returncode == 0
     assert result.stdout == "ok\n"
 
@@ -91,7 +91,7 @@ def test_in_a_deleted_folder_no_path_is_taken_from_the_root(server, words):
 
 
 @pytest.mark.parametrize(
-    "words", ["run -- sh wait.sh", "run --json sh wait.sh", "ask why", "fix -- sh wait.sh", "bisect -- sh wait.sh"]
+    "words", ["run -- sh wait.sh", "run --json sh wait.sh", "ask hello", "fix -- sh wait.sh", "bisect -- sh wait.sh"]
 )
 def test_ctrl_c_stops_the_calling_script(server, project, words):
     name = f"sleeper-{uuid.uuid4().hex}"

@@ -102,7 +102,7 @@ def test_a_request_that_alone_costs_too_much_is_not_sent(open_runtime, server, w
 def test_the_loop_stops_at_max_cost_and_json_has_the_cost(cc, server, write_settings):
     write_settings("prices: {scripted: {input: 0, output: 20000}}")
     server.default = lambda request: call("list_files", path=".")
-    result = cc("ask", "why", "--max-cost", "0.3", "--json")
+    result = cc("ask", "hello", "--max-cost", "0.3", "--json")
     assert (result.code, len(server.requests)) == (4, 2)
     assert json.loads(result.out)["usage"]["cost"] == 0.4
     assert "--max-cost" in result.err

@@ -92,7 +92,7 @@ def test_a_reply_that_breaks_the_schema_is_repaired_once(open_runtime, server):
 def test_a_failed_repair_exits_3_with_nothing_on_stdout(cc, server, project):
     (project / "schema.json").write_text(json.dumps(SCHEMA))
     server.default = "The disk is full."
-    result = cc("ask", "why", "--schema", "schema.json")
+    result = cc("ask", "hello", "--schema", "schema.json")
     assert (result.code, result.out, len(server.requests)) == (3, "", 2)
 
 

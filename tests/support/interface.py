@@ -102,7 +102,7 @@ def exit_codes():
         write_files(Path(), {"ci.log": "error: no such widget\n", ".git/info/exclude": "ci.log\nh.db*\n"})
         finding = json.dumps({"findings": [FINDING]})
         for case, replies, arguments in (
-            ("an answer", ["Yes."], ["ask", "why"]),
+            ("an answer", ["Yes."], ["ask", "hello"]),
             ("a finding", [finding], ["review"]),
             ("a finding at --fail-on", [finding], ["review", "--fail-on", "error"]),
             ("no patch", ["Nothing to change."], ["do", "change it"]),
@@ -110,9 +110,9 @@ def exit_codes():
             ("a missing file", [], ["ask", "-f", "missing.txt", "why"]),
             ("a bad setting", [], ["config", "set", "budget", "many"]),
             ("nothing to work on", [], ["fix"]),
-            ("a refused key", [fail(401)], ["ask", "why"]),
+            ("a refused key", [fail(401)], ["ask", "hello"]),
             ("doctor with no working model", [fail(401)], ["doctor", "--no-download"]),
-            ("the step limit", [call("list_files")], ["ask", "why", "--max-steps", "1"]),
+            ("the step limit", [call("list_files")], ["ask", "hello", "--max-steps", "1"]),
             ("a refused approval", [], ["history", "delete", "--all"]),
             ("the status of a command that is run", [], ["run", "--", "exit 7"]),
             ("a missing program", [], ["run", "--", "no-such-program"]),
@@ -142,7 +142,7 @@ def _interrupted(server):
     done, before = threading.Event(), len(server.requests)
     server.default = Raw([lambda: done.wait(PATIENCE)])
     # A test run in the background would pass on its own ignoring of the signal.
-    with start("ask", "why", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with start("ask", "hello", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         wait_until(lambda: len(server.requests) > before)
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=PATIENCE)
@@ -232,8 +232,8 @@ def events():
     with _scratch() as server:
         edit = call("edit_file", lead_in="Editing.", path="a.txt", old="old text", new="new text")
         for line, replies in (
-            ("ask why --events", [call("list_files"), "Because."]),
-            ("ask why --events", [fail(401)]),
+            ("ask hello --events", [call("list_files"), "Because."]),
+            ("ask explain this output --events", [fail(401)]),
             ("fix --events --yes -- grep new a.txt", [edit, "Done."]),
         ):
             server.script(*replies)

@@ -49,7 +49,7 @@ def debug(
 
     experiments = task.open_experiments(runtime, check)
     try:
-        task.debug(experiments, runs)
+        task.debug(runtime, experiments, runs)
     except KeyboardInterrupt:
         experiments.found.notes.append("It was interrupted, so this is the best so far.")
         print_findings()

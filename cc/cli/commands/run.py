@@ -16,7 +16,7 @@ from cc.cli.output.console import Console, OutputClosed
 from cc.cli.output.live import LiveTail
 from cc.core.errors import Error
 from cc.core.excerpt import Excerpt
-from cc.knowledge.lookups.table import as_screen
+from cc.knowledge.lookups.table import as_screen, look_up
 from cc.store.runs import RunLog
 from cc.tasks.run import report
 from cc.tasks.run.child import Child
@@ -26,6 +26,7 @@ from cc.tasks.run.so_far import OutputSoFar
 from cc.text.command_line import join_command, learn_command, redact_command
 from cc.text.secrets.redactor import Redactor, redactor_for
 from cc.text.shorten import SCREEN_CHARS
+from cc.workspace.project import Project
 
 app = new_app()
 _TAIL_ROWS = 5
@@ -77,7 +78,7 @@ def run(
 
 def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: Path | None = None) -> None:
     if child.problem:
-        console.error(redact_command(child.problem, redactor_for(Settings())))
+        _report_problem(console, child)
         raise typer.Exit(child.status or 1)
     settings = _settings(console, Path(child.folder))
     strict = Redactor(patterns=[".+"]) if settings.patterns_lost else redactor_for(settings, Path(child.folder))
@@ -100,6 +101,15 @@ def _run(console: Console, child: Child, chars: int, no_redact: bool, reports: P
         console.error(str(error))
         raise typer.Exit(-child.fatal_signal or child.status or error.exit_code) from None
     raise typer.Exit(-child.fatal_signal or ran.status)
+
+
+def _report_problem(console: Console, child: Child) -> None:
+    settings = _settings(console, Path(child.folder))
+    redactor = redactor_for(settings, Path(child.folder))
+    console.error(redact_command(child.problem, redactor))
+    if settings.project_context and not settings.mistakes:
+        project = Project(Path(child.folder), settings.ignore)
+        console.show(as_screen(look_up(f"sh: {child.problem}", project, redactor)))
 
 
 def _settings(console: Console, folder: Path) -> Settings:

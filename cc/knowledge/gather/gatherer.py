@@ -117,7 +117,7 @@ class Gatherer:
         if not (observed or output.points_at_code(evidence)):
             return [], named | manifests
         if not observed and named and output.is_compile_error(evidence):
-            return list(self._definitions(output.symbols_in(evidence), {*sent, *named}, "error")), named | manifests
+            return list(self._compile_error(output.symbols_in(evidence), {*sent, *named}, near)), named | manifests
         from cc.knowledge.suspects.clues import Observed
         from cc.knowledge.suspects.parts import suspect_parts
         from cc.text.failures.record import failed_tests
@@ -132,6 +132,16 @@ class Gatherer:
         files = self._snapshot.files
         parts = suspect_parts(self._guard, files, evidence, named, observed or Observed(), {*sent, *whole})
         return parts, whole if parts else named | whole
+
+    def _compile_error(self, names: Sequence[str], files: set[str], near: list[str]) -> Iterator[Part]:
+        """Beside the `files` with the error: what defines its names, and the edits that may have caused it."""
+        from cc.knowledge.suspects.changes import edits_with
+
+        yield from self._definitions(names, files, "error")
+        status = self._snapshot.status(near).result()
+        is_edited = status and any(change.code != "??" for change in status.changes)
+        if is_edited and (edits := edits_with(self._guard, names, files)):
+            yield self._text("Recent changes", edits, Priority.NAMED, 0.08)
 
     def _definitions(self, names: Sequence[str], sent: set[str], origin: str) -> Iterator[Part]:
         if names:

@@ -20,7 +20,7 @@ _LONG_NAME = 6
 _PASSED_OVER = {"__pycache__", "node_modules", "site-packages"}
 
 
-class OutOfTime(Exception):
+class _TooLate(Exception):
     """It ends a look-up, which then cannot claim that something is nowhere."""
 
 
@@ -32,7 +32,7 @@ class Scene:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise OutOfTime
+            raise _TooLate
 
     def may_name(self, path: Path) -> bool:
         """Not a secret file, nor what .ccignore covers, under either of its names."""

@@ -65,7 +65,7 @@ LOOKUPS = (
     Lookup("commands.command", "not found", r"(?:^|: )([\w.+-]+): (?:[Cc]ommand )?not found$"),
     Lookup("commands.command", "ENOENT", r"spawn(?:Sync)? ([\w.+-]+) ENOENT"),
     Lookup("commands.command", "No such file", r"make(?:\[\d+])?: ([\w.+-]+): No such file"),
-    Lookup("files.path", ": not found", r": (\S*/[^\s:]+): not found$"),
+    Lookup("files.path", "not found", r": (\S*/[^\s:]+): (?:command )?not found$"),
     Lookup("files.path", "[Errno", rf"\[Errno (?:2|8|13|20)] [^:]+: {_QUOTED}"),
     Lookup("files.path", "ENOENT|EACCES", rf"(?:ENOENT|EACCES): [^,]+, \w+ {_QUOTED}"),
     Lookup("files.path", "ENOENT|EACCES", rf"spawn(?:Sync)? {_PATH} E"),

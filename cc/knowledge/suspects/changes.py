@@ -1,11 +1,12 @@
 """What has changed lately: the uncommitted work, the latest commits, and the branch."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from cc.base.git import GitError, git_paths, try_git
-from cc.core.errors import Error
+from cc.core.errors import Error, ToolError
 from cc.knowledge.outline import can_outline
 from cc.knowledge.suspects.clues import Clue
 from cc.knowledge.symbols.index import SymbolIndex
@@ -13,10 +14,13 @@ from cc.knowledge.symbols.module import Symbol
 from cc.text.diffs.model import FileDiff
 from cc.text.diffs.noise import noise_kind
 from cc.workspace.diffs import changed_lines
+from cc.workspace.guard import Guard
 from cc.workspace.project import Project
 
 UNCOMMITTED = "changed, and not committed"
 MAX_FILES = 60
+_MAX_HUNK_LINES = 30
+_MAX_SHOWN = 12
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master")
 
 
@@ -57,6 +61,31 @@ def committed_edits(project: Project, paths: list[str], known: list[Edit]) -> li
                 seen |= new
                 found.append(edit)
     return found
+
+
+def edits_with(guard: Guard, names: Sequence[str], paths: Container[str]) -> str:
+    """The uncommitted hunks that hold one of the names, such as its renaming, or are in one of the files."""
+    words = [name.encode() for name in names]
+    edits = [
+        (edit, edit.file)
+        for edit in _edits_since(guard.project, "HEAD", UNCOMMITTED, [])
+        if edit.file and (edit.path in paths or any(word in edit.file.hunks[edit.hunk].body for word in words))
+    ]
+    return shown_edits(guard, sorted(edits, key=lambda pair: pair[0].path in paths)[:_MAX_SHOWN])
+
+
+def shown_edits(guard: Guard, edits: Sequence[tuple[Edit, FileDiff]]) -> str:
+    files = {id(file): file for _, file in edits}
+    safe_change = guard.changes(list(files.values()))
+    safe = cache(lambda key: safe_change(files[key]).file)
+    blocks: list[str] = []
+    for edit, file in edits:
+        with suppress(ToolError):
+            lines = list(safe(id(file)).hunks[edit.hunk].lines())
+            if len(lines) <= _MAX_HUNK_LINES:
+                rows = (f"{line.mark}{line.text}"[:300] for line in lines)
+                blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *rows)))
+    return "\n".join(blocks)
 
 
 def edit_clues(index: SymbolIndex, edit: Edit, weight: float) -> Iterator[Clue]:

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
 from itertools import chain, dropwhile, groupby, islice, repeat
 from typing import NamedTuple
 
-from cc.core.errors import ToolError
 from cc.core.excerpt import Excerpt, Suspect, line_ranges
 from cc.knowledge.numbering import GAP, numbered, numbered_row
-from cc.knowledge.suspects.changes import Edit
+from cc.knowledge.suspects.changes import Edit, shown_edits
 from cc.knowledge.suspects.failing_tests import FailingTest
 from cc.knowledge.suspects.ranking import Contender
 from cc.knowledge.symbols.index import SymbolIndex
@@ -35,7 +32,6 @@ _LONG_COMMENT = 4  # lines
 _WHOLE_LINES = 80  # Of a longer function, the lines that the evidence names are sent first.
 _NEAR = 3  # lines
 _SMALL_FILE_LINES = 60  # With all of such a file, the model can edit it at once.
-_MAX_HUNK_LINES = 30
 _OVERHEAD = 150  # characters; so that trivial functions do not win by their size alone
 
 
@@ -109,17 +105,7 @@ class Listing:
             return min(ranks.get((edit.path, line), MAX_CANDIDATES) for line in edit.lines)
 
         wanted = [(edit, edit.file) for edit in sorted(edits, key=rank) if edit.file and rank(edit) < MAX_CANDIDATES]
-        files = {id(file): file for _, file in wanted}
-        safe_change = self._index.guard.changes(list(files.values()))
-        safe = cache(lambda key: safe_change(files[key]).file)
-        blocks: list[str] = []
-        for edit, file in wanted:
-            with suppress(ToolError):
-                lines = list(safe(id(file)).hunks[edit.hunk].lines())
-                if len(lines) <= _MAX_HUNK_LINES:
-                    rows = (f"{line.mark}{line.text}"[:300] for line in lines)
-                    blocks.append("\n".join((f"{edit.path}:{edit.lines[0]}, {edit.reason}:", *rows)))
-        return "\n".join(blocks)
+        return shown_edits(self._index.guard, wanted)
 
     def _worthwhile(self) -> list[Piece]:
         """The failing test and the likeliest suspects, and then what gives the most chance for its size."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from cc.agent.facts import require_runnable
 from cc.agent.limits import Limits
 from cc.agent.prefetch import Prefetch
 from cc.agent.runtime import Runtime
@@ -21,7 +22,6 @@ from cc.debug.investigation import Investigation
 from cc.debug.neighbours import with_neighbours
 from cc.debug.report import has_news, report, report_for_model
 from cc.knowledge.suspects.clues import Observed
-from cc.sandbox.endings import why_unrunnable
 from cc.tasks.fix.request import FixRequest
 from cc.text.command_line import redact_command
 from cc.text.shorten import SCREEN_CHARS
@@ -55,8 +55,8 @@ def check_unedited(
             reference = Investigation(experiments).fail_by_chance(reference, PASSING_SECONDS)
         if request.is_fix and reference.passed:
             return FirstRun(reference)
-        if request.is_fix and (complaint := why_unrunnable(reference.finished)):
-            raise Error(f"cannot run the check: {redactor.redact(complaint)}")
+        if request.is_fix:
+            require_runnable(runtime, reference.finished)
         prefetch.start()
         user.note(f"it {reference.summary}; running it in the sandbox ({runner.sandbox.name})")
 

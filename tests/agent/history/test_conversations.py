@@ -70,9 +70,9 @@ def test_names_keep_several_and_history_lists_searches_shows_and_deletes(cc, ser
 
 def test_the_store_is_private_and_can_be_turned_off(cc, server, home):
     server.default = "ok"
-    cc("ask", "why", env={"CC_HISTORY": "false"})
+    cc("ask", "hello", env={"CC_HISTORY": "false"})
     assert not [path for path in home.rglob("*") if path.is_file()]
-    cc("ask", "why")
+    cc("ask", "hello")
     assert {path.stat().st_mode & 0o777 for path in home.rglob("*") if path.is_file()} == {0o600}
 
 

@@ -49,6 +49,14 @@ def test_a_failure_brings_its_source_the_rules_and_the_state_of_the_project(proj
     assert parts == snapshot
 
 
+def test_a_compile_error_brings_the_edit_that_took_its_name_away(project, gather):
+    make_repository(project, {"a.c": "int f(void) { return count; }\n", "b.h": "int count;\n", "c.h": "int x;\n"})
+    write_files(project, {"b.h": "int total;\n", "c.h": "int y;\n"})
+    parts = gather("a.c:1:22: error: 'count' undeclared (first use in this function)\n")
+    assert parts["Recent changes"] == "b.h:1, changed, and not committed:\n-int count;\n+int total;"
+    assert "Suspect code" not in parts
+
+
 def test_source_comes_before_rules_and_rules_before_the_rest(project, open_runtime, server):
     make_repository(project, {**FILES, "AGENTS.md": "Use tabs.\n"})
     parts = build_prompt(open_runtime(), "", FAILURE, context="if_relevant").parts

@@ -225,3 +225,10 @@ def test_every_command_has_the_facts(cc, server, project, snapshot):
     assert fact in json.loads(cc("run", "--json", *check).out)["looked_up"][0]
     assert fact in cc("debug", *check).out
     assert fact not in cc("run", *check, env={"CC_PROJECT_CONTEXT": "false"}).err
+
+
+@pytest.mark.parametrize("command", ["run", "debug", "fix"])
+def test_a_command_that_cannot_start_is_looked_up(cc, server, project, command):
+    make_repository(project, {"go.sh": "#!/bin/sh\r\n"})
+    (project / "go.sh").chmod(0o755)
+    assert "go.sh has Windows line endings" in cc(command, "--", "./go.sh").err

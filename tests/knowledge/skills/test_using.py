@@ -151,9 +151,9 @@ def test_a_broken_skill_is_a_warning_unless_it_was_asked_for(start, project, use
 
 def test_huge_and_many_skills_cannot_keep_the_question_from_an_answer(project, cc, server):
     many = {f"s{n}/SKILL.md": PDF.replace("files", "files and more " * 30) for n in range(100)}
-    write_files(project / ".agents/skills", many | {"big.yaml": f"triggers: why\nprompt: {'word ' * 30_000}"})
+    write_files(project / ".agents/skills", many | {"big.yaml": f"triggers: hello\nprompt: {'word ' * 30_000}"})
     server.script(say("Because."))
-    result = cc("ask", "why")
+    result = cc("ask", "hello")
     assert (result.code, result.out) == (0, "Because.\n")
     assert "its text is cut to fit" in result.err
     assert "no room in the budget to offer" in result.err

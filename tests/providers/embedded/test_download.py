@@ -47,11 +47,11 @@ def test_the_size_is_told_only_the_conversion_is_kept_and_later_runs_make_no_req
 def test_a_killed_download_goes_on_where_it_stopped(hub, cc):
     released = threading.Event()
     hub.mishaps = [stall_until(released)]
-    with start("ask", "why") as process:
+    with start("ask", "hello") as process:
         wait_until(lambda: any(part.stat().st_size for part in model_cache(hub.NAME).glob(f"*/{WEIGHTS}.*.part")))
         process.kill()
     released.set()
-    assert cc("ask", "why").out == f"{ANSWER}\n"
+    assert cc("ask", "hello").out == f"{ANSWER}\n"
     assert hub.starts(WEIGHTS)[1] > 0
 
 
@@ -143,7 +143,7 @@ def test_no_network_is_a_model_error(reply):
 
 
 def test_a_bad_certificate_variable_is_named(hub, cc):
-    result = cc("ask", "why", env={"SSL_CERT_FILE": "missing.pem"})
+    result = cc("ask", "hello", env={"SSL_CERT_FILE": "missing.pem"})
     assert result.code == 2
     assert "SSL_CERT_FILE" in result.err
 
@@ -151,6 +151,6 @@ def test_a_bad_certificate_variable_is_named(hub, cc):
 def test_local_only_offline_mode_and_a_dry_run_make_no_request(hub, reply, cc):
     with pytest.raises(Error, match="local_only"):
         reply(hub.NAME, local_only=True)
-    assert "HF_HUB_OFFLINE is set" in cc("ask", "why", env={"HF_HUB_OFFLINE": "1"}).err
-    assert cc("ask", "why", "--dry-run", stdin="error: no\n").code == 0
+    assert "HF_HUB_OFFLINE is set" in cc("ask", "hello", env={"HF_HUB_OFFLINE": "1"}).err
+    assert cc("ask", "hello", "--dry-run", stdin="error: no\n").code == 0
     assert hub.requests == 0

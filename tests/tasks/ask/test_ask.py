@@ -87,7 +87,7 @@ def test_a_slow_producer_is_waited_for_and_the_user_is_told(server):
 
 def test_no_stdin_leaves_an_open_pipe_alone(server):
     server.script("ok")
-    with start("ask", "why", "--no-stdin", stdin=subprocess.PIPE) as process:
+    with start("ask", "hello", "--no-stdin", stdin=subprocess.PIPE) as process:
         assert process.wait(60) == 0
 
 
@@ -133,7 +133,7 @@ def test_json_has_the_answer_model_usage_and_what_was_left_out(cc, server, snaps
 def test_the_answer_streams_before_it_has_ended(server):
     seen = threading.Event()
     server.script(Raw([delta(content="word " * 100), lambda: seen.wait(60), delta(content="end"), *ending()]))
-    with start("ask", "why") as process:
+    with start("ask", "hello") as process:
         assert process.stdout.read(5) == b"word "
         seen.set()
         assert process.stdout.read().endswith(b"end\n")
@@ -152,8 +152,8 @@ def test_the_answer_streams_before_it_has_ended(server):
 )
 def test_a_broken_answer_is_exit_3(cc, server, reply):
     server.default = reply
-    assert cc("ask", "why", env={"CC_RETRIES": "0"}).code == 3
-    assert cc("ask", "why", "--json", env={"CC_RETRIES": "0"}).out == ""
+    assert cc("ask", "hello", env={"CC_RETRIES": "0"}).code == 3
+    assert cc("ask", "hello", "--json", env={"CC_RETRIES": "0"}).out == ""
     assert cc("history").out == ""
 
 
@@ -172,13 +172,13 @@ def test_with_no_model_the_lines_that_matter_are_still_shown(open_runtime, user,
 
 def test_a_model_cannot_control_the_terminal_or_the_runner(cc, server):
     server.script(say("\x1b]52;c;eA==\x07a\rb\n:", ":error::x\n #", "#[group]y"))
-    result = cc("ask", "why", env={"GITHUB_ACTIONS": "true"})
+    result = cc("ask", "hello", env={"GITHUB_ACTIONS": "true"})
     assert result.out == "\\x1b]52;c;eA==\\x07ab\n: :error::x\n ## [group]y\n"
 
 
 def test_markdown_is_styled_only_on_a_terminal_that_wants_colour(server):
     server.default = "Use **this** and `that`."
-    with Terminal("cc ask why; NO_COLOR=1 cc ask why") as terminal:
+    with Terminal("cc ask hello; NO_COLOR=1 cc ask hello") as terminal:
         assert terminal.wait() == 0
     assert "Use \x1b[1mthis\x1b[0m and \x1b[36mthat\x1b[0m." in terminal.screen
     assert "\x1b" not in terminal.screen[terminal.screen.index("Use **this** and `that`.") :]

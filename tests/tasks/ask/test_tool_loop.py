@@ -45,7 +45,7 @@ def test_every_kind_of_bad_call_goes_back_to_the_model(cc, server):
         ),
         "Sorry.",
     )
-    assert cc("ask", "why").code == 0
+    assert cc("ask", "hello").code == 0
     expected = ["no tool named", "not valid JSON", "JSON object", "required", "'string'", "does not exist", "outside"]
     for result, complaint in zip(server.requests[1].tool_results, expected, strict=True):
         assert result.startswith("Error: ")
@@ -55,16 +55,16 @@ def test_every_kind_of_bad_call_goes_back_to_the_model(cc, server):
 def test_the_step_limit_exits_4_with_what_was_learned(cc, server, project):
     (project / "a.txt").write_text("the clue\n")
     server.default = lambda request: call("read_file", path="a.txt", limit=len(server.requests))
-    result = cc("ask", "why", "--max-steps", "3")
+    result = cc("ask", "hello", "--max-steps", "3")
     assert (result.code, result.out, len(server.requests)) == (4, "", 3)
     assert "the clue" in result.err
     assert "--max-steps" in result.err
-    assert "limit of 1 steps" in json.loads(cc("ask", "why", "--max-steps", "1", "--json").out)["stopped"]
+    assert "limit of 1 steps" in json.loads(cc("ask", "hello", "--max-steps", "1", "--json").out)["stopped"]
 
 
 def test_a_repeating_call_is_pointed_out_and_then_stopped(cc, server):
     server.default = lambda request: call("list_files")
-    result = cc("ask", "why")
+    result = cc("ask", "hello")
     assert (result.code, len(server.requests)) == (4, 5)
     assert "already given this same result" in server.requests[2].tool_results[1]
     assert "repeated" in result.err
@@ -72,20 +72,20 @@ def test_a_repeating_call_is_pointed_out_and_then_stopped(cc, server):
 
 def test_the_token_limit_stops_the_loop(cc, server):
     server.default = lambda request: call("grep", pattern=str(len(server.requests)))
-    result = cc("ask", "why", env={"CC_MAX_TOKENS": "200"})
+    result = cc("ask", "hello", env={"CC_MAX_TOKENS": "200"})
     assert (result.code, len(server.requests)) == (4, 2)
 
 
 def test_the_time_limit_stops_an_answer_that_never_ends(cc, server):
     server.script(Raw([delta(content="more "), lambda: time.sleep(0.1)] * 600))
-    result = cc("ask", "why", "--timeout", "2")
+    result = cc("ask", "hello", "--timeout", "2")
     assert result.code == 4
     assert "--timeout" in result.err
 
 
 def test_a_model_without_tools_still_answers(cc, server):
     server.default = lambda request: fail(400, "m does not support tools") if request.tool_names else "Plain."
-    result = cc("ask", "why")
+    result = cc("ask", "hello")
     assert (result.code, result.out) == (0, "Plain.\n")
 
 

@@ -43,7 +43,7 @@ def test_a_question_about_the_output_takes_it_and_a_mended_failure_is_over(open_
     shell.run("test -e f", "touch f", "test -e f", "cc ask why")
     assert "none of the last 5 commands failed" in shell.screen()
     shell.run("seq 41 43", "cc ask what does this output mean")
-    assert "41\n42\n43" in server.requests[1].text
+    assert "41\n42\n43" in server.requests[0].text
 
 
 def test_with_nothing_to_go_on_it_names_the_cure():

@@ -57,7 +57,7 @@ def test_last_takes_wrapped_continued_and_unfinished_lines(name, open_shell, mod
 
 
 def test_nothing_is_taken_after_a_success_or_with_no_scrollback(open_shell, model):
-    open_shell("bash").run("build app", "cc ask --no-scrollback why", "true", "cc ask hello")
+    open_shell("bash").run("build app", "cc ask --no-scrollback hello", "true", "cc ask hello")
     assert [taken(request) for request in model.requests] == [None, None]
 
 

@@ -70,7 +70,7 @@ def test_the_model_can_ask_for_diagnostics(cc, server, project):
     needs("ruff")
     write_files(project, {"a.py": "print(y)\n", ".gitignore": "b.py\n", "b.py": ""})
     server.script(call("diagnostics", path="a.py"), call("diagnostics", path="b.py"), "Done.")
-    assert cc("ask", "what is wrong?").code == 0
+    assert cc("ask", "check the types").code == 0
     found, refused = server.requests[-1].tool_results
     assert found.startswith("a.py:1: error: Undefined name")
     assert "off limits" in refused

@@ -12,11 +12,11 @@ def test_check_starts_the_server_and_later_commands_use_its_list(cc, scripted, s
     assert checked.out == snapshot
     listed = json.loads(cc("mcp", "--json").out)
     assert (listed["version"], len(listed["servers"][0]["tools"])) == (1, 9)
-    assert "mcp_demo_echo" in cc("ask", "why", "--dry-run").out
+    assert "mcp_demo_echo" in cc("ask", "hello", "--dry-run").out
     assert len(scripted.starts) == 1
 
     server.script(call("mcp_demo_echo", text="hi"), "Done.")
-    assert cc("ask", "why", "--yes").code == 0
+    assert cc("ask", "hello", "--yes").code == 0
     assert server.requests[-1].tool_results == ['echo {"text": "hi"}']
 
 
@@ -31,7 +31,7 @@ def test_check_fails_for_a_broken_server_and_an_unknown_name(cc, scripted, write
 def test_an_untrusted_project_starts_no_server_and_is_still_answered(cc, scripted, server, project):
     (project / ".cc.yaml").write_text(scripted.settings())
     server.script("The answer.")
-    result = cc("ask", "why", "--yes")
+    result = cc("ask", "hello", "--yes")
     assert (result.out, scripted.starts) == ("The answer.\n", [])
     assert "not trusted" in result.err
 

@@ -100,7 +100,7 @@ def test_ask_still_answers_with_no_sandbox_at_all(cc, server, tmp_path):
     for program in ("dirname", "readlink"):
         (tmp_path / "bin" / program).symlink_to(shutil.which(program))
     server.script(call("bash", command="ls"), call("bash", command="pwd"), "The answer.")
-    result = cc("ask", "why", env={"PATH": str(tmp_path / "bin"), "CC_SANDBOX": "bubblewrap"})
+    result = cc("ask", "hello", env={"PATH": str(tmp_path / "bin"), "CC_SANDBOX": "bubblewrap"})
     assert (result.code, result.out) == (0, "The answer.\n")
     assert result.err.count("Install bubblewrap") == 1
     assert all("no sandbox" in text for text in server.requests[-1].tool_results)
@@ -118,14 +118,14 @@ def test_unused_tools_load_nothing(cc, server):
 def test_search_knowledge_is_offered_once_there_is_an_index(cc, server, project):
     make_repository(project, {"README.md": "# Notes\nUse tabs.\n"})
     server.script("One.", "Two.")
-    cc("ask", "why")
+    cc("ask", "hello")
     assert cc("index", env={"CC_EMBEDDING_MODEL": "none"}).code == 0
-    cc("ask", "why")
+    cc("ask", "hello")
     assert ["search_knowledge" in request.tool_names for request in server.requests] == [False, True]
 
 
 def test_read_only_offers_no_shell(cc, server):
     server.script("Hello.")
-    cc("ask", "why", "--read-only")
+    cc("ask", "hello", "--read-only")
     assert "read_file" in server.requests[0].tool_names
     assert "bash" not in server.requests[0].tool_names

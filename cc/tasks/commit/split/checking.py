@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from cc.agent.facts import require_runnable
 from cc.agent.runtime import Runtime
 from cc.base.git import git
 from cc.checks.original import require_copy_is_read
@@ -13,7 +14,6 @@ from cc.checks.states import State, States
 from cc.core.errors import Error
 from cc.core.wording import first_names
 from cc.sandbox.choose import unconfined
-from cc.sandbox.endings import why_unrunnable
 from cc.tasks.commit.split.hunks import Hunks
 from cc.tasks.commit.split.plan import Planned, SplitPlan
 from cc.text.command_line import learn_command
@@ -56,8 +56,7 @@ class CommitChecker:
     def require_runnable(self) -> None:
         """Before the model is asked, so that a mistyped check costs no request."""
         run = self._run(list(self._hunks.by_number), "all the changes")
-        if complaint := why_unrunnable(run.finished):
-            raise Error(f"cannot run the check: {self._runtime.strict_redactor.redact(complaint)}")
+        require_runnable(self._runtime, run.finished)
         if run.passed:
             require_copy_is_read(self._runner, run, self._prepare(self._hunks.uncommitted.tree))
 
