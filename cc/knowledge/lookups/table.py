@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from cc.base.background import background_all
 from cc.core.wording import clip
-from cc.knowledge.lookups.scene import Scene
 from cc.text.secrets.redactor import Redactor
 from cc.workspace.project import Project
 
@@ -94,6 +93,8 @@ def look_up(text: str, project: Project, redactor: Redactor, command: str = "") 
     """Redacted sentences. `text` is a short excerpt of the output, and `command` its command line, if that is known."""
     if not (wanted := list(dict.fromkeys(_matches(text)))[:_MAX_LOOKUPS]):
         return []
+    from cc.knowledge.lookups.scene import Scene
+
     scene = Scene(project, f"{command}\n{text}", time.monotonic() + MAX_SECONDS)
     found: list[list[str]] = [[] for _ in wanted]
 
