@@ -61,9 +61,15 @@ def test_no_word_is_lost_or_broken_however_it_is_cut(pieces):
         assert plain(rendered(*pieces, width=200)).count("word") == text.count("word")
 
 
+def test_a_diff_with_no_fence_stays_as_it_is():
+    diff = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n # keep\n-    return `a` **b**\n+ * c\n"
+    assert plain(rendered(*diff, "\nSo **it** is.")) == f"{diff}\nSo it is.\n"
+
+
 # Each piece of Markdown, with the characters that the screen must show for it.
 CODE = [
     *("build/*/*.o", "rows*cols*4", "**/*.py", "src/**/a/**", "*.c", "*args,", "**kwargs", "a**2", "(char*)p*2", "x*"),
+    *("*cache*", '"**b**"'),
     *(
         "table[key](value)",
         "[1](2)",
@@ -83,7 +89,7 @@ SPANS = [
     *((text, text) for text in CODE if text != "x*"),
     *((f"`{text}`", text) for text in CODE),
     *((f"**a {text} b**", f"a{text}b") for text in CODE if "**" not in text),
-    ("*so very*", "sovery"),
+    ("*so very*", "*sovery*"),
     ("[page](https://a.test/é_x_)", "page(https://a.test/é_x_)"),
 ]
 LINE_STARTS = [("", ""), ("- ", "-"), ("+ ", "+"), ("* ", "•"), ("2. ", "2."), ("> ", "│"), ("## ", ""), ("  - ", "-")]

@@ -9,9 +9,11 @@ from cc.cli.output.markdown_parts import BOLD, DIM, RESET, CodeColours, render_t
 _CONTAINER = r" *(?:(?:[-*+]|\d{1,3}[.)]) +|> +)*"  # the list items and quotations that a line opens
 _FENCE = re.compile(rf"({_CONTAINER})(`{{3,}}|~{{3,}}(?![~^])) *([\w+#.-]*)([^`]*)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
-_OPENING = re.compile(r"( *)(?:(#{1,6}) +|((?:[-*+]|\d{1,3}[.)]) +)|(>)(?: |$))?")
+_OPENING = re.compile(r"( *)(?:(?<! )(#{1,6}) +|((?:[-*+]|\d{1,3}[.)]) +)|(>)(?: |$))?")
 # Until more has come, such a beginning could still turn into a marker, a fence, a rule or a table.
-_UNDECIDED = re.compile(rf"{_CONTAINER}(?:[-*_+#> ]*|\d{{1,3}}[.)]? *|`{{1,2}}|~{{1,2}}|(?:```|~~~).*)| *\|.*")
+_UNDECIDED = re.compile(
+    rf"{_CONTAINER}(?:[-*_+#> ]*|\d{{1,3}}[.)]? *|`{{1,2}}|~{{1,2}}|(?:```|~~~).*)| *\|.*|@(?:@.*)?"
+)
 _SPAN = r"(`+).+?\1|\*\*\S.*?\*\*|\*[^\s*][^*]*\*|\[[^]]*]\([^)]*\)|\[[^]]*](?=[^(])"
 _OPEN_SPAN = r"`|(?<![\w*])\*+(?=[^\s*])|(?<!\w)\["
 _LONGEST_SPAN = 300
@@ -26,13 +28,15 @@ class MarkdownRenderer:
         self._fence: re.Match[str] | None = None
         self._colours = CodeColours("")
         self._table: list[str] = []
+        self._in_diff = False  # one that has no fence
         self._above: Literal["blank", "text", "code"] = "blank"
 
     def feed(self, text: str) -> str:
         *whole, rest = text.split("\n")
         shown = [self._end_line(piece) for piece in whole]
         self._held += rest
-        if not (self._fence or self._paragraph or _UNDECIDED.fullmatch(self._held) or self._held.startswith("    ")):
+        is_code = self._fence or self._in_diff or self._held.startswith("    ")
+        if not (is_code or self._paragraph or _UNDECIDED.fullmatch(self._held)):
             shown.append(self._begin_paragraph())
         if self._paragraph:
             shown.append(self._paragraph.feed(self._held))
@@ -42,7 +46,7 @@ class MarkdownRenderer:
     def finish(self) -> str:
         """All that is held back. The cursor is then at the start of a line."""
         rest = self._end_line("") if self._held or self._paragraph else ""
-        self._fence = None
+        self._fence, self._in_diff = None, False
         return rest + self._end_table()
 
     def _end_line(self, piece: str) -> str:
@@ -51,6 +55,9 @@ class MarkdownRenderer:
             return self._code_line(self._fence, line)
         begun = ""
         if not self._paragraph:
+            self._in_diff = line.startswith("@@") or (self._in_diff and line.startswith((" ", "+", "-", "\\")))
+            if self._in_diff:
+                return f"{self._end_table()}{line}\n"
             if line.lstrip().startswith("|"):
                 self._table.append(line)
                 return self._end_table() if len(self._table) > _MAX_TABLE_ROWS else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 BOLD, DIM, RESET = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 _CODE = "\x1b[36m"
-_SPANS = {"strong": BOLD, "em": "\x1b[3m", "link": "\x1b[4m"}
+_SPANS = {"strong": BOLD, "link": "\x1b[4m"}
 # By the beginning of the name of a Pygments token. The first that matches counts.
 _COLOURS = {
     "Comment.Preproc": "35",
@@ -32,11 +32,10 @@ _COLOURS = {
     "Generic.Prompt": "2",
 }
 # Emphasis stands apart from the words and paths around it, except in a script that has no spaces.
-_BEFORE, _AFTER = r"""(?<![^\s("\x80-\U0010ffff])""", r"""(?=[.,:;!?)"']*(?:[\s\x80-\U0010ffff]|$))"""
+_BEFORE, _AFTER = r"""(?<![^\s(\x80-\U0010ffff])""", r"""(?=[.,:;!?)"']*(?:[\s\x80-\U0010ffff]|$))"""
 _MARKUP = re.compile(
     r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
     rf"|{_BEFORE}(?P<stars>\*{{2,3}})(?![\s/*])(?P<strong>.+?)(?<![\s/*])(?P=stars){_AFTER}"
-    rf"|{_BEFORE}\*\w(?:[\w ,'’-]*[\w.!?])?\*{_AFTER}"
     r"|(?<![\w\]])\[[^]\[*]+]\(https?://[^\s()\\;]+\)"
 )
 # No control character reaches this far, so these two can stand in.
@@ -52,7 +51,7 @@ def styled(text: str, base: str = "", space_in_code: str = "\0") -> str:
     pieces, styles, link = [], [base], ""
     for token in _parser().parseInline(_with_text_hidden(text))[0].children:
         kind, _, edge = token.type.rpartition("_")
-        if edge in ("open", "close") and token.markup.startswith("_"):
+        if edge in ("open", "close") and token.markup in ("_", "__", "*"):  # *cache* may be a pattern.
             pieces.append(token.markup)
         elif edge == "open":
             styles.append(_SPANS.get(kind, ""))

@@ -61,6 +61,8 @@ def _current_prefix(scene: Scene, own: list[Path]) -> Path | None:
     for prefix in own:
         if re.search(rf"(?:^|[\s\"/]){re.escape(prefix.name)}/(?:bin|lib)/", scene.text):
             return prefix.resolve()
+    if named := re.search(r"(?<![\w./])(/\S*)/bin/python[\d.]*[ :]", scene.text):
+        return Path(named[1]).resolve()
     program = shutil.which("python3") or shutil.which("python")
     return Path(program).parent.parent.resolve() if program else None
 

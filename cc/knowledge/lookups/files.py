@@ -14,6 +14,7 @@ from cc.knowledge.lookups.commands import command, places_of
 from cc.knowledge.lookups.scene import Scene, how_alike, like, misspelt, remedy
 
 _SCRIPTS = r"[^/.]+|[^/]+\.(?:sh|bash|py|js|pl|rb)"
+_WRITES = r"""cannot (?:create|touch|move)|output file|, ["'][wax]b?["']|[wW]rite|\bmkdir\b"""
 _HEAD_BYTES = 256
 
 
@@ -61,7 +62,8 @@ def missing(scene: Scene, file: Path) -> Iterator[str]:
         yield from others
     elif step != file and scene.may_name(step) and is_own:
         yield f"The folder {scene.shown(step)} does not exist."
-        yield remedy("create that folder")
+        if re.search(_WRITES, scene.text):
+            yield remedy("create that folder")
 
 
 def _others(scene: Scene, step: Path, file: Path) -> Iterator[str]:
@@ -75,6 +77,10 @@ def _others(scene: Scene, step: Path, file: Path) -> Iterator[str]:
         yield f"There is no {scene.shown(step)}, only the sample {scene.shown(step.parent / sample)}."
         yield remedy("copy the sample to that name, and fill it in")
         return
+    if not scene.may_name(step):
+        return
+    if step == file and file.suffix:
+        names = [name for name in names if not os.path.isdir(step.parent / name)]
     # A source file is no misspelling of what is built from it.
     kin = [name for name in names if Path(name).suffix.lower() == step.suffix.lower()]
     alike = [

@@ -34,6 +34,7 @@ class Wish(NamedTuple):
     name: str
     versions: str  # as it is written; empty where any will do, or where it depends on the platform
     file: Path
+    is_conditional: bool = False
 
 
 def plain_name(name: str) -> str:
@@ -44,24 +45,26 @@ def python_wishes(scene: Scene) -> list[Wish]:
     """Those of lock files first."""
     wishes = [wish for path in _files(scene, _PYTHON_LOCKS) for wish in _locked(scene, path)]
     for path in _files(scene, _PYTHON):
-        text = scene.source(path)
+        text = scene.source(path).replace("\r", "\n")
         if path.suffix in (".toml", ".py"):  # The rest of such a file has names and strings of other kinds.
             lists = re.findall(r"(?s)(?:dependencies|requires?|dev|tests?) ?= ?\[(.*?)]\s*[,)\n]", f"{text}\n")
             wishes += (Wish(name, versions, path) for name, versions in _POETRY.findall(text))
             text = "\n".join(lists)
         wishes += (
-            Wish(name, "" if marker else versions, path) for name, versions, marker in _REQUIREMENT.findall(text)
+            Wish(name, "" if marker else versions, path, bool(marker))
+            for name, versions, marker in _REQUIREMENT.findall(text)
         )
     return wishes
 
 
-def node_wishes(scene: Scene) -> list[Wish]:
+def node_wishes(scene: Scene, also: str = "") -> list[Wish]:
+    """The project's own dependencies, and `also` this one if it is locked as one of theirs."""
     wishes: list[Wish] = []
     for path in _files(scene, r"package\.json"):
         manifest = read_json(scene, path)
         for key in ("dependencies", "devDependencies", "optionalDependencies"):
             wishes += (Wish(name, str(versions), path) for name, versions in manifest.get(key, {}).items())
-    direct = {wish.name for wish in wishes}
+    direct = {also, *(wish.name for wish in wishes)}
     locked = [wish for path in _files(scene, _NODE_LOCKS) for wish in _locked(scene, path) if wish.name in direct]
     return [*locked, *wishes]
 
@@ -77,13 +80,17 @@ def whether_listed(scene: Scene, name: str, wishes: list[Wish], *, say_no: bool 
     by_name = {plain_name(wish.name): wish for wish in wishes}
     if wish := by_name.get(plain_name(name)):
         yield f"{scene.shown(wish.file)} lists {wish.name}."
-        yield remedy(f"install the project's packages, with {installer(scene, wish)}")
-    elif others := misspelt(plain_name(name), by_name) or [
-        one for one in by_name if len(name) > 3 and name.lower() in one
-    ]:
-        yield f"{scene.shown(by_name[others[0]].file)} lists {by_name[others[0]].name}, and nothing called {name}."
-    elif wishes and say_no:
-        yield f"{scene.shown(wishes[-1].file)} lists no package called {name}."
+        if wish.is_conditional:
+            yield "It does so only for some platforms or versions of Python."
+        else:
+            yield remedy(f"install the project's packages, with {installer(scene, wish)}")
+    elif others := misspelt(plain_name(name), by_name):
+        yield f"{scene.shown(by_name[others[0]].file)} lists {by_name[others[0]].name}, and not {name}."
+    elif say_no and wishes:
+        files = list(dict.fromkeys(wish.file for wish in wishes))
+        if not any(plain_name(name) in plain_name(scene.source(file)) for file in files):
+            other = " A package may have another name than its module." if files[-1].name != "package.json" else ""
+            yield f"The name {name} is not in {scene.listed(files)}.{other}"
 
 
 def installer(scene: Scene, wish: Wish) -> str:

@@ -21,6 +21,11 @@ _MOST_CONFIRMED = 40
 def symbol(scene: Scene, written: str) -> Iterator[str]:
     name = written.partition("(")[0].rpartition("::")[2]
     words = _link_command(scene)
+    if re.match(r"std::|operator (?:new|delete)|__cxa_|__gxx_", written):
+        if not re.search(r"\+\+(?:-[\d.]+)? ", scene.text):
+            yield "The missing names belong to the C++ standard library, which a C compiler does not link."
+            yield remedy("link with g++ or clang++")
+        return
     sources = [path for path in scene.find(_SOURCE) if name.encode() in scene.data(path)]
     for path in sources:
         if head := _definition(scene.source(path), path, name):
@@ -34,28 +39,33 @@ def symbol(scene: Scene, written: str) -> Iterator[str]:
     for other in like(name, defined):
         yield f"{scene.shown(defined[other])} defines {other}, which {how_alike(name, other)}, and not {name}."
         yield remedy("use the same name in the call and in the definition")
-    if scene.has_seen_all and shutil.which("nm"):
+    if scene.has_seen_all and written.isidentifier() and shutil.which("nm"):
         yield f"No function {name} was found in the project's sources or in the usual library folders."
 
 
 def header(scene: Scene, name: str) -> Iterator[str]:
-    folders = [Path(prefix, "include") for prefix in _prefixes()]
-    installed = [
-        inner / name for folder in folders for inner in (folder, *map(folder.joinpath, scene.names_in(folder)))
-    ]
-    if found := scene.find(re.escape(name)) or [
-        path for path in installed if os.path.isfile(path) and scene.may_name(path)
-    ]:
+    if found := scene.find(re.escape(name)):
         folder = scene.shown(found[0].parents[len(Path(name).parts) - 1])
         yield f"{name} exists, as {scene.shown(found[0])}."
-        if (commands := _COMPILER.findall(scene.text)) and not re.search(
-            rf"-I ?(?:\./)?{re.escape(folder)}/?(?!\S)", commands[-1]
-        ):
-            yield f"The compile command lacks -I{folder}, the option that makes it search there."
+        if not re.search(rf"-I ?(?:\./)?{re.escape(folder)}/?(?!\S)", scene.text):
             yield remedy(f"add -I{folder} to the compile command")
-        elif not commands:
-            yield f"The compiler searches that folder with the option -I{folder}."
-            yield remedy(f"add -I{folder} to the compile command")
+        return
+    if templates := scene.find(rf"{re.escape(name)}\.(?:in|cmake|cmake\.in)"):
+        yield f"{name} has not been generated yet from {scene.shown(templates[0])}."
+        yield remedy("configure the project first")
+        return
+    folders = [Path(prefix, "include") for prefix in _prefixes()]
+    of_cpp = (folder / "c++" / version / name for folder in folders for version in scene.names_in(folder / "c++"))
+    if "." not in name and any(map(os.path.isfile, of_cpp)):
+        yield f"{name} is a header of C++, which the compiler does not find for a C file."
+        yield remedy("compile the file as C++")
+        return
+    installed = (folder / inner / name for folder in folders for inner in ("", *scene.names_in(folder)))
+    if found := [path for path in installed if os.path.isfile(path) and scene.may_name(path)]:
+        yield f"An installed package has a header of that name: {scene.listed(found)}."
+        # A bare name, such as config.h, may belong to any package.
+        if "/" in name or Path(name).stem.lower() in found[0].parent.name.lower():
+            yield remedy(f"add -I{found[0].parents[len(Path(name).parts) - 1]} to the compile command")
         return
     own = {path.name: path for path in scene.find(r"[^/]+\.(?:h|hh|hpp|hxx)")}
     system = {one: folder / one for folder in folders for one in scene.names_in(folder / os.path.dirname(name))}

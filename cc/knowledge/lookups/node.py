@@ -19,7 +19,7 @@ def module(scene: Scene, name: str) -> Iterator[str]:
     if name.startswith((".", "/")):
         yield from _own_module(scene, name)
         return
-    package, folders, wishes = _package_of(name), node_folders(scene), node_wishes(scene)
+    package, folders, wishes = _package_of(name), node_folders(scene), node_wishes(scene, _package_of(name))
     if any((folder / package).exists() for folder in folders):
         yield from wrong_versions(scene, package)
         return

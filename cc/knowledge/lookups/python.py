@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cc.knowledge.lookups.environments import distributions, python_homes, python_path
-from cc.knowledge.lookups.manifests import plain_name, python_wishes, whether_listed
+from cc.knowledge.lookups.environments import PythonHome, distributions, python_homes, python_path
+from cc.knowledge.lookups.manifests import Wish, plain_name, python_wishes, whether_listed
 from cc.knowledge.lookups.scene import Scene, how_alike, like, like_member, misspelt, remedy
 from cc.knowledge.lookups.versions import wrong_versions
 
@@ -26,8 +26,11 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         yield f"{name} is the project's own module, at {scene.shown(path)}."
         if path.parent not in python_path(scene)[2:]:
             yield f"Python finds it only if the folder {scene.shown(path.parent)} is on its path, as with PYTHONPATH."
-            yield remedy(f"run it with PYTHONPATH={scene.shown(path.parent)}")
+            yield remedy(f"set PYTHONPATH={scene.shown(path.parent)} for the command")
         return
+    is_listed = any(plain_name(wish.name) == plain_name(name) for wish in wishes)
+    if is_listed and any(home.is_current and home.prefix.is_relative_to(scene.root) for home in homes):
+        holders = [home for home in holders if home.prefix.is_relative_to(scene.root)]  # No other is the way out.
     if holders and holders[0].is_current:
         yield f"{name} is installed for {holders[0].title}, the first Python on PATH, so another one may have run."
     elif holders:
@@ -40,22 +43,24 @@ def module(scene: Scene, dotted: str) -> Iterator[str]:
         else:
             yield remedy("run the program with that Python, or to install the package for this one")
     else:
-        known = dict.fromkeys(sys.stdlib_module_names, "in the standard library")
-        for home in reversed(homes):
-            known |= dict.fromkeys(
-                _modules(scene, home.folders), "installed" if home.is_current else f"in {home.title}"
-            )
-        for path in scene.find(r"[^/]+\.py"):
-            known[path.parent.name if path.stem == "__init__" else path.stem] = "in the project"
-        listed = any(plain_name(wish.name) == plain_name(name) for wish in wishes)
-        others = [] if listed else misspelt(name, (one for one in known if not one.startswith("_")))
-        for other in others:
-            yield f"There is no module {name}, but the module {other} is {known[other]}, and {how_alike(name, other)}."
-            yield remedy(f"write {other} in the import, if that was meant")
-        if homes and not others:
-            yield f"{name} is not installed in any Python environment that was found."
-        if not others:
-            yield from whether_listed(scene, name, wishes)
+        yield from _nowhere(scene, name, homes, wishes)
+
+
+def _nowhere(scene: Scene, name: str, homes: list[PythonHome], wishes: list[Wish]) -> Iterator[str]:
+    is_listed = any(plain_name(wish.name) == plain_name(name) for wish in wishes)
+    known = dict.fromkeys(sys.stdlib_module_names, "in the standard library")
+    for home in reversed(homes):
+        known |= dict.fromkeys(_modules(scene, home.folders), "installed" if home.is_current else f"in {home.title}")
+    for path in scene.find(r"[^/]+\.py"):
+        known[path.parent.name if path.stem == "__init__" else path.stem] = "in the project"
+    others = [] if is_listed else misspelt(name, (one for one in known if not one.startswith("_")))
+    for other in others:
+        yield f"There is no module {name}, but the module {other} is {known[other]}, and {how_alike(name, other)}."
+        yield remedy(f"write {other} in the import, if that was meant")
+    if homes and homes[0].is_current and not others:
+        yield f"{name} is not installed for {homes[0].title}."
+    if not others:
+        yield from whether_listed(scene, name, wishes)
 
 
 def imported_name(scene: Scene, name: str, dotted: str) -> Iterator[str]:

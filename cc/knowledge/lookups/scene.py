@@ -11,6 +11,7 @@ from pathlib import Path
 from cc.base.secret_files import is_secret_file
 from cc.base.text_files import decode_text
 from cc.knowledge.references import FileReference, find_references
+from cc.workspace.ignore import IgnoreRules
 from cc.workspace.project import Project
 
 REMEDY = "The usual fix is to"
@@ -43,6 +44,12 @@ class Scene:
                 relative = str(one.relative_to(self.root)) + ("/" if one.is_dir() else "")
                 if one != self.root and self.project.withholds(relative):
                     return False
+            # Outside git, the project may begin below the folder that holds the rules.
+            for folder in one.parents:
+                if not folder.is_relative_to(self.root) and os.path.exists(folder / ".ccignore"):
+                    relative = str(one.relative_to(folder)) + ("/" if one.is_dir() else "")
+                    if IgnoreRules(folder, ".ccignore").ignores(relative):
+                        return False
         return True
 
     def shown(self, path: Path) -> str:

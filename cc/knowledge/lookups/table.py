@@ -27,6 +27,11 @@ _Q = "[`'\"‘’]"
 _PATH = r"([^\s:'\"`‘’]+)"
 _QUOTED = rf"{_Q}([^'\"`‘’\n]+){_Q}"
 _UNUSABLE = "No such file|no such file|ermission denied|cannot execute|Exec format error|Not a directory"
+# A test that expects a message, or a line of source that holds one, does not report it.
+_ONLY_QUOTES = (
+    r"(?i)\bassert|\bexpect\(|\b(?:expected|received|actual):|^E +[-+?] |^[> ]+(?:if|with|raise|throw|print)\b"
+    r"|^[> ]*\d+ \|"
+)
 
 
 class Lookup(NamedTuple):
@@ -61,7 +66,7 @@ LOOKUPS = (
     Lookup("files.carriage_return", "\\r", rf"(?:{_PATH}: (?:line )?\d+: .*|env: .*)\\r{_Q}"),
     Lookup("commands.command", "env: ", rf"\benv: {_Q}?([\w.+-]+){_Q}?: No such file"),
     Lookup("commands.command", "command not found: ", r"found: ([\w.+-]+)"),
-    Lookup("commands.command", "not found", r"(?:^|: )([\w.+-]+): (?:[Cc]ommand )?not found$"),
+    Lookup("commands.command", "not found", r"(?:^|(?:sh|\d|make|]): )(\w[\w.+-]*): (?:[Cc]ommand )?not found$"),
     Lookup("commands.command", "ENOENT", r"spawn(?:Sync)? ([\w.+-]+) ENOENT"),
     Lookup("commands.command", "No such file", r"make(?:\[\d+])?: ([\w.+-]+): No such file"),
     Lookup("files.path", "not found", r": (\S*/[^\s:]+): (?:command )?not found$"),
@@ -126,7 +131,9 @@ def _matches(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     rows = [(row, signs) for row in LOOKUPS if (signs := [sign for sign in row.signs.split("|") if sign in text])]
     for line in dict.fromkeys(text.split("\n") if rows else ()):
         for row, signs in rows:
-            if any(sign in line for sign in signs) and (match := re.search(row.pattern, line[:_LINE_CHARS].rstrip())):
+            if not any(sign in line for sign in signs) or re.search(_ONLY_QUOTES, line[:_LINE_CHARS]):
+                continue
+            if match := re.search(row.pattern, line[:_LINE_CHARS].rstrip()):
                 yield row.function, match.groups("")
                 break
     # Whatever the message, it may quote such a character, as it is or in bash's octal.

@@ -44,6 +44,11 @@ CASES = [
     ({"m.c": MAIN, "area.c": AREA}, ARCHIVE + "gcc m.c -L. -llibshape", "linked as -lshape"),
     ({"m.c": MAIN, "a.c": AREA}, "gcc -shared a.c -o libsh.so; gcc m.c -L. -lsh; ./a.out", "add . to LD_LIBRARY_PATH"),
     ({"m.c": '#include "geo/area.h"', "inc/geo/area.h": ""}, "gcc m.c", "add -Iinc to"),
+    ({"m.c": "#include <config.h>", "config.h.in": ""}, "gcc m.c", "configure the project first"),
+    ({"m.c": "#include <iostream>"}, "gcc m.c", "is a header of C++"),
+    ({"m.cpp": "#include <iostream>\nint main() { std::cout << 1; }"}, "gcc m.cpp", "link with g++"),
+    ({"requirements.txt": "kit; python_version<'3'\n"}, "python3 -c 'import kit'", "only for some platforms"),
+    ({}, "touch out/a", "create that folder"),
     ({"m.c": "#include <stdoi.h>"}, "gcc m.c", "there is stdio.h"),
     ({}, "python3 -c 'import yml'", "the module yaml is installed"),
     (OLD_KIT, "python3 -c 'import kit'", "already installed in the virtual environment .venv"),
@@ -114,6 +119,14 @@ def test_the_cause_is_found(project, files, command, expected):
     [
         ({"a.py": 'x = "“é”" +\n'}, "python3 a.py"),
         ({"a.py": "None.size\n"}, "python3 a.py"),
+        ({".venv/pyvenv.cfg": ""}, "cat .env"),
+        (
+            {
+                "setup.cfg": "",
+                "test_a.py": "def test():\n    assert 'a' == \"cat: setup.cf: No such file or directory\"",
+            },
+            "pytest -q -p no:cacheprovider",
+        ),
         ({"app.c": "", "run1.log": ""}, "./app; cat run2.log"),
         ({}, "echo 'curl: (7) Failed to connect to example.test port 80: Connection refused'; false"),
     ],
@@ -150,6 +163,17 @@ def test_what_is_off_limits_is_not_named(project, home):
         "bash: private/a.sh: cannot execute: required file not found",
     ):
         assert not any(word in facts(project, message) for word in ("private", "Plan", "Token"))
+
+
+def test_the_rules_of_a_folder_above_count_outside_git(project):
+    write_files(project, {".ccignore": "private/\n", "private/merger.csv": "", "sub/a": ""})
+    assert facts(project / "sub", "cat: ../private/merge.csv: No such file or directory") == ""
+    assert facts(project / "private", "cat: merge.csv: No such file or directory") == ""
+
+
+def test_a_package_from_an_address_is_not_said_to_be_unlisted(project):
+    write_files(project, {"requirements.txt": "six\nkit @ git+https://example.test/kit.git\n"})
+    assert "requirements.txt" not in facts(project, "No module named 'kit'")
 
 
 def test_a_fact_is_redacted_and_nothing_that_the_log_names_is_run(project):
