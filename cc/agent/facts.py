@@ -8,7 +8,6 @@ from cc.core.errors import Error
 from cc.core.excerpt import Part, Priority
 from cc.core.sandbox import Finished
 from cc.knowledge.text_part import text_part
-from cc.sandbox.endings import why_unrunnable
 from cc.text.spool.spool import Spool
 
 _SHARE = 0.25
@@ -27,6 +26,8 @@ def look_up_facts(runtime: Runtime, texts: Sequence[Spool], keywords: str = "", 
 
 def require_runnable(runtime: Runtime, finished: Finished) -> None:
     """Raises `Error` if the shell could not even start the check, and shows why that may be."""
+    from cc.sandbox.endings import why_unrunnable
+
     if complaint := why_unrunnable(finished):
         with Spool.of_text(finished.output, "check") as output:
             look_up_facts(runtime, [output])

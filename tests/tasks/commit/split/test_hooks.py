@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -76,7 +77,9 @@ def test_what_the_user_mends_meanwhile_is_placed_by_the_model(cc, server, messy,
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_kill_loses_nothing(cc, server, messy, plan, hook, files, home, name, number):
     before = files()
-    hook(f"git ls-files | grep -q report.py || exit 0\ntouch {home}/reached; sleep 100", name)
+    # One process does both, since a shell may miss a signal that comes between two commands.
+    wait = f"import time; open('{home}/reached', 'w'); time.sleep(100)"
+    hook(f'git ls-files | grep -q report.py || exit 0\nexec {sys.executable} -c "{wait}"', name)
     server.script(plan(*THREE))
     with start(*APPLY) as process:
         wait_until((home / "reached").exists)
