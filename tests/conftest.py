@@ -126,6 +126,12 @@ def write_settings(home):
 
 
 @pytest.fixture
+def go_cache(home, monkeypatch, tmp_path_factory):
+    """One for all tests, since filling it takes longer than they do."""
+    monkeypatch.setenv("GOCACHE", str(tmp_path_factory.getbasetemp().parent / "go-cache"))
+
+
+@pytest.fixture
 def open_trial(project):
     """Call it once the project's files are there."""
     from cc.workspace.project import Project

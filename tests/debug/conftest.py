@@ -23,9 +23,3 @@ def debug(project):
         return json.loads(result.out)
 
     return debug
-
-
-@pytest.fixture
-def go_cache(monkeypatch, tmp_path_factory):
-    """One for all tests, since filling it takes longer than they do."""
-    monkeypatch.setenv("GOCACHE", str(tmp_path_factory.getbasetemp().parent / "go-cache"))

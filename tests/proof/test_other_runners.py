@@ -130,7 +130,7 @@ GO = {
 }
 
 
-def test_go(judge, project):
+def test_go(judge, project, go_cache):
     require("go")
     write_files(project, GO)
     subprocess.run(["go", "test", "./..."], capture_output=True)  # The sandbox keeps nothing that it compiles.

@@ -64,6 +64,7 @@ class _Judge:
     def __init__(self, whole_line: str, project: Project, settings: Settings, confined: bool) -> None:
         self._confined = confined
         self._masked = cache(lambda: _hidden(project, whole_line) if confined else set())
+        self._withheld = cache(self._why_withheld)  # Each wrapper passes the same words on.
         self.ruling = Ruling(Verdict.ALLOW)
         # Any `cd` may fail or be passed over, so a command may run in each of these. The likeliest comes last.
         self.places = [ReadScope(project, project.root, self._masked)]
@@ -139,10 +140,14 @@ class _Judge:
         for scope in self.places:
             # git names a version of a file as COMMIT:PATH.
             for name in (name for word in scope.expand(words) for name in (word.text, word.text.rpartition(":")[2])):
-                path = os.path.realpath(scope.cwd / name)
-                is_file = scope.is_inside(path) and os.path.isfile(path)
-                if is_file and (reason := self._project.withholds(self._project.confine(path))):
+                if reason := self._withheld(scope, name):
                     self.rule(Verdict.ASK, f"{name} is off limits: {reason}")
+
+    def _why_withheld(self, scope: ReadScope, name: str) -> str | None:
+        path = os.path.realpath(scope.cwd / name)
+        if scope.is_inside(path) and os.path.isfile(path):
+            return self._project.withholds(self._project.confine(path))
+        return None
 
     def _is_users_program(self, word: Word) -> bool:
         """`$PYTHON` or `$VIRTUAL_ENV/bin/pip`, where the line leaves the variable as the user's environment has it."""

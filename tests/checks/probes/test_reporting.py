@@ -179,7 +179,7 @@ def test_a_javascript_file_that_cannot_be_loaded_fails_as_a_whole(open_runner, p
     assert "broken" in test.message
 
 
-def test_go_behind_make(open_runner):
+def test_go_behind_make(open_runner, go_cache):
     require("go")
     runner = open_runner(suites.GO_FILES | {"Makefile": "test:\n\tgo test -vet=off ./...\n"}, "make test", "local")
     run = runner.run()

@@ -106,7 +106,7 @@ def test_a_new_python_is_traced_through_its_monitoring(cc, project):
 
 
 @pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")
-def test_go_is_traced(cc, project):
+def test_go_is_traced(cc, project, go_cache):
     make_repository(project, GO)
     subprocess.run(["go", "test", "-vet=off", "-cover", "."], capture_output=True)  # Building Go's library takes long.
     _, reasons, notes = preview(cc, "fix", "--", "go test -vet=off .")

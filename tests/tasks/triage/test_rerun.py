@@ -33,7 +33,7 @@ def output_of(line):
 
 
 @pytest.mark.parametrize("runner", RUNS)
-def test_only_the_failed_tests_run_again(cc, project, monkeypatch, runner):
+def test_only_the_failed_tests_run_again(cc, project, monkeypatch, go_cache, runner):
     files, check = RUNS[runner]
     if any(name.endswith(".js") for name in files):
         suites.use_new_node(project, monkeypatch)

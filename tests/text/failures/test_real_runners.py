@@ -186,9 +186,9 @@ def test_perl(record_of):
     assert not quiet.tests_complete
 
 
-def test_go(record_of):
+def test_go(record_of, go_cache):
     require("go")
-    for flag in ("", "-v", "-json"):  # in one test, since building Go's library takes long
+    for flag in ("", "-v", "-json"):
         record = record_of(suites.GO_FILES, f"go test -vet=off {flag} ./...")
         assert failures(record) == {
             "example.com/shop/orders > TestGet": ("orders_test.go:6: got 2, want 3", 6),
