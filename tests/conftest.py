@@ -1,7 +1,8 @@
+import itertools
 import os
 import signal
 import socket
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ REAL_HOME = Path.home()
 # Everything else is dropped, so no test sees a real key, proxy, tmux or CI runner.
 KEPT = ("PATH", "LD_LIBRARY_PATH", "TMPDIR", "PYTEST_", "CC_TEST_", "HF_HUB_", "PYENV_", "RUSTUP_", "JAVA_HOME")
 KEPT_FOR_DOWNLOADS = ("SSL_CERT_", "REQUESTS_CA_BUNDLE", "PIP_", "UV_")
+FOLDER_NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="session")
@@ -42,10 +44,31 @@ def ordinary_signals():
             signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
 
 
+@pytest.fixture
+def new_folder(tmp_path_factory):
+    """Makes folders that move to `ended` after the test. A sandbox is slow beside thousands of them."""
+    base, folders = tmp_path_factory.getbasetemp(), []
+
+    def new_folder(name):
+        folders.append(tmp_path_factory.mktemp(f"{name}{next(FOLDER_NUMBERS)}", numbered=False))
+        return folders[-1]
+
+    yield new_folder
+    (base / "ended").mkdir(exist_ok=True)
+    for folder in folders:
+        with suppress(FileNotFoundError, PermissionError):  # A test may have removed or locked its own.
+            folder.rename(base / "ended" / folder.name)
+
+
+@pytest.fixture
+def tmp_path(new_folder):
+    return new_folder("test")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch, closed_port):
+def home(new_folder, monkeypatch, closed_port):
     """A scratch home folder and a clean environment."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = new_folder("home")
     for name in list(os.environ):
         if not name.startswith(KEPT + KEPT_FOR_DOWNLOADS):
             monkeypatch.delenv(name)
