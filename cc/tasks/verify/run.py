@@ -24,6 +24,8 @@ from cc.workspace.kinds import is_test
 from cc.workspace.trial.sandbox import TrialSandbox
 from cc.workspace.trial.trial import Trial
 
+_RING_AGAIN_SECONDS = 3  # This leaves time to end the check and tidy up.
+
 
 class VerifyRequest(NamedTuple):
     check: str
@@ -94,7 +96,8 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
         raise _TimeIsUp
 
     signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, seconds or 0)
+    # Python drops an exception that is raised in a finalizer, so the alarm rings until it is heard.
+    signal.setitimer(signal.ITIMER_REAL, seconds or 0, _RING_AGAIN_SECONDS)
     try:
         yield
     except _TimeIsUp:

@@ -2,9 +2,12 @@
 
 import os
 import sys
+import time
 
 import pytest
 
+from cc.core.errors import Stopped
+from cc.tasks.verify.run import _time_limit
 from tests.support.doubles import git, write_files
 
 
@@ -51,6 +54,21 @@ def test_only_the_base_ever_runs_outside_the_sandbox(cc, broken, home, piped):
     write_files(home, {"outside": ""})
     cc("verify", *["-"] * piped, "--", check, stdin=git(broken, "diff"))
     assert set((home / "seen").read_text().split()) == {"wrong"}
+
+
+@pytest.mark.timeout(method="thread")  # The usual method needs the same alarm.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_time_limit_that_falls_in_a_finalizer_still_holds():
+    class Slow:
+        def __del__(self):
+            time.sleep(30)
+
+    def check():
+        Slow()
+        time.sleep(30)
+
+    with pytest.raises(Stopped, match="no verdict"), _time_limit(0.1):
+        check()
 
 
 def test_the_time_limit_gives_no_verdict(cc, broken):
